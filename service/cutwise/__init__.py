@@ -1,0 +1,53 @@
+"""Exact, cost-optimal cutoffs. Each function takes its request as a dict, as a model, or field by field."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cutwise.contract.errors import InputError as InputError
+    from cutwise.decision.classify import classify as classify
+    from cutwise.decision.problem import Problem as Problem
+    from cutwise.decision.query import query as query
+    from cutwise.decision.sensitivity import sensitivity as sensitivity
+    from cutwise.decision.solution import Solution as Solution
+    from cutwise.decision.solve import solve as solve
+    from cutwise.fitting.drift import drift as drift
+    from cutwise.fitting.fit import fit as fit
+    from cutwise.fitting.validate import validate as validate
+    from cutwise.networks.query import query_network as query_network
+    from cutwise.networks.solve import solve_network as solve_network
+    from cutwise.trades.separation.analyse import separation as separation
+    from cutwise.trades.tolerance import tolerance as tolerance
+    from cutwise.views.charts.chart import chart as chart
+    from cutwise.views.sql import export as export
+
+# Loaded on first use, so that the command line starts without numpy.
+_HOMES = {
+    "InputError": "contract.errors",
+    "Problem": "decision.problem",
+    "Solution": "decision.solution",
+    "chart": "views.charts.chart",
+    "classify": "decision.classify",
+    "drift": "fitting.drift",
+    "export": "views.sql",
+    "fit": "fitting.fit",
+    "query": "decision.query",
+    "query_network": "networks.query",
+    "sensitivity": "decision.sensitivity",
+    "separation": "trades.separation.analyse",
+    "solve": "decision.solve",
+    "solve_network": "networks.solve",
+    "tolerance": "trades.tolerance",
+    "validate": "fitting.validate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cutwise' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"cutwise.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return list(_HOMES)

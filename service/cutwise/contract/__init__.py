@@ -1,0 +1,1 @@
+"""What every operation shares: base models, field types, limits, errors, and reading and writing JSON."""

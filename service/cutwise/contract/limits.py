@@ -1,0 +1,46 @@
+"""The sizes past which a request is refused. Each is read from a `CUTWISE_MAX_*` variable."""
+
+import os
+from dataclasses import dataclass
+
+from cutwise.contract.errors import InputError, TooLargeError
+
+
+@dataclass(frozen=True)
+class Limit:
+    setting: str
+    counts: str
+    value: int
+    error: type[InputError]
+
+    def check(self, found: int, *path: str | int) -> None:
+        if found > self.value:
+            raise self.error(self.refusal(found), *path)
+
+    def refusal(self, found: int) -> str:
+        return (
+            f"Too many {self.counts}: {found:,}, and the limit is {self.value:,}. "
+            f"Send fewer, or raise {self.setting} (now {self.value})."
+        )
+
+
+def _limit(name: str, counts: str, default: int, error: type[InputError] = InputError) -> Limit:
+    setting = f"CUTWISE_MAX_{name}"
+    text = os.environ.get(setting) or str(default)
+    if not text.isdecimal() or int(text) < 1:
+        raise InputError(f"{setting} is {text!r}. Set it to a whole number above 0, such as {default}.")
+    return Limit(setting, counts, int(text), error)
+
+
+BODY_BYTES = _limit("BODY_BYTES", "bytes in the body", 64 * 2**20, TooLargeError)
+UPLOAD_BYTES = _limit("UPLOAD_BYTES", "bytes in the file", 512 * 2**20, TooLargeError)
+ROWS = _limit("ROWS", "rows", 10_000_000)
+OBSERVATIONS = _limit("OBSERVATIONS", "observations in JSON", 1_000_000)
+CLASSES = _limit("CLASSES", "classes", 100)
+ACTIONS = _limit("ACTIONS", "actions", 100)
+COMPONENTS = _limit("COMPONENTS", "mixture components", 2_000)
+NESTING = _limit("NESTING", "levels of nested distributions", 4)
+BINS = _limit("BINS", "histogram bins", 10_000)
+FEATURES = _limit("FEATURES", "features", 500)
+RESAMPLES = _limit("RESAMPLES", "resamples", 10_000)
+TABLE_CELLS = _limit("TABLE_CELLS", "cells in one table of the network", 10_000_000)

@@ -1,0 +1,133 @@
+"""JSON or Python data as a request model, or an `InputError` that points at each fault."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails, from_json
+
+from cutwise.contract.errors import Fault, InputError, MalformedJsonError, Path, quoted, unknown
+
+M = TypeVar("M", bound=BaseModel)
+
+_FAULTS_SHOWN = 20
+
+
+def read_json(model: type[M], text: bytes | str) -> M:
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        details = error.errors(include_url=False)
+    if details[0]["type"] == "json_invalid":
+        raise MalformedJsonError(f"{details[0]['msg']}. Send one complete JSON object, in UTF-8.")
+    return _retry_or_refuse(model, from_json(text), details)
+
+
+def read(model: type[M], data: Any) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        details = error.errors(include_url=False)
+    return _retry_or_refuse(model, data, details)
+
+
+def _retry_or_refuse(model: type[M], data: Any, details: list[ErrorDetails]) -> M:
+    """Null means absent. Dropping nulls only once they have failed keeps that off the usual path."""
+    nulls = {
+        path
+        for detail in details
+        if detail["input"] is None and detail["type"] != "extra_forbidden"
+        if (path := _path(data, detail)) and isinstance(path[-1], str)
+    }
+    if nulls:
+        return read(model, _without(data, nulls))
+    # A misspelt field is also a missing one; the misspelling says more.
+    details.sort(key=lambda detail: detail["type"] != "extra_forbidden")
+    faults = [fault for detail in details[:_FAULTS_SHOWN] for fault in _faults(model, data, detail)]
+    raise InputError.of(list(dict.fromkeys(faults)))
+
+
+def _without(data: Any, paths: set[Path]) -> Any:
+    inside: dict[str | int, set[Path]] = {}
+    for path in paths:
+        inside.setdefault(path[0], set()).add(path[1:])
+    kept = dict(data) if isinstance(data, Mapping) else list(data)
+    for step, rest in inside.items():
+        if () in rest:
+            del kept[step]  # type: ignore[arg-type]
+        else:
+            kept[step] = _without(kept[step], rest)  # type: ignore[index]
+    return kept
+
+
+def _path(data: Any, detail: ErrorDetails) -> Path:
+    """pydantic's location without its union tags, which name no place in the request."""
+    path: list[str | int] = []
+    location = detail["loc"]
+    for position, step in enumerate(location):
+        if isinstance(data, Mapping):
+            is_tag = position + 1 < len(location) and step in (data.get("family"), data.get("type"))
+            if step in data and not (is_tag and not isinstance(data[step], Mapping | list)):
+                path.append(step)
+                data = data[step]
+        elif isinstance(step, int):
+            path.append(step)
+            data = data[step] if isinstance(data, list | tuple) and step < len(data) else None
+    return tuple(path)
+
+
+def _faults(model: type[BaseModel], data: Any, detail: ErrorDetails) -> list[Fault]:
+    path, context = _path(data, detail), detail.get("ctx", {})
+    if isinstance(cause := context.get("error"), InputError):
+        return [Fault((*path, *fault.path), fault.detail) for fault in cause.faults]
+    match detail["type"]:
+        case "missing":
+            return [Fault((*path, detail["loc"][-1]), f"The field {quoted(detail['loc'][-1])} is missing. Add it.")]
+        case "extra_forbidden":
+            return [Fault(path, unknown("field", detail["loc"][-1], _fields_at(model, detail["loc"][:-1])))]
+        case "union_tag_invalid":
+            field = context["discriminator"].strip("'")
+            known = context["expected_tags"].replace("'", "").split(", ")
+            return [Fault((*path, field), unknown(field, context["tag"], known))]
+        case "union_tag_not_found":
+            field = context["discriminator"].strip("'")
+            return [Fault((*path, field), f"The field {quoted(field)} is missing. Add it.")]
+        case "literal_error":
+            known = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            return [Fault(path, unknown("value", detail["input"], known))]
+        case "greater_than_equal" if 0 < context["ge"] < 1e-9 and detail["input"] <= 0:
+            return [Fault(path, f"Expected a number above 0, not {quoted(detail['input'])}.")]
+        case "greater_than_equal" | "less_than_equal":
+            side, bound = ("least", context["ge"]) if "ge" in context else ("most", context["le"])
+            return [Fault(path, f"Expected a number of at {side} {bound:g}, not {quoted(detail['input'])}.")]
+        case "model_type" | "model_attributes_type" | "dict_type":
+            return [Fault(path, f"Expected an object, not {quoted(detail['input'])}.")]
+        case "too_short" | "too_long" | "value_error":
+            return [Fault(path, f"{detail['msg'].replace(' after validation', '')}.")]
+    return [Fault(path, f"{detail['msg']}, not {quoted(detail['input'])}.")]
+
+
+def _fields_at(model: type[BaseModel], location: Path) -> list[str]:
+    """The fields that the object at a pydantic location may have."""
+    models = [model]
+    for step in location:
+        fields = [_fields(candidate) for candidate in models]
+        tagged = [
+            candidate
+            for candidate, own in zip(models, fields, strict=True)
+            if any(step in get_args(own.get(tag)) for tag in ("family", "type"))
+        ]
+        models = tagged or [inner for own in fields for inner in _models_in(own.get(str(step)))] or models
+    return list(dict.fromkeys(name for candidate in models for name in _fields(candidate)))
+
+
+def _fields(model: type[BaseModel]) -> dict[str, Any]:
+    model.model_rebuild()
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(getattr(annotation, "__value__", annotation)):
+        yield from _models_in(argument)

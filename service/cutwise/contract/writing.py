@@ -1,0 +1,31 @@
+"""Models as JSON. orjson writes numpy arrays directly, NaN as null, which pydantic would do by way of lists."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import orjson
+from pydantic import BaseModel
+
+from cutwise.contract.models import Result
+
+
+def to_json(value: Any, *, indent: bool = False) -> bytes:
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY | (indent and orjson.OPT_INDENT_2))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    fields = value.__dict__
+    return {
+        key: fields[name] for name, key, writes_null in _layout(type(value)) if writes_null or fields[name] is not None
+    }
+
+
+@cache
+def _layout(model: type[BaseModel]) -> list[tuple[str, str, bool]]:
+    return [
+        (name, field.alias or name, issubclass(model, Result) and field.exclude_if is None)
+        for name, field in model.model_fields.items()
+    ]

@@ -1,0 +1,1 @@
+"""From a problem to its best rule, and what that rule does."""

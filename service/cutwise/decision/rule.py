@@ -1,0 +1,46 @@
+"""A rule: thresholds, and the action between each pair."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats, Indices
+from cutwise.decision.solution import Solution
+
+
+class Rule(NamedTuple):
+    thresholds: list[float]
+    actions: list[int]
+    """Positions in the problem's actions; one more than there are thresholds."""
+
+    @classmethod
+    def tidy(cls, thresholds: Sequence[float], actions: Sequence[int]) -> Self:
+        """The same rule without empty regions, infinite thresholds or neighbours that share an action."""
+        kept_thresholds: list[float] = []
+        kept_actions: list[int] = []
+        for lower, upper, action in zip([-np.inf, *thresholds], [*thresholds, np.inf], actions, strict=True):
+            if lower < upper and (not kept_actions or kept_actions[-1] != action):
+                kept_thresholds.append(float(lower))
+                kept_actions.append(int(action))
+        return cls(kept_thresholds[1:], kept_actions)
+
+    @classmethod
+    def of(cls, solution: Solution) -> Self:
+        position = {action: index for index, action in enumerate(solution.actions)}
+        return cls(solution.thresholds, [position[region.action] for region in solution.regions])
+
+    def actions_at(self, x: Floats) -> Indices:
+        return np.array(self.actions)[np.searchsorted(self.thresholds, x, side="right")]
+
+    def confusion(self, masses: Floats, action_count: int) -> Floats:
+        """P(action given class), from each class's mass in each region."""
+        confusion = np.zeros((action_count, len(masses)))
+        np.add.at(confusion, self.actions, masses.T)
+        return confusion.T
+
+
+def midpoint(lower: Floats | float, upper: Floats | float) -> Floats:
+    """The cut that parts `lower` from `upper`: halfway, or `upper` if no double lies between."""
+    middle = lower / 2 + upper / 2
+    return np.where(middle > lower, middle, upper)

@@ -1,0 +1,72 @@
+"""A solved problem: the rule, and how well it does."""
+
+from pydantic import Field
+
+from cutwise.contract.models import Notice, Result
+
+
+class Region(Result):
+    """A stretch of observations that get one action. It holds its lower end and not its upper one."""
+
+    lower: float | None
+    """Where the region starts; null for the first."""
+    upper: float | None
+    """Where the next region starts; null for the last."""
+    action: str
+    """What to do with an observation here."""
+    probability: float
+    """The share of all observations that fall here."""
+
+
+class Baseline(Result):
+    """The best that can be done without observing."""
+
+    action: str
+    """The action to take every time."""
+    expected_utility: float
+    """What that is worth per case."""
+
+
+class Solution(Result):
+    """The rule that a problem's criterion picks, with its error areas and its worth."""
+
+    classes: list[str]
+    """The class names, in the problem's order."""
+    actions: list[str]
+    """The action names, with `abstain` last if it is on offer."""
+    priors: dict[str, float]
+    """Each class's probability before observing."""
+    order: str | list[str]
+    """The shape that the rule was held to: `free`, or the actions from low observations to high."""
+    thresholds: list[float]
+    """The cutoffs, ascending. Empty where one action is best everywhere."""
+    regions: list[Region]
+    """The stretches between the thresholds, which cover the whole line."""
+    expected_utility: float
+    """The mean payoff per observation."""
+    expected_cost: float
+    """Minus the expected utility."""
+    error_areas: dict[str, float]
+    """For each class, the probability that it gets a wrong action. Abstaining is no error."""
+    error_rate: float
+    """The probability of an error, over all classes."""
+    confusion: dict[str, dict[str, float]]
+    """For each class, the probability of each action."""
+    confidence: dict[str, dict[str, float] | None]
+    """For each action, the probability of each class once it is taken; null for an action never taken."""
+    action_rates: dict[str, float]
+    """How often each action is taken."""
+    baseline: Baseline
+    """The best that can be done without observing."""
+    value_of_observation: float
+    """The expected utility minus the baseline's."""
+    value_of_perfect_information: float
+    """What knowing the true class would add to the expected utility."""
+    regret: float
+    """What this rule loses per observation against the plain expected-utility optimum in its default order."""
+    worst_priors: dict[str, float] | None = Field(None, exclude_if=lambda value: value is None)
+    """With `minimax`: the priors under which the best rule costs most."""
+    shadow_prices: list[float] | None = Field(None, exclude_if=lambda value: value is None)
+    """With `limits`: for each, the expected utility gained per unit added to its `max`."""
+    warnings: list[Notice]
+    """Things worth knowing about this answer."""
