@@ -1,0 +1,3 @@
+"""The `cutwise` command."""
+
+from cutwise.cli.program import main as main

@@ -1,0 +1,65 @@
+"""A JSON file and a few arguments as a request."""
+
+import json
+import sys
+from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cutwise.contract.errors import Fault, InputError, quoted
+
+if TYPE_CHECKING:
+    from cutwise.contract.operation import Operation
+
+# Requests that are built around one of these may be given as that part alone.
+_SUBJECTS = ("problem", "network")
+
+
+def answer_file(operation: "Operation[Any, Any]", file: str, /, **fields: Any) -> Any:
+    """Run an operation on the request in a file. Fields that are not None or [] are set on top of it."""
+    from cutwise.contract.reading import read
+
+    data = read_problem(file)
+    subject = next((name for name in _SUBJECTS if name in operation.request.model_fields), None)
+    is_bare = subject is not None and subject not in data
+    given = {name: value for name, value in fields.items() if value is not None and value != []}
+    try:
+        return operation.run(read(operation.request, ({subject: data} if is_bare else data) | given))
+    except InputError as error:
+        if is_bare:
+            error.faults = [
+                Fault(fault.path[1:], fault.detail) if fault.path[:1] == (subject,) else fault for fault in error.faults
+            ]
+        raise
+
+
+def read_problem(file: str) -> dict[str, Any]:
+    """The JSON object in a file or, if that is the saved answer of a fit, a tolerance or the store, its problem."""
+    data = read_object(file)
+    is_answer = "solution" in data and isinstance(data.get("problem"), dict)
+    return data["problem"] if is_answer else data  # type: ignore[no-any-return]
+
+
+def read_object(file: str) -> dict[str, Any]:
+    """The JSON object in a file, or on standard input for `-`."""
+    from pydantic_core import from_json
+
+    name = "Standard input" if file == "-" else file
+    content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    try:
+        data = from_json(content.decode(json.detect_encoding(content)), allow_inf_nan=False)
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not text in UTF-8 or UTF-16. Save it as JSON in UTF-8.") from None
+    except ValueError as error:
+        raise InputError(f"{name} is not JSON: {error}. Give one complete JSON object.") from None
+    if not isinstance(data, dict):
+        raise InputError(f"{name} holds {quoted(data)}. Give one JSON object, in braces.")
+    return data
+
+
+def json_value(text: str) -> Any:
+    """An argument type for structured fields."""
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise ArgumentTypeError(f"{quoted(text)} is not JSON: {error}") from None

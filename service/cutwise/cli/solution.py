@@ -1,0 +1,59 @@
+"""A solution as tables."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from cutwise.cli.terminal import Figure, percent, print_facts, print_table, print_warnings
+
+if TYPE_CHECKING:
+    from cutwise.decision.solution import Region, Solution
+
+
+def print_solution(solution: "Solution") -> None:
+    if solution.regions:
+        print_regions("Rule", solution.regions)
+    print_table(
+        "What each class gets",
+        ["class", "prior", *solution.actions, "error area"],
+        (
+            [name, *map(percent, (prior, *solution.confusion[name].values(), solution.error_areas[name]))]
+            for name, prior in solution.priors.items()
+        ),
+    )
+    print_facts("Per observation", _worth(solution))
+    if solution.worst_priors:
+        print_facts("Worst priors", ((name, percent(prior)) for name, prior in solution.worst_priors.items()))
+    if solution.shadow_prices:
+        print_table("Limits", ["limit", "utility gained per unit of slack"], enumerate(solution.shadow_prices, 1))
+    print_warnings(solution.warnings)
+
+
+def print_regions(title: str, regions: "Sequence[Region]") -> None:
+    ends = map(cutoff, [-math.inf, *(region.lower for region in regions if region.lower is not None), math.inf])
+    print_table(
+        title,
+        ["from", "to below", "action", "share"],
+        (
+            [*pair, region.action, percent(region.probability)]
+            for pair, region in zip(pairwise(ends), regions, strict=True)
+        ),
+    )
+
+
+def cutoff(threshold: float) -> Figure:
+    """In full: people copy cutoffs into their own systems, and a rounded one can be another rule."""
+    return Figure(repr(float(threshold)).removesuffix(".0"))
+
+
+def _worth(solution: "Solution") -> Iterator[tuple[str, object]]:
+    baseline = solution.baseline
+    kind, sign = ("utility", 1) if solution.expected_utility > 0 else ("cost", -1)
+    yield "error rate", percent(solution.error_rate)
+    yield f"expected {kind}", sign * solution.expected_utility
+    yield f"expected {kind} without observing (always {baseline.action})", sign * baseline.expected_utility
+    yield "value of the observation", solution.value_of_observation
+    yield "value of perfect information", solution.value_of_perfect_information
+    if solution.regret:
+        yield "regret against the cheapest rule", solution.regret
