@@ -1,0 +1,49 @@
+# Needs only make and Python 3.11 or later.
+# Each target installs what it needs into .venv, at the versions in constraints.txt.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --disable-pip-version-check --progress-bar off -q -c constraints.txt
+
+.PHONY: help run test lint bench openapi lock clean
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## /make \1: /p' Makefile
+
+run: .venv/run.installed ## serve on http://127.0.0.1:8000 (ARGS="--port 9000")
+	exec $(BIN)/cutwise serve $(ARGS)
+
+test: .venv/test.installed ## run the tests (ARGS="tests/cli -x")
+	$(BIN)/pytest -rfEs $(ARGS)
+
+lint: .venv/lint.installed ## check style, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench.installed ## time cutwise beside its peers (ARGS="solve --write")
+	$(BIN)/python -m benchmarks $(ARGS)
+
+openapi: .venv/run.installed ## write openapi/openapi.json afresh
+	$(BIN)/python -m cutwise.api.openapi > .venv/openapi.json
+	mv .venv/openapi.json openapi/openapi.json
+
+lock: .venv/lint.installed ## pin the versions after a change to pyproject.toml (ARGS=--upgrade)
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
+
+clean: ## remove the environment
+	rm -rf .venv
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("cutwise needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv --clear .venv
+
+.venv/run.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing cutwise into .venv. The first time takes about a minute.'
+	$(INSTALL) -e '.[postgres,pictures]'
+	touch $@
+
+.venv/%.installed: .venv/run.installed
+	$(INSTALL) -e '.[$*]'
+	touch $@

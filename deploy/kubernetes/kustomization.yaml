@@ -1,0 +1,24 @@
+# See docs/deploy.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+
+resources:
+  - deployment.yaml
+  - service.yaml
+  - disruption-budget.yaml
+
+images:
+  - name: cutwise
+    newName: registry.example.com/cutwise
+    newTag: 0.1.0
+
+# A generated name changes with its content, so that new settings or keys restart the pods.
+configMapGenerator:
+  - name: cutwise
+    literals:
+      - CUTWISE_WORKERS=2
+
+secretGenerator:
+  - name: cutwise
+    envs:
+      - secret.env
