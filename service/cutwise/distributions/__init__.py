@@ -1,0 +1,1 @@
+"""The families that a class's measurements can follow, and their maths."""

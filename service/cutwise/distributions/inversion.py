@@ -1,0 +1,67 @@
+"""Quantiles of laws that have no formula for them."""
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.distributions.curve import Part
+from cutwise.distributions.numerics import HUGE
+
+_OUTWARDS = 2.0 ** np.concatenate((np.arange(-2, 6), np.arange(8, 1000, 32)))
+_MOST_STEPS = 100
+
+
+def invert(law: Part, tails: Floats, *, upper: bool) -> Floats:
+    """The first points at which the mass up to and including them reaches `tails` (or that beyond them falls to it)."""
+    lowest, highest = law.support
+    ends = np.where((tails <= 0) == upper, highest, lowest)
+    inside = np.flatnonzero((tails > 0) & (tails < 1))
+    wanted, grid = tails[inside], _grid(law)
+    reached = _tails_at(law, grid, upper)
+    after = np.searchsorted(-reached, -wanted) if upper else np.searchsorted(reached, wanted)
+    low, high = grid[np.maximum(after - 1, 0)], grid[np.minimum(after, len(grid) - 1)]
+    ends[inside] = (_bisect_counts if law.discrete else _newton)(law, wanted, low, high, upper)
+    return ends
+
+
+def _grid(law: Part) -> Floats:
+    points = np.concatenate((law.scan_points(), law.breakpoints()))
+    first, last = points.min(), points.max()
+    reach = np.minimum((last - first) * _OUTWARDS, HUGE)
+    beyond = np.concatenate((first - reach, last + reach))
+    return np.unique(np.clip(np.concatenate((points, np.floor(beyond) if law.discrete else beyond)), *law.support))
+
+
+def _tails_at(law: Part, points: Floats, upper: bool) -> Floats:
+    order = np.argsort(points)
+    masses = law.masses(np.nextafter(points[order], np.inf) if law.discrete else points[order])
+    tails = np.empty(len(points))
+    tails[order] = np.cumsum(masses[::-1])[-2::-1] if upper else np.cumsum(masses[:-1])
+    return tails
+
+
+def _bisect_counts(law: Part, wanted: Floats, low: Floats, high: Floats, upper: bool) -> Floats:
+    while len(open_ := np.flatnonzero((np.floor(low) + 1 < high) & (np.nextafter(low, np.inf) < high))):
+        middle = np.maximum(np.floor((low[open_] + high[open_]) / 2), np.floor(low[open_]) + 1)
+        tails = _tails_at(law, middle, upper)
+        is_past = tails <= wanted[open_] if upper else tails >= wanted[open_]
+        high[open_[is_past]], low[open_[~is_past]] = middle[is_past], middle[~is_past]
+    return high
+
+
+def _newton(law: Part, wanted: Floats, low: Floats, high: Floats, upper: bool) -> Floats:
+    """Newton's method on the log of the tail, halving the bracket where a step would leave it."""
+    found = (low + high) / 2
+    open_ = np.arange(len(wanted))
+    for _ in range(_MOST_STEPS):
+        if not len(open_):
+            break
+        x = found[open_]
+        tails = _tails_at(law, x, upper)
+        excess = np.log(tails / wanted[open_]) * (-1 if upper else 1)
+        low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
+        proposed = x - excess * np.exp(np.log(tails) - law.log_density(x))
+        is_usable = (proposed >= low) & (proposed <= high)
+        found[open_] = np.where(is_usable, proposed, np.where(excess == 0, x, (low + high) / 2))
+        goes_on = (found[open_] != x) & ~(is_usable & (np.abs(excess) < 1e-9))
+        open_, low, high = open_[goes_on], low[goes_on], high[goes_on]
+    return found

@@ -1,0 +1,64 @@
+"""Formulas that keep their digits. Each takes numbers or arrays."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import special
+
+from cutwise.contract.arrays import Floats
+
+# One number or an array of them: the same formula serves the root finder, a scan and a stack of components.
+Real: TypeAlias = Any
+
+LOG_ROOT_TAU = 0.5 * math.log(math.tau)
+# A stand-in for infinity that can still be multiplied by zero or subtracted from itself.
+HUGE = 1e300
+# The cells of a temporary table: few enough to stay in the processor's cache.
+BLOCK = 2**15
+
+
+def choose(condition: Real, then: Real, otherwise: Real) -> Real:
+    """`np.where`, without its cost on single numbers."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, then, otherwise)
+    return then if condition else otherwise
+
+
+def log_sum_exp(terms: Floats, axis: int) -> Real:
+    """The log of the sum of exponentials. Overwrites `terms`."""
+    top = np.minimum(np.maximum(terms.max(axis, keepdims=True), -HUGE), HUGE)
+    terms -= top
+    return np.log(np.exp(terms, out=terms).sum(axis)) + top.squeeze(axis)
+
+
+def factorial_excess(k: Real) -> Real:
+    """log k! - (k log k - k), which stays small however large k is."""
+    inverse = np.reciprocal(k * 1.0)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return choose(k < 16, special.gammaln(k + 1) - special.xlogy(k, k) + k, LOG_ROOT_TAU + 0.5 * np.log(k) + series)
+
+
+def deviance(count: Real, mean: Real) -> Real:
+    """count log(count / mean) + mean - count; by a series where those terms would cancel."""
+    gap = np.subtract(count, mean)
+    ratio = gap / (count + mean)
+    square = ratio * ratio
+    series = ratio * (gap + count * square * (2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9)))))
+    return choose(square < 1e-3, series, special.rel_entr(count, mean) - gap)
+
+
+def power_of_two(at_most: float) -> float:
+    return math.ldexp(0.5, math.frexp(at_most)[1])
+
+
+def snapped(points: Floats, room: Floats) -> Floats:
+    """Each point moved to the nearest multiple of the largest power of two within its room."""
+    step = np.ldexp(0.5, np.frexp(room)[1])
+    return np.rint(points / step) * step  # type: ignore[no-any-return]
+
+
+def lattice(lower: float, upper: float, step: float) -> Floats:
+    """The multiples of `step` that lie between two ends."""
+    return np.arange(math.ceil(lower / step), math.floor(upper / step) + 1) * step
