@@ -1,0 +1,55 @@
+"""Prometheus metrics. With several server processes, they are summed through files in a shared folder."""
+
+import os
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, disable_created_metrics, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from cutwise.api.reply import Tally
+
+_SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
+# Series are never dropped, so classifiers past this many share one label, which no classifier can be called.
+_MOST_SERIES = 10_000
+_OTHERS = "(other)"
+
+
+class Metrics:
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._registry = registry = CollectorRegistry()
+        requests = Counter("cutwise_requests", "Requests answered.", ["method", "route", "status"], registry=registry)
+        latency = Histogram(
+            "cutwise_request_seconds", "Time to answer.", ["method", "route"], registry=registry, buckets=_SECONDS
+        )
+        self._requests, self._latency = cache(requests.labels), cache(latency.labels)
+        self._actions = Counter(
+            "cutwise_actions", "Observations given each action.", ["classifier", "action"], registry=registry
+        )
+        self._outliers = Counter("cutwise_outliers", "Outlying observations.", ["classifier"], registry=registry)
+        self._series: dict[tuple[str, ...], Counter] = {}
+
+    def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
+        self._requests(method, route, status).inc()
+        self._latency(method, route).observe(seconds)
+
+    def count_decisions(self, classifier: str, tally: Tally) -> None:
+        for action, count in tally.actions.items():
+            self._bounded(self._actions, classifier, action or "").inc(count)
+        outliers = self._bounded(self._outliers, classifier)
+        if tally.outliers:
+            outliers.inc(tally.outliers)
+
+    def render(self) -> bytes:
+        if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+            return generate_latest(self._registry)
+        summed = CollectorRegistry()
+        MultiProcessCollector(summed)  # type: ignore[no-untyped-call]
+        return generate_latest(summed)
+
+    def _bounded(self, counter: Counter, *labels: str) -> Counter:
+        if (series := self._series.get(labels)) is None:
+            if len(self._series) >= _MOST_SERIES:
+                return counter.labels(*[_OTHERS] * len(labels))
+            series = self._series[labels] = counter.labels(*labels)
+        return series

@@ -1,0 +1,170 @@
+"""The OpenAPI description of the endpoints. `python -m cutwise.api.openapi` prints it."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import orjson
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from cutwise.api import routes
+from cutwise.api.endpoint import FORM, Endpoint, Outcome, Parameters
+from cutwise.api.errors import PROBLEM_JSON, ErrorDetails
+from cutwise.api.forms import field_kinds
+from cutwise.api.reply import JSON
+
+Schema = dict[str, Any]
+References = dict[tuple[type[BaseModel], JsonSchemaMode], Schema]
+
+_INTRODUCTION = """Where to put a cutoff, and what it will cost.
+
+A **problem** states the classes, how their observations are distributed, and what each mistake costs. Solving it
+gives a **solution**: thresholds, error areas and expected cost. The solution **classifies** observations, directly or
+as a stored, versioned classifier.
+
+Payoff tables have a row for each true class and a column for each action. An observation equal to a threshold belongs
+to the region above it. In a request, `null` means absent. Errors follow RFC 9457 and point at the field at fault."""
+
+_ERRORS = {
+    400: "The body is not JSON.",
+    401: "The server has a key, and the request has none or a wrong one.",
+    403: "The key does not allow this call or, on a server with no key, the Host or Origin is foreign.",
+    404: "There is no such classifier or version.",
+    408: "The body stopped arriving.",
+    412: "The classifier is not at the version that `If-Match` or `If-None-Match` requires.",
+    413: "The body is over the limit.",
+    415: "The body has another Content-Type, or is compressed.",
+    422: "The request cannot be answered as it stands. `errors` points at each fault.",
+    503: "The queue is full, the work passed its deadline, or the database is away. See `Retry-After`.",
+}
+_FIRST_TAGS = ("Solve", "Fit", "Stored classifiers")
+_LAST_TAG = "Operations"
+
+
+def describe(endpoints: Sequence[Endpoint]) -> Schema:
+    wanted: list[tuple[type[BaseModel], JsonSchemaMode]] = [(ErrorDetails, "serialization")]
+    for endpoint in endpoints:
+        wanted += [(endpoint.body, "validation")] if endpoint.body else []
+        answers = [model for outcome in endpoint.outcomes.values() for model in outcome.content.values() if model]
+        wanted += [(model, "serialization") for model in answers]
+    references, definitions = models_json_schema(
+        list(dict.fromkeys(wanted)), ref_template="#/components/schemas/{model}"
+    )
+    schemas = definitions["$defs"]
+    endpoints = sorted(endpoints, key=_place)
+    paths: dict[str, Schema] = {}
+    for endpoint in endpoints:
+        paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _operation(endpoint, references, schemas)
+    error_content = {PROBLEM_JSON: {"schema": references[ErrorDetails, "serialization"]}}
+    key = {"type": "http", "scheme": "bearer", "description": "Needed once the server has `CUTWISE_API_KEY` set."}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "cutwise", "version": "1", "description": _INTRODUCTION},
+        "tags": [{"name": tag} for tag in dict.fromkeys(endpoint.tag for endpoint in endpoints)],
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "responses": {
+                f"Error{status}": {"description": text, "content": error_content} for status, text in _ERRORS.items()
+            },
+            "securitySchemes": {"key": key},
+        },
+    }
+
+
+@cache
+def document() -> bytes:
+    return orjson.dumps(describe(routes.endpoints()), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def _place(endpoint: Endpoint) -> tuple[bool, int, str, bool]:
+    """The order to read them in: the main job first, and storing a classifier before using it."""
+    rank = _FIRST_TAGS.index(endpoint.tag) if endpoint.tag in _FIRST_TAGS else len(_FIRST_TAGS)
+    return endpoint.tag == _LAST_TAG, rank, endpoint.tag, endpoint.name not in ("solve", "store_classifier")
+
+
+def _operation(endpoint: Endpoint, references: References, schemas: Schema) -> Schema:
+    errors = set(endpoint.errors)
+    errors |= {401, 403} if endpoint.access != "open" else set()
+    errors |= {422, 503} if endpoint.path.startswith("/v1") else set()
+    errors |= {408, 413, 415} if endpoint.body else set()
+    errors |= {400} if endpoint.body and endpoint.body_type == JSON else set()
+    responses = {str(status): _response(outcome, references) for status, outcome in endpoint.outcomes.items()}
+    responses |= {str(status): {"$ref": f"#/components/responses/Error{status}"} for status in sorted(errors)}
+    operation: Schema = {
+        "operationId": endpoint.name,
+        "tags": [endpoint.tag],
+        "summary": endpoint.summary,
+        "description": endpoint.description,
+        "parameters": [
+            *_parameters(endpoint.parameters, endpoint.path),
+            *({"name": name, "in": "header", **header} for name, header in _headers(endpoint.headers).items()),
+        ],
+        "responses": responses,
+        "security": [] if endpoint.access in ("open", "page") else [{"key": []}, {}],
+    }
+    if endpoint.body:
+        reference = references[endpoint.body, "validation"]
+        schema = schemas[reference["$ref"].rpartition("/")[2]]
+        if endpoint.body_type == FORM:
+            content = _form(schema, field_kinds(endpoint.body))
+        else:
+            examples = enumerate(schema.get("examples", []), start=1)
+            content = {"schema": reference, "examples": {f"example{n}": {"value": value} for n, value in examples}}
+        operation["requestBody"] = {"required": True, "content": {endpoint.body_type: content}}
+    return operation
+
+
+def _form(schema: Schema, kinds: dict[str, set[str]]) -> Schema:
+    """A form's fields are text: names as they are, and anything structured as JSON."""
+    example = next(iter(schema.get("examples", [])), {})
+    properties: Schema = {"file": {"type": "string", "format": "binary", "description": "The table to read."}}
+    for name, field in schema["properties"].items():
+        description, shown = field.get("description", ""), example.get(name)
+        if kinds[name] == {"names"}:
+            field = {"type": "array", "items": {"type": "string"}, "description": f"{description} Repeat it for each."}
+        elif kinds[name] & {"object", "array", "names"}:
+            field = {"type": "string", "description": f"{description} Send an object or a list as JSON text."}
+            shown = orjson.dumps(shown).decode() if isinstance(shown, dict | list) else shown
+        # Swagger UI fills a field that has no example with a placeholder, which would be sent.
+        blank: object = [] if kinds[name] == {"names"} else field.get("default") or ""
+        properties[name] = field | {"example": blank if shown is None else shown}
+    required = ["file", *schema.get("required", [])]
+    return {"schema": {"type": "object", "properties": properties, "required": required, "additionalProperties": False}}
+
+
+def _parameters(model: type[Parameters], path: str) -> list[Schema]:
+    schema = model.model_json_schema()
+    described = []
+    for name, field in schema["properties"].items():
+        # A parameter is absent or text; it is never null.
+        option = field.pop("anyOf", [{}])[0]
+        field = {key: value for key, value in (field | option).items() if value is not None and key != "title"}
+        if "$ref" in field:
+            field = schema["$defs"][field.pop("$ref").rpartition("/")[2]] | field
+        place = "path" if f"{{{name}}}" in path else "query"
+        parameter = {"name": name, "in": place, "required": name in schema.get("required", [])}
+        parameter |= {"description": field.pop("description", ""), "schema": field}
+        described.append(parameter | ({"example": field.pop("examples")[0]} if "examples" in field else {}))
+    return described
+
+
+def _response(outcome: Outcome, references: References) -> Schema:
+    def schema(media_type: str, model: type[BaseModel] | None) -> Schema:
+        if model:
+            return references[model, "serialization"]
+        return {"type": "object"} if media_type.endswith("json") else {"type": "string", "format": "binary"}
+
+    content = {media_type: {"schema": schema(media_type, model)} for media_type, model in outcome.content.items()}
+    parts = {"description": outcome.description, "content": content, "headers": _headers(outcome.headers)}
+    return {key: part for key, part in parts.items() if part}
+
+
+def _headers(descriptions: Mapping[str, str]) -> Schema:
+    return {name: {"description": text, "schema": {"type": "string"}} for name, text in descriptions.items()}
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(document())

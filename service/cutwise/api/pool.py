@@ -1,0 +1,131 @@
+"""The worker processes that do heavy work. Only a process can be stopped, and it cannot hold up the event loop."""
+
+import asyncio
+import os
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from cutwise.api.errors import RETRY_SOON, HttpError
+from cutwise.api.reply import Reply
+from cutwise.api.settings import Settings
+
+T = TypeVar("T")
+
+LENGTH_BYTES = 8
+
+
+class WorkFailedError(Exception):
+    """The work raised an error, and this is the reply for it."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(reply)
+        self.reply = reply
+
+
+def framed(message: object) -> bytes:
+    content = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(content).to_bytes(LENGTH_BYTES) + content
+
+
+class Pool:
+    """Workers start when first needed. One that is stopped, dies or has grown large is replaced."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._turns = asyncio.Semaphore(settings.pool_size)
+        self._idle: list[Process] = []
+        self._chores: set[asyncio.Task[Any]] = set()
+        self._places_taken = 0
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """A place among the requests that are being received, queued or worked on."""
+        if self._places_taken >= self._settings.pool_size + self._settings.max_queue:
+            detail = f"The queue is full (CUTWISE_MAX_QUEUE is {self._settings.max_queue}). Try again shortly."
+            raise HttpError(503, detail, RETRY_SOON)
+        self._places_taken += 1
+        try:
+            yield
+        finally:
+            self._places_taken -= 1
+
+    async def run(self, work: Callable[..., T], arguments: tuple[Any, ...], request_id: str) -> T:
+        """`work(*arguments)` in a worker. Cancelling this stops the worker."""
+        seconds, started = self._settings.max_seconds, False
+        try:
+            async with asyncio.timeout(seconds), self._turns:
+                started = True
+                outcome: T | WorkFailedError = await self._ask(framed((work, arguments, request_id)))
+        except TimeoutError:
+            limit = f"the limit of {seconds:g} s (CUTWISE_MAX_SECONDS)"
+            if started:
+                detail = f"The work passed {limit} and was stopped. Ask for less at a time, or raise the limit."
+                raise HttpError(503, detail, RETRY_SOON) from None
+            raise HttpError(503, f"No worker came free within {limit}. Try again shortly.", RETRY_SOON) from None
+        if isinstance(outcome, WorkFailedError):
+            raise outcome
+        return outcome
+
+    def keep_one_ready(self) -> None:
+        """Start a worker in the background if none is idle, so that the next call does not wait for its imports."""
+        self._in_background(self._add_idle())
+
+    async def close(self) -> None:
+        while self._chores:
+            await asyncio.wait(self._chores)
+        await asyncio.gather(*map(_stop, self._idle))
+
+    async def _ask(self, job: bytes) -> Any:
+        self._idle = [worker for worker in self._idle if worker.returncode is None]
+        worker = self._idle.pop() if self._idle else await _start()
+        assert worker.stdin is not None
+        assert worker.stdout is not None
+        reusable = False
+        try:
+            worker.stdin.write(job)
+            length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
+            outcome, reusable = pickle.loads(await worker.stdout.readexactly(length))
+        except (asyncio.IncompleteReadError, ConnectionError, RuntimeError):
+            detail = "The worker died, perhaps for lack of memory. Try again, with less at a time if it happens twice."
+            raise HttpError(503, detail, RETRY_SOON) from None
+        finally:
+            if reusable:
+                self._idle.append(worker)
+            else:
+                self._in_background(_stop(worker))
+                self.keep_one_ready()
+        return outcome
+
+    async def _add_idle(self) -> None:
+        if not self._turns.locked():
+            async with self._turns:
+                if not self._idle:
+                    self._idle.append(await _start())
+
+    def _in_background(self, chore: Any) -> None:
+        task = asyncio.create_task(chore)
+        self._chores.add(task)
+        task.add_done_callback(self._chores.discard)
+
+
+async def _start() -> Process:
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    # Its own session keeps Ctrl-C from reaching a worker before the server has finished its calls.
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "cutwise.api.worker"),
+        stdin=PIPE,
+        stdout=PIPE,
+        env=environment,
+        limit=2**20,
+        start_new_session=True,
+    )
+
+
+async def _stop(worker: Process) -> None:
+    with suppress(ProcessLookupError):
+        worker.kill()
+    await worker.communicate()

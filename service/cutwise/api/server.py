@@ -1,0 +1,67 @@
+"""Running the service."""
+
+import gc
+import logging
+import os
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from cutwise.api import logs
+from cutwise.api.access import is_loopback
+from cutwise.api.settings import Settings
+from cutwise.contract.errors import InputError
+from cutwise.store.database import Database
+from cutwise.store.errors import StoreUnavailableError
+
+logger = logging.getLogger("cutwise")
+
+
+def serve(host: str | None = None, port: int | None = None, workers: int | None = None) -> None:
+    """Serve until told to stop. Settings that cannot work raise `InputError`."""
+    settings = Settings.from_environment(host=host, port=port, workers=workers)
+    if settings.local_only and not is_loopback(settings.host):
+        raise InputError(
+            f"Without a key the service listens only on loopback, and {settings.host!r} is not. "
+            "Set CUTWISE_API_KEY, or CUTWISE_AUTH=off behind a gateway that checks callers."
+        )
+    logs.configure(settings.log_level)
+    try:
+        with Database(settings.database_url) as database:
+            database.migrate()
+    except StoreUnavailableError:
+        logger.warning("Starting without the database. Stored classifiers will be served once it answers.")
+    with ExitStack() as stack:
+        if settings.workers > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="cutwise-metrics-"))
+        uvicorn.run(
+            f"{__name__}:application",
+            factory=True,
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            lifespan="on",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            # Longer than the usual load balancer's 60 s, so that it never reuses a connection just as it closes.
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=int(settings.max_seconds) + 5,
+        )
+
+
+def application() -> ASGIApp:
+    """The application of one server process."""
+    # Imported here because prometheus_client looks for its shared folder when first imported.
+    from cutwise.api.app import create_app
+
+    settings = Settings.from_environment()
+    logs.configure(settings.log_level)
+    app = create_app(settings)
+    # A full collection would otherwise walk every imported module, and hold up calls for tens of milliseconds.
+    gc.freeze()
+    return app

@@ -1,0 +1,65 @@
+"""The server's settings, each read from the `CUTWISE_` variable of its name."""
+
+import os
+from typing import Annotated, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field
+
+from cutwise.contract.errors import Fault, InputError
+from cutwise.contract.models import Model
+from cutwise.contract.reading import read
+
+
+def _split_keys(value: str | list[str]) -> list[str]:
+    keys = [key.strip() for key in (value.split(",") if isinstance(value, str) else value) if key.strip()]
+    if not keys:
+        raise InputError("It holds no key. Set one, or several with commas between.")
+    return keys
+
+
+Keys = Annotated[list[str], BeforeValidator(_split_keys)]
+
+
+def _default_database() -> str:
+    return f"sqlite:///{user_data_path('cutwise') / 'cutwise.db'}"
+
+
+class Settings(Model):
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65_535)
+    workers: int = Field(1, ge=1)
+    database_url: str = Field(default_factory=_default_database, repr=False)
+    api_key: Keys = Field([], repr=False)
+    classify_api_key: Keys = Field([], repr=False)
+    auth: Annotated[Literal["on", "off"], BeforeValidator(str.lower)] = "on"
+    log_level: Annotated[Literal["info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    pool_size: int = Field(min(max(os.cpu_count() or 2, 2), 4), ge=1)
+    max_queue: int = Field(128, ge=0)
+    max_seconds: float = Field(60, gt=0, le=86_400)
+    max_idle_seconds: float = Field(30, gt=0, le=86_400)
+    max_json_values: int = Field(12_000_000, ge=1)
+    cache_bytes: int = Field(64 * 2**20, ge=1)
+
+    @classmethod
+    def from_environment(cls, **overrides: object) -> Self:
+        """An empty variable counts as unset, as does an override of None."""
+        given = {name: value for name in cls.model_fields if (value := os.environ.get(_variable(name)))}
+        chosen = {name: value for name, value in overrides.items() if value is not None}
+        try:
+            return read(cls, given | chosen)
+        except InputError as error:
+            faults = [Fault((), f"{_variable(str(fault.path[0]))}: {fault.detail}") for fault in error.faults]
+            raise InputError.of(faults) from None
+
+    @property
+    def has_keys(self) -> bool:
+        return bool(self.api_key or self.classify_api_key)
+
+    @property
+    def local_only(self) -> bool:
+        return not self.has_keys and self.auth == "on"
+
+
+def _variable(field: str) -> str:
+    return f"CUTWISE_{field.upper()}"

@@ -1,0 +1,56 @@
+"""A process of the pool: takes jobs on standard input, and gives their outcomes on standard output."""
+
+import os
+import pickle
+import sys
+import threading
+from queue import SimpleQueue
+
+from cutwise.api import logs, routes
+from cutwise.api.errors import error_reply
+from cutwise.api.pool import LENGTH_BYTES, WorkFailedError, framed
+
+# Allocators keep what they once needed. Past this peak the worker is replaced, which gives the memory back.
+_LARGEST_PEAK_BYTES = 768 * 2**20
+
+
+def main() -> None:
+    outcomes = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    logs.configure("warning")
+    routes.endpoints()
+    if sys.platform != "win32":
+        os.nice(5)
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
+    while True:
+        outcomes.write(framed((_outcome(jobs.get()), _is_lean())))
+        outcomes.flush()
+
+
+def _listen(jobs: SimpleQueue[bytes]) -> None:
+    """Input ends when the server does, however it went. Work in hand ends with it."""
+    while length := sys.stdin.buffer.read(LENGTH_BYTES):
+        jobs.put(sys.stdin.buffer.read(int.from_bytes(length)))
+    os._exit(0)
+
+
+def _outcome(job: bytes) -> object:
+    work, arguments, request_id = pickle.loads(job)
+    try:
+        return work(*arguments)
+    except Exception as error:
+        return WorkFailedError(error_reply(error, request_id))
+
+
+def _is_lean() -> bool:
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit < _LARGEST_PEAK_BYTES
+
+
+if __name__ == "__main__":
+    main()

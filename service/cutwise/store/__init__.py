@@ -1,0 +1,1 @@
+"""Stored, versioned classifiers, in SQLite or PostgreSQL."""

@@ -1,0 +1,149 @@
+"""The store as the event loop sees it: calls that never block, and the rules in use kept in memory."""
+
+import asyncio
+import logging
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+from cutwise.contract.errors import InputError
+from cutwise.store import queries
+from cutwise.store.database import Database
+from cutwise.store.errors import StoreUnavailableError
+from cutwise.store.records import Draft, Entry, Expectation, Record
+from cutwise.store.rules import StoredRule
+
+T = TypeVar("T")
+# A name, and a version or None for the latest.
+Key = tuple[str, int | None]
+
+_POLL_SECONDS = 0.2
+_PROBE_SECONDS = 3
+_CALL_SECONDS = 15
+
+logger = logging.getLogger("cutwise")
+
+
+class Catalogue:
+    def __init__(self, database: Database, cache_bytes: int) -> None:
+        self._database, self._room = database, cache_bytes
+        self._rules: OrderedDict[Key, StoredRule] = OrderedDict()
+        self._loading: dict[Key, asyncio.Task[StoredRule]] = {}
+        # None until the database has answered, and again after it has failed.
+        self._tick: int | None = None
+        # Apart, so that writers waiting for their turn hold up neither readers nor the watch for changes.
+        self._writer, self._readers, self._watcher = (ThreadPoolExecutor(threads) for threads in (1, 4, 1))
+
+    def loaded(self, key: Key) -> StoredRule | None:
+        if (rule := self._rules.get(key)) is not None:
+            self._rules.move_to_end(key)
+        return rule
+
+    async def load(self, key: Key) -> StoredRule:
+        if key not in self._loading:
+            self._loading[key] = asyncio.create_task(self._load(key))
+        return await asyncio.shield(self._loading[key])
+
+    async def get(self, name: str, version: int | None) -> Record:
+        return await self._call(self._readers, queries.get, name, version)
+
+    async def list_latest(self, after: str, limit: int) -> list[Entry]:
+        return await self._call(self._readers, queries.list_latest, after, limit)
+
+    async def list_versions(self, name: str, after: int, limit: int) -> list[Entry]:
+        return await self._call(self._readers, queries.list_versions, name, after, limit)
+
+    async def put(self, name: str, draft: Draft, expectation: Expectation) -> tuple[Record, bool]:
+        written = await self._call(self._writer, queries.put, name, draft, expectation)
+        self._forget({name})
+        return written
+
+    async def retire(self, name: str, purge: bool, expectation: Expectation) -> None:
+        await self._call(self._writer, queries.retire, name, purge, expectation)
+        self._forget({name})
+
+    async def refresh(self) -> None:
+        """Forget what other servers have changed. While the database is away, the rules in memory go on serving."""
+        since = self._tick
+        try:
+            tick, changed = await self._call(self._watcher, _changes, since, seconds=_PROBE_SECONDS)
+        except StoreUnavailableError:
+            self._tick = None
+            raise
+        # After an outage, or with the clock turned back, the database may have been restored from a backup.
+        self._forget(None if since is None or tick < since else changed)
+        self._tick = tick
+
+    @asynccontextmanager
+    async def watching(self) -> AsyncIterator[None]:
+        with self._database:
+            with suppress(StoreUnavailableError):
+                await self.refresh()
+            watch = asyncio.create_task(self._watch())
+            try:
+                yield
+            finally:
+                watch.cancel()
+                for threads in (self._writer, self._readers, self._watcher):
+                    threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            was_away = self._tick is None
+            with suppress(StoreUnavailableError):
+                await self.refresh()
+                if was_away:
+                    logger.warning("The database answers again.")
+
+    async def _load(self, key: Key) -> StoredRule:
+        try:
+            rule = await self._call(self._readers, _read_rule, *key)
+        finally:
+            # If the name changed meanwhile, what was read may be out of date: it serves those who asked before.
+            is_current = self._loading.get(key) is asyncio.current_task()
+            if is_current:
+                del self._loading[key]
+        if is_current:
+            self._rules[key] = rule
+            self._room -= _footprint(rule)
+            while self._room < 0 and len(self._rules) > 1:
+                self._room += _footprint(self._rules.popitem(last=False)[1])
+        return rule
+
+    def _forget(self, names: Collection[str] | None) -> None:
+        """Drop these classifiers from memory, or all of them."""
+        if names is None or names:
+            for key in [key for key in (*self._rules, *self._loading) if names is None or key[0] in names]:
+                self._loading.pop(key, None)
+                if rule := self._rules.pop(key, None):
+                    self._room += _footprint(rule)
+
+    async def _call(
+        self, threads: ThreadPoolExecutor, query: Callable[..., T], *arguments: Any, seconds: float = _CALL_SECONDS
+    ) -> T:
+        try:
+            async with asyncio.timeout(seconds):
+                return await asyncio.get_running_loop().run_in_executor(threads, query, self._database, *arguments)
+        except TimeoutError:
+            raise StoreUnavailableError(f"The database did not answer in {seconds} s. Try again shortly.") from None
+
+
+def _changes(database: Database, since: int | None) -> tuple[int, set[str]]:
+    if since is None:
+        try:
+            database.migrate()
+        except InputError as error:
+            raise StoreUnavailableError(str(error)) from None
+    return queries.changes(database, since)
+
+
+def _read_rule(database: Database, name: str, version: int | None) -> StoredRule:
+    return StoredRule.of(queries.get(database, name, version))
+
+
+def _footprint(rule: StoredRule) -> int:
+    """Roughly the bytes that a rule takes in memory."""
+    return 10_000 + 12 * (len(rule.record.problem) + len(rule.record.solution))

@@ -1,0 +1,13 @@
+"""What can go wrong in the store. Each message is fit to show to the caller."""
+
+
+class NotStoredError(Exception):
+    """There is no such classifier or version."""
+
+
+class PreconditionError(Exception):
+    """The classifier is not at the version that the writer expected."""
+
+
+class StoreUnavailableError(Exception):
+    """The database does not answer, or cannot write."""

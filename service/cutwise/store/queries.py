@@ -1,0 +1,105 @@
+"""Reading and writing classifiers. Each function is one transaction."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, delete, exists, insert, select, update
+
+from cutwise.store.database import Database
+from cutwise.store.errors import NotStoredError
+from cutwise.store.records import Draft, Entry, Expectation, Record
+from cutwise.store.tables import classifiers, clock, versions
+
+_IS_LATEST = (classifiers.c.name == versions.c.name) & (classifiers.c.last_version == versions.c.version)
+_NAMED = select(versions).where(versions.c.name == bindparam("name"))
+_LATEST = _NAMED.where(_IS_LATEST, classifiers.c.live)
+_NUMBERED = _NAMED.where(versions.c.version == bindparam("version"))
+_ENTRIES = select(versions.c.name, versions.c.version, versions.c.created_at)
+_TICK = select(clock.c.tick)
+
+
+def put(database: Database, name: str, draft: Draft, expectation: Expectation) -> tuple[Record, bool]:
+    """The version that holds the draft's problem, and whether it is new."""
+    with database.writing() as connection:
+        tick = _take_turn(connection)
+        row = connection.execute(_LATEST, {"name": name}).first()
+        latest = Record(*row) if row else None
+        expectation.check(name, latest.version if latest else None)
+        if latest and latest.digest == draft.digest:
+            return latest, False
+        state = {"live": True, "changed_at_tick": tick}
+        raised = update(classifiers).filter_by(name=name).values(last_version=classifiers.c.last_version + 1, **state)
+        version = connection.scalar(raised.returning(classifiers.c.last_version))
+        if version is None:
+            version = 1
+            connection.execute(insert(classifiers).values(name=name, last_version=version, **state))
+        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        record = Record(name, version, now, *draft)
+        connection.execute(insert(versions), record._asdict())
+    return record, True
+
+
+def retire(database: Database, name: str, purge: bool, expectation: Expectation) -> None:
+    with database.writing() as connection:
+        tick = _take_turn(connection)
+        latest = connection.scalar(select(classifiers.c.last_version).filter_by(name=name, live=True))
+        if latest is None and not (purge and _has_versions(connection, name)):
+            raise _missing(connection, name, None)
+        expectation.check(name, latest)
+        connection.execute(update(classifiers).filter_by(name=name).values(live=False, changed_at_tick=tick))
+        if purge:
+            connection.execute(delete(versions).filter_by(name=name))
+
+
+def get(database: Database, name: str, version: int | None) -> Record:
+    with database.reading() as connection:
+        row = connection.execute(_LATEST if version is None else _NUMBERED, {"name": name, "version": version}).first()
+        if row is None:
+            raise _missing(connection, name, version)
+        return Record(*row)
+
+
+def list_latest(database: Database, after: str, limit: int) -> list[Entry]:
+    live = _ENTRIES.where(_IS_LATEST, classifiers.c.live, classifiers.c.name > after)
+    with database.reading() as connection:
+        return _entries(connection, live.order_by(classifiers.c.name).limit(limit))
+
+
+def list_versions(database: Database, name: str, after: int, limit: int) -> list[Entry]:
+    later = _ENTRIES.where(versions.c.name == name, versions.c.version > after)
+    with database.reading() as connection:
+        entries = _entries(connection, later.order_by(versions.c.version).limit(limit))
+        if not entries and not _has_versions(connection, name):
+            raise _missing(connection, name, None)
+        return entries
+
+
+def changes(database: Database, since: int | None) -> tuple[int, set[str]]:
+    """The clock's tick, and the names written since an earlier one."""
+    with database.reading() as connection:
+        tick: int = connection.execute(_TICK).scalar_one()
+        if since is None or tick == since:
+            return tick, set()
+        return tick, set(connection.scalars(select(classifiers.c.name).where(classifiers.c.changed_at_tick > since)))
+
+
+def _take_turn(connection: Connection) -> int:
+    """Wait for earlier writers, and keep later ones waiting until this transaction ends."""
+    tick: int = connection.execute(update(clock).values(tick=clock.c.tick + 1).returning(clock.c.tick)).scalar_one()
+    return tick
+
+
+def _entries(connection: Connection, query: Select[Any, Any, Any]) -> list[Entry]:
+    return [Entry(*row) for row in connection.execute(query)]
+
+
+def _has_versions(connection: Connection, name: str) -> bool:
+    return bool(connection.scalar(select(exists().where(versions.c.name == name))))
+
+
+def _missing(connection: Connection, name: str, version: int | None) -> NotStoredError:
+    if not _has_versions(connection, name):
+        return NotStoredError(f"There is no classifier {name!r}. Store one with PUT, or list them at /v1/classifiers.")
+    if version is None:
+        return NotStoredError(f"The classifier {name!r} is retired. Name a version with ?version=, or store it again.")
+    return NotStoredError(f"The classifier {name!r} has no version {version}. See /v1/classifiers/{name}/versions.")
