@@ -1,6 +1,4 @@
 # One container, with its classifiers in SQLite on a volume. See docs/deploy.md.
-name: cutwise
-
 services:
   cutwise:
     build: ..
