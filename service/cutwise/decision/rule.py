@@ -30,6 +30,11 @@ class Rule(NamedTuple):
         position = {action: index for index, action in enumerate(solution.actions)}
         return cls(solution.thresholds, [position[region.action] for region in solution.regions])
 
+    def keeps_to(self, order: Sequence[int]) -> bool:
+        """Whether the actions come in this order, some of whose places may stay empty."""
+        remaining = iter(order)
+        return all(action in remaining for action in self.actions)
+
     def actions_at(self, x: Floats) -> Indices:
         return np.array(self.actions)[np.searchsorted(self.thresholds, x, side="right")]
 
@@ -44,3 +49,10 @@ def midpoint(lower: Floats | float, upper: Floats | float) -> Floats:
     """The cut that parts `lower` from `upper`: halfway, or `upper` if no double lies between."""
     middle = lower / 2 + upper / 2
     return np.where(middle > lower, middle, upper)
+
+
+class Found(NamedTuple):
+    """The best rule, and any separate cutoffs that would have been as good."""
+
+    rule: Rule
+    ties: list[float]

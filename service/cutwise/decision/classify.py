@@ -1,0 +1,25 @@
+"""Classifying observations with a problem that is sent along."""
+
+from pydantic import ConfigDict
+
+from cutwise.contract.operation import operation
+from cutwise.decision.batch import Batch, Classification
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.problem import THREE_EVENTS, Problem
+
+
+class ClassifyRequest(Batch):
+    """A problem, and observations to classify with its best rule."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"problem": THREE_EVENTS, "observations": [3.1, 7.0, None]}]}
+    )
+
+    problem: Problem
+    """The problem whose solution classifies."""
+
+
+@operation(ClassifyRequest, "problem", "observations")
+def classify(request: ClassifyRequest) -> Classification:
+    """Give each observation its action, and the probability of each class."""
+    return Classifier.solving(request.problem).classify(request)

@@ -1,0 +1,13 @@
+"""The ways to say which rule is best. Each is a model with a `choose` method, and a member of `Criterion`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from cutwise.decision.criteria.expected_utility import ExpectedUtility
+from cutwise.decision.criteria.fixed import Fixed
+from cutwise.decision.criteria.youden import Youden
+
+Criterion = Annotated[ExpectedUtility | Fixed | Youden, Field(discriminator="type")]
+
+__all__ = ["Criterion", "ExpectedUtility", "Fixed"]

@@ -1,0 +1,51 @@
+"""The user's own rule."""
+
+from itertools import pairwise
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from cutwise.contract.errors import InputError
+from cutwise.contract.fields import Name, Number
+from cutwise.decision.criteria.base import BaseCriterion
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.rule import Rule
+from cutwise.decision.task import Choice, Task
+
+
+class Fixed(BaseCriterion):
+    """Your own cutoffs, evaluated as they stand."""
+
+    type: Literal["fixed"]
+    """The criterion's name."""
+    thresholds: list[Number] = Field(max_length=100_000)
+    """The cutoffs, ascending."""
+    actions: list[Name]
+    """The action below the first cutoff, between each pair, and from the last one up."""
+
+    @model_validator(mode="after")
+    def _is_a_rule(self) -> Self:
+        for position, (lower, upper) in enumerate(pairwise(self.thresholds), 1):
+            if lower >= upper:
+                raise InputError(
+                    f"The thresholds must ascend, but {upper} follows {lower}. Sort them.", "thresholds", position
+                )
+        if len(self.actions) != len(self.thresholds) + 1:
+            raise InputError(
+                f"Found {len(self.actions)} actions. Give {len(self.thresholds) + 1}: one more than thresholds.",
+                "actions",
+            )
+        return self
+
+    def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
+        rule = self._rule(payoffs)
+        if isinstance(order, list) and not rule.keeps_to([payoffs.actions.index(action) for action in order]):
+            raise InputError("The fixed rule's actions come in another order than this. Remove order.", "order")
+
+    def choose(self, task: Task) -> Choice:
+        rule = self._rule(task.payoffs)
+        return Choice(rule, rule.actions)
+
+    def _rule(self, payoffs: Payoffs) -> Rule:
+        actions = [payoffs.action_index(name, "criterion", "actions", at) for at, name in enumerate(self.actions)]
+        return Rule.tidy(self.thresholds, actions)

@@ -1,0 +1,66 @@
+"""A chosen rule, reported in full."""
+
+from typing import Any
+
+from cutwise.contract.arrays import Floats
+from cutwise.decision.notices import notices_of
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.solution import Solution
+from cutwise.decision.task import Choice, Task
+
+
+def describe(task: Task, choice: Choice) -> Solution:
+    rule, actions = choice.rule, task.payoffs.actions
+    masses = task.line.masses(rule.thresholds)
+    probabilities = (task.priors @ masses).tolist()
+    figures = performance(task.payoffs, task.priors, rule.confusion(masses, len(actions)))
+    is_optimum = task.criterion.is_plain and task.order is None
+    findings = choice.findings()
+    ends = [None, *rule.thresholds, None]
+    return Solution(
+        **figures,
+        order="free" if choice.order is None else [actions[action] for action in choice.order],
+        thresholds=rule.thresholds,
+        regions=[
+            {"lower": ends[at], "upper": ends[at + 1], "action": actions[action], "probability": probabilities[at]}
+            for at, action in enumerate(rule.actions)
+        ],
+        regret=0.0 if is_optimum else max(0.0, figures["value_of_perfect_information"] - task.loss(task.optimum())),
+        worst_priors=findings.worst_priors,
+        shadow_prices=findings.shadow_prices,
+        warnings=[*notices_of(task, choice, masses, probabilities), *findings.notices],
+    )
+
+
+def performance(payoffs: Payoffs, priors: Floats, confusion: Floats) -> dict[str, Any]:
+    """The fields of a solution that follow from its confusion table alone."""
+    classes, actions, regrets = payoffs.classes, payoffs.actions, payoffs.regrets
+    joint = confusion * priors[:, None]
+    rates = joint.sum(axis=0).tolist()
+    error_areas = (confusion * payoffs.errors).sum(axis=1)
+    # Losses are summed apart from the best payoffs, so that a large constant in those cannot swamp them.
+    ideal = float(priors @ payoffs.utilities.max(axis=1))
+    loss = float(joint.ravel() @ regrets.ravel())
+    blind_losses = (priors @ regrets).tolist()
+    blind_loss = min(blind_losses)
+    blind = next(action for action, each in zip(actions, blind_losses, strict=True) if each <= blind_loss * (1 + 1e-14))
+    return {
+        "classes": classes,
+        "actions": actions,
+        "priors": dict(zip(classes, priors.tolist(), strict=True)),
+        "expected_utility": ideal - loss + 0.0,
+        "expected_cost": loss - ideal + 0.0,
+        "error_areas": dict(zip(classes, error_areas.tolist(), strict=True)),
+        "error_rate": float(priors @ error_areas),
+        "confusion": {
+            name: dict(zip(actions, row, strict=True)) for name, row in zip(classes, confusion.tolist(), strict=True)
+        },
+        "confidence": {
+            action: {name: share / rate for name, share in zip(classes, column, strict=True)} if rate > 0 else None
+            for action, rate, column in zip(actions, rates, joint.T.tolist(), strict=True)
+        },
+        "action_rates": dict(zip(actions, rates, strict=True)),
+        "baseline": {"action": blind, "expected_utility": ideal - blind_loss + 0.0},
+        "value_of_observation": blind_loss - loss,
+        "value_of_perfect_information": loss,
+    }

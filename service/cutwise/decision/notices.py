@@ -1,0 +1,77 @@
+"""What is worth knowing about a chosen rule."""
+
+from collections.abc import Iterator
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import listed, quoted
+from cutwise.contract.models import Notice
+from cutwise.decision.rule import Rule
+from cutwise.decision.search.ordered import best_ordered
+from cutwise.decision.task import Choice, Task
+
+_TIES_LISTED = 1000
+# An outermost region is a far tail if it holds less than this share of its action's cases.
+_FAR_TAIL = 0.25
+
+
+def notices_of(task: Task, choice: Choice, masses: Floats, probabilities: list[float]) -> Iterator[Notice]:
+    taken = set(choice.rule.actions)
+    if unused := [name for action, name in enumerate(task.payoffs.actions) if action not in taken]:
+        yield Notice(code="action_never_chosen", detail=f"No observation leads to {listed(unused)}.")
+    if choice.ties:
+        yield Notice(
+            code="tied_optima",
+            detail=f"Other cutoffs are just as good: {listed(choice.ties)}. The middle one of its equals is used.",
+            thresholds=list(choice.ties[:_TIES_LISTED]),
+        )
+    if choice.order is None and len(taken) < len(choice.rule.actions):
+        yield from _tail_reversal(task, choice.rule, masses, probabilities)
+
+
+def _tail_reversal(task: Task, rule: Rule, masses: Floats, probabilities: list[float]) -> Iterator[Notice]:
+    rates = [0.0] * len(task.payoffs.actions)
+    for action, probability in zip(rule.actions, probabilities, strict=True):
+        rates[action] += probability
+    far = [
+        probability < _FAR_TAIL * rates[action] for action, probability in zip(rule.actions, probabilities, strict=True)
+    ]
+    first, last = 0, len(far) - 1
+    while first < last and far[first] and rule.actions[first] in rule.actions[first + 1 :]:
+        first += 1
+    while first < last and far[last] and rule.actions[last] in rule.actions[first:last]:
+        last -= 1
+    names = task.payoffs.actions
+    places = []
+    if first > 0:
+        places.append(f"{quoted(names[rule.actions[0]])} wins again below {rule.thresholds[0]:.6g}")
+    if last < len(far) - 1:
+        places.append(f"{quoted(names[rule.actions[-1]])} wins again from {rule.thresholds[-1]:.6g} up")
+    if places and len(order := rule.actions[first : last + 1]) <= 2 * len(names):
+        cost = _cost_of_order(task, rule, masses, first, last)
+        yield Notice(
+            code="tail_reversal",
+            detail=f"{' and '.join(places)}, because its tail is heavier. If you do not trust the distributions that far "
+            f"out, set order to [{listed([names[action] for action in order])}], which costs {cost:.3g} more per observation.",
+            order=[names[action] for action in order],
+            cost=cost,
+        )
+
+
+def _cost_of_order(task: Task, rule: Rule, masses: Floats, first: int, last: int) -> float:
+    order = rule.actions[first : last + 1]
+    if not task.criterion.is_plain:
+        ordered = task._replace(order=[task.payoffs.actions[action] for action in order])
+        return task.loss(task.criterion.choose(ordered).rule) - task.loss(rule)
+    losses = (masses.T @ task.losses).tolist()
+
+    def cost_of_giving(regions: range, action: int) -> float:
+        return float(sum([losses[region][action] - losses[region][rule.actions[region]] for region in regions]))
+
+    extended = cost_of_giving(range(first), order[0]) + cost_of_giving(range(last + 1, len(losses)), order[-1])
+    if len(order) == 1:
+        return extended
+    # The outermost kept regions spread over the tails, unless it is nearly as cheap to give one of them up.
+    given_up = min(cost_of_giving(range(first, first + 1), order[1]), cost_of_giving(range(last, last + 1), order[-2]))
+    if 10 * extended < given_up:
+        return extended
+    return task.loss(best_ordered(task.line, task.losses, order).rule) - task.loss(rule)

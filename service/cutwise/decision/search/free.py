@@ -1,0 +1,153 @@
+"""The free rule: the best action at every point."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.decision.line import Line
+from cutwise.decision.rule import Found, Rule, midpoint
+from cutwise.decision.search.contest import Contest, is_breakpoint
+from cutwise.decision.search.survey import TIE, Run, action_bits, margins_of, survey
+
+# A region with less than this of every class is left out.
+NEGLIGIBLE = 1e-16
+_THIRD_ACTION_ROUNDS = 100
+
+
+class _Switch(NamedTuple):
+    """A change of action. `before` alone is best at `lower` and `after` at `upper`; between them they may tie."""
+
+    before: int
+    after: int
+    lower: float
+    upper: float
+    tie: tuple[float, float] | None
+
+
+def best_free(line: Line, losses: Floats) -> Found:
+    """The rule with the least expected loss. `losses` has a row per class, weighted by its prior."""
+    regrets = losses.T - losses.min(axis=1)
+    if not (largest := regrets.max()) > 0:
+        return Found(Rule([], [0]), [])
+    regrets /= largest
+    runs = survey(line, regrets)
+    found = _between_atoms(line, runs) if line.discrete else Found(_at_crossings(line, regrets, runs), [])
+    rule = without_negligible_regions(line, found.rule, regrets)
+    return found if rule is found.rule else Found(rule, found.ties if rule.thresholds else [])
+
+
+def _switches(runs: list[Run]) -> tuple[list[int], list[_Switch]]:
+    """As few changes of action as keep to a best one throughout; of equals, the first listed."""
+    actions, starts, candidates = [], [], runs[0].best
+    for position, run in enumerate(runs):
+        if not candidates & run.best:
+            actions.append(_first_action(candidates))
+            starts.append(position)
+            candidates = run.best
+        candidates &= run.best
+    actions.append(_first_action(candidates))
+    switches = []
+    for (before, after), start in zip(pairwise(actions), starts, strict=True):
+        tied = start
+        while runs[tied - 1].best >> after & 1:
+            tied -= 1
+        tie = (runs[tied].first, runs[start - 1].last) if tied < start else None
+        switches.append(_Switch(before, after, runs[tied - 1].last, runs[start].first, tie))
+    return actions, switches
+
+
+def _first_action(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
+
+
+def _between_atoms(line: Line, runs: list[Run]) -> Found:
+    actions, switches = _switches(runs)
+    thresholds = midpoint(*np.array([switch[2:4] for switch in switches]).reshape(-1, 2).T).tolist()
+    ties: list[float] = []
+    for position, switch in enumerate(switches):
+        if switch.tie:
+            first, last = line.points().searchsorted(switch.tie, side="right")
+            tied = line.support(np.union1d(line.points()[first:last], switch.tie))
+            atoms = np.concatenate([[switch.lower], tied, [switch.upper]])
+            cuts = midpoint(atoms[:-1], atoms[1:]).tolist()
+            thresholds[position] = cuts.pop((len(cuts) - 1) // 2)
+            ties += cuts
+    return Found(Rule(thresholds, actions), ties)
+
+
+def _at_crossings(line: Line, regrets: Floats, runs: list[Run]) -> Rule:
+    known: dict[_Switch, float] = {}
+    for _ in range(_THIRD_ACTION_ROUNDS):
+        actions, switches = _switches(runs)
+        fresh = [switch for switch in switches if switch not in known]
+        known.update((switch, _threshold(line, regrets, switch)) for switch in fresh)
+        smooth = [
+            each
+            for each in fresh
+            if each.lower < known[each] < each.upper and not each.tie and not is_breakpoint(each.lower, each.upper)
+        ]
+        if len(regrets) == 2 or not smooth:
+            break
+        # Where two actions cross, a third may be better than both.
+        roots = [known[switch] for switch in smooth]
+        best = action_bits(margins_of(regrets, line.scan_at(np.array(roots))) <= TIE)
+        upsets = [
+            Run(root, root, bits)
+            for switch, root, bits in zip(smooth, roots, best, strict=True)
+            if not bits & (1 << switch.before | 1 << switch.after)
+        ]
+        if not upsets:
+            break
+        runs = sorted(runs + upsets)
+    return Rule.tidy([known[switch] for switch in switches], actions)
+
+
+def _threshold(line: Line, regrets: Floats, switch: _Switch) -> float:
+    before, after, lower, upper, tie = switch
+    middle = lower / 2 + upper / 2
+    if is_breakpoint(lower, upper):
+        return middle
+    contest = Contest(line, regrets, before, after)
+    if tie and tie[0] < tie[1]:
+        start = _first_known(contest.crossing(lower, tie[0], -TIE), contest.crossing(lower, upper, -TIE), tie[0])
+        end = _first_known(contest.crossing(tie[1], upper, TIE), contest.crossing(lower, upper, TIE), tie[1])
+        return start / 2 + end / 2
+    if tie and abs(contest.lead(tie[0])) < 1e-15:
+        return tie[0]
+    return _first_known(contest.crossing(lower, upper), middle)
+
+
+def _first_known(*places: float | None) -> float:
+    return next(place for place in places if place is not None)
+
+
+def without_negligible_regions(line: Line, rule: Rule, regrets: Floats) -> Rule:
+    """The neighbours of such a region meet where they would have without it."""
+    largest = line.masses(rule.thresholds).max(axis=0).tolist()
+    if min(largest) >= NEGLIGIBLE:
+        return rule
+    kept = [region for region, mass in enumerate(largest) if mass >= NEGLIGIBLE]
+    thresholds = []
+    for left, right in pairwise(kept):
+        lower, upper = rule.thresholds[left], rule.thresholds[right - 1]
+        before, after = rule.actions[left], rule.actions[right]
+        if lower == upper or before == after:
+            thresholds.append(lower)
+        elif line.discrete:
+            thresholds.append(_count_crossing(line, regrets[before] - regrets[after], lower, upper))
+        else:
+            crossing = Contest(line, regrets, before, after).crossing(lower, upper)
+            thresholds.append(_first_known(crossing, lower / 2 + upper / 2))
+    return Rule.tidy(thresholds, [rule.actions[region] for region in kept])
+
+
+def _count_crossing(line: Line, difference: Floats, lower: float, upper: float) -> float:
+    """Of the cuts between whole numbers from `lower` to `upper`, the one where the later action takes the lead."""
+    while upper - lower >= 1 and lower < (count := np.floor(lower / 2 + upper / 2 + 0.5)) < upper:
+        if difference @ line.scan_at(np.array([count])).densities[:, 0] >= 0:
+            upper = count - 0.5
+        else:
+            lower = count + 0.5
+    return float(lower)

@@ -1,0 +1,93 @@
+"""The best rule whose actions come in a given order: dynamic programming over the candidate cuts."""
+
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.decision.line import Cumulative, Line, SampleLine
+from cutwise.decision.rule import Found, Rule
+from cutwise.decision.search.free import best_free, without_negligible_regions
+
+# Sums that are equal on paper differ by up to this share of their terms.
+ROUNDING = 2e-14
+
+_Crossings = dict[tuple[int, int], list[float]]
+
+
+def best_ordered(line: Line, losses: Floats, order: list[int]) -> Found:
+    """The rule in this order with the least expected loss. A place in the order may come out empty."""
+    offered = sorted(set(order))
+    if len(offered) < losses.shape[1]:
+        rule, ties = best_ordered(line, losses[:, offered], [offered.index(action) for action in order])
+        return Found(Rule(rule.thresholds, [offered[action] for action in rule.actions]), ties)
+    regrets = losses.T - losses.min(axis=1)
+    if isinstance(line, SampleLine):
+        return _cheapest_path(line.every_cut(), regrets, order, ends_are_cuts=True)
+    free = best_free(line, losses)
+    if free.rule.keeps_to(order):
+        return free
+    crossings = _crossings(line, losses, order, free)
+    table = line.cumulative(np.unique([cut for cuts in crossings.values() for cut in cuts]))
+    rule, ties = _cheapest_path(table, regrets, order, ends_are_cuts=False)
+    rule = _on_own_crossings(without_negligible_regions(line, rule, regrets), crossings, table, regrets)
+    own = {cut for pair in pairwise(rule.actions) for cut in crossings.get(pair, [])}
+    return Found(rule, [cut for cut in ties if cut in own and cut not in rule.thresholds])
+
+
+def _crossings(line: Line, losses: Floats, order: list[int], free: Found) -> _Crossings:
+    """Where each action gives way to each that may follow it. A best rule cuts nowhere else."""
+    follows = set(combinations(order, 2))
+    crossings: _Crossings = {pair: [] for pair in follows}
+    for pair in combinations(range(losses.shape[1]), 2):
+        rule, ties = free if losses.shape[1] == 2 else best_free(line, losses[:, pair])
+        for threshold, (before, after) in zip(rule.thresholds, pairwise(rule.actions), strict=True):
+            if (step := (pair[before], pair[after])) in follows:
+                crossings[step] += [threshold, *ties]
+    return crossings
+
+
+def _cheapest_path(table: Cumulative, regrets: Floats, order: list[int], ends_are_cuts: bool) -> Found:
+    """`least[place][cut]` is the least loss below the cut, using the order up to that place."""
+    spent = regrets @ table.below
+    tolerance = ROUNDING * float(spent[:, -1].max())
+    least = [spent[order[0]]]
+    for action in order[1:]:
+        least.append(np.minimum.accumulate(least[-1] - spent[action]) + spent[action])
+    last = len(table.cuts) - 1
+    if (np.ptp(spent, axis=0) <= tolerance).all():
+        return Found(Rule([], [0]), [])
+
+    cuts, actions, ties = [], [], []
+    place, end = len(order) - 1, last
+    while True:
+        # An action that comes twice takes its earlier place if that is as good, which saves a cut.
+        place = next(
+            earlier
+            for earlier in range(place + 1)
+            if order[earlier] == order[place] and least[earlier][end] <= least[place][end] + tolerance
+        )
+        actions.append(order[place])
+        if place == 0:
+            break
+        totals = least[place - 1][: end + 1] - spent[order[place], : end + 1]
+        equal = np.flatnonzero(totals <= totals.min() + tolerance)
+        if not ends_are_cuts and len(inner := equal[(equal > 0) & (equal < last)]):
+            equal = inner
+        place, end = place - 1, int(equal[(len(equal) - 1) // 2])
+        cuts.append(float(table.cuts[end]))
+        ties += table.cuts[equal[(equal != end) & (equal > 0) & (equal < last)]].tolist()
+    rule = Rule.tidy(cuts[::-1], actions[::-1])
+    return Found(rule, sorted(set(ties) - set(rule.thresholds)))
+
+
+def _on_own_crossings(rule: Rule, crossings: _Crossings, table: Cumulative, regrets: Floats) -> Rule:
+    """Between classes far apart all candidates lose the same in doubles; the true cut is the neighbours' own."""
+    ends = [-np.inf, *rule.thresholds, np.inf]
+    for position, (before, after) in enumerate(pairwise(rule.actions), 1):
+        own = [cut for cut in crossings.get((before, after), []) if ends[position - 1] < cut < ends[position + 1]]
+        if own and ends[position] not in own:
+            loss = (regrets[before] - regrets[after]) @ table.below[:, table.cuts.searchsorted([ends[position], *own])]
+            if loss[1:].min() <= loss[0] + ROUNDING * regrets.sum():
+                ends[position] = own[int(loss[1:].argmin())]
+    return Rule(ends[1:-1], rule.actions)

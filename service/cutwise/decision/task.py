@@ -1,0 +1,74 @@
+"""A problem in numbers, and the choice that its criterion makes."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.models import Notice
+from cutwise.decision.auto_order import auto_order
+from cutwise.decision.line import Line, SampleLine
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.rule import Rule
+from cutwise.decision.search.shape import Shape
+
+
+class Findings(NamedTuple):
+    """What a criterion adds to the solution."""
+
+    worst_priors: dict[str, float] | None = None
+    shadow_prices: list[float] | None = None
+    notices: Sequence[Notice] = ()
+
+
+class Choice(NamedTuple):
+    rule: Rule
+    order: list[int] | None
+    """The order that the rule was held to; None if it was free."""
+    ties: Sequence[float] = ()
+    findings: Callable[[], Findings] = Findings
+    """Called only for a report, so that resampling does not pay for it."""
+
+
+class Chooser(Protocol):
+    @property
+    def is_plain(self) -> bool:
+        """Whether this is expected utility without limits."""
+
+    def choose(self, task: "Task") -> Choice: ...
+
+
+class Task(NamedTuple):
+    payoffs: Payoffs
+    priors: Floats
+    line: Line
+    criterion: Chooser
+    order: str | list[str] | None
+
+    @property
+    def losses(self) -> Floats:
+        """What each action adds to the expected cost, if all of a class gets it."""
+        losses: Floats = self.payoffs.regrets * self.priors[:, None]
+        return losses
+
+    def shape(self, default: str) -> Shape:
+        """The rules on offer, given the criterion's default order."""
+        order = self.order or ("auto" if isinstance(self.line, SampleLine) else default)
+        count = len(self.payoffs.actions)
+        if order == "free":
+            return Shape(self.line, count, None)
+        if order == "auto":
+            return Shape(self.line, count, auto_order(self.line, self.payoffs, self.losses))
+        return Shape(
+            self.line, count, Rule.tidy(range(len(order) - 1), list(map(self.payoffs.actions.index, order))).actions
+        )
+
+    def confusion(self, rule: Rule) -> Floats:
+        return Shape(self.line, len(self.payoffs.actions), None).confusion(rule)
+
+    def loss(self, rule: Rule) -> float:
+        """The rule's expected cost above that of knowing the class."""
+        return float((self.confusion(rule) * self.losses).sum())
+
+    def optimum(self) -> Rule:
+        """The plain expected-utility rule in its default order, against which regret is measured."""
+        return self._replace(order=None).shape("free").best(self.losses).rule

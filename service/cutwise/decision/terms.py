@@ -1,0 +1,96 @@
+"""The terms of a decision: everything in a problem but its classes."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Discriminator, Field, Tag
+
+from cutwise.contract import limits
+from cutwise.contract.errors import InputError, listed
+from cutwise.contract.fields import Amount, Name, Names
+from cutwise.contract.models import Model, Range
+from cutwise.decision.criteria import Criterion, ExpectedUtility
+from cutwise.decision.payoffs import ABSTAIN, Payoffs, PayoffTable, table_rows
+
+# Room for every action twice over, with another between each pair.
+_PLACES_PER_ACTION = 4
+
+
+def _form(order: Any) -> str:
+    return "(word)" if isinstance(order, str) else "(list)"
+
+
+Order = Annotated[
+    Annotated[Literal["free", "auto"], Tag("(word)")] | Annotated[list[Name], Field(min_length=1), Tag("(list)")],
+    Discriminator(_form),
+]
+
+
+class Terms(Model):
+    """The actions on offer, what they are worth, and how the rule is to be chosen."""
+
+    actions: Annotated[Names, Field(min_length=1)] | None = None
+    """What can be done with a case. Default: name one of the classes."""
+    costs: PayoffTable | None = None
+    """What each action costs for each true class: one row per class and one column per action, or
+    `{class: {action: cost}}`, where a class's own action may be left out. Default: 1 for a wrong class."""
+    utilities: PayoffTable | None = None
+    """What each action gains for each true class, laid out like `costs` and given instead of them."""
+    abstain_cost: Amount | None = None
+    """Adds the action `abstain`, which costs this much whatever the class."""
+    criterion: Criterion = ExpectedUtility(type="expected_utility")
+    """What makes a rule the best. Default: the highest expected utility."""
+    order: Order | None = None
+    """The rule's shape. `free`: the best action at every point. A list: these actions, from low observations to
+    high. `auto`: an order found from the classes. Default: `free` for `expected_utility` and `minimax`; `auto` for
+    other criteria and for `empirical` classes."""
+    valid_range: Range | None = None
+    """The readings that can be believed, ends included. Others get `fallback_action`."""
+    fallback_action: Name | None = None
+    """The action for a missing reading, or one outside `valid_range`. Default: none."""
+
+    def payoffs(self, classes: list[str]) -> Payoffs:
+        """The payoffs for these classes. Refuses terms that do not fit them."""
+        actions = self.actions or classes
+        limits.ACTIONS.check(len(actions), "actions")
+        rows = self._utility_rows(classes, actions)
+        position = {action: index for index, action in enumerate(actions)}
+        right = [
+            position[name] if name in position else row.index(max(row)) for name, row in zip(classes, rows, strict=True)
+        ]
+        abstain = None
+        if self.abstain_cost is not None:
+            if ABSTAIN in position:
+                raise InputError(
+                    "abstain_cost adds the action 'abstain', but that name is taken. Rename the other.", "abstain_cost"
+                )
+            abstain, actions, rows = len(actions), [*actions, ABSTAIN], [[*row, -self.abstain_cost] for row in rows]
+        elif ABSTAIN in position and ABSTAIN not in classes and position[ABSTAIN] not in right:
+            abstain = position[ABSTAIN]
+        payoffs = Payoffs(classes, actions, np.array(rows), right, abstain)
+        self._check_names(payoffs)
+        return payoffs
+
+    def _utility_rows(self, classes: list[str], actions: list[str]) -> list[list[float]]:
+        if self.costs is not None and self.utilities is not None:
+            raise InputError("Both costs and utilities are given. Keep one: a cost is minus a utility.", "utilities")
+        if self.utilities is not None:
+            return table_rows(self.utilities, classes, actions, "utilities", own_action_is_free=False)
+        if self.costs is not None:
+            costs = table_rows(self.costs, classes, actions, "costs", own_action_is_free=True)
+            return [[-cost for cost in row] for row in costs]
+        if strangers := [action for action in actions if action not in classes]:
+            raise InputError(
+                f"{listed(strangers)} is not a class, so it has no default cost. Give costs or utilities.", "actions"
+            )
+        return [[0.0 if action == name else -1.0 for action in actions] for name in classes]
+
+    def _check_names(self, payoffs: Payoffs) -> None:
+        if self.fallback_action is not None:
+            payoffs.action_index(self.fallback_action, "fallback_action")
+        if isinstance(self.order, list):
+            if len(self.order) > (longest := _PLACES_PER_ACTION * limits.ACTIONS.value):
+                raise InputError(f"An order has at most {longest} places. Use 'free' for more.", "order")
+            for position, action in enumerate(self.order):
+                payoffs.action_index(action, "order", position)
+        self.criterion.check(payoffs, self.order)
