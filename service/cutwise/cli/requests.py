@@ -15,12 +15,17 @@ if TYPE_CHECKING:
 _SUBJECTS = ("problem", "network")
 
 
-def answer_file(operation: "Operation[Any, Any]", file: str, /, **fields: Any) -> Any:
+def answer_file(operation: "Operation[Any, Any]", file: str, subject: str | None = None, /, **fields: Any) -> Any:
     """Run an operation on the request in a file. Fields that are not None or [] are set on top of it."""
+    return answer_object(operation, read_problem(file), subject, **fields)
+
+
+def answer_object(
+    operation: "Operation[Any, Any]", data: dict[str, Any], subject: str | None = None, /, **fields: Any
+) -> Any:
     from cutwise.contract.reading import read
 
-    data = read_problem(file)
-    subject = next((name for name in _SUBJECTS if name in operation.request.model_fields), None)
+    subject = subject or next((name for name in _SUBJECTS if name in operation.request.model_fields), None)
     is_bare = subject is not None and subject not in data
     given = {name: value for name, value in fields.items() if value is not None and value != []}
     try:
