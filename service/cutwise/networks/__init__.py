@@ -1,0 +1,1 @@
+"""Decision networks: the best policy for each decision, and beliefs given evidence."""

@@ -1,0 +1,60 @@
+"""What solving and querying a network give."""
+
+from pydantic import Field
+
+from cutwise.contract.models import Notice, Result
+from cutwise.decision.problem import Problem
+from cutwise.decision.solution import Region
+
+
+def _is_absent(value: object) -> bool:
+    return value is None
+
+
+class PolicyEntry(Result):
+    """What to do in one context: an action or, where something is measured, a rule on the reading."""
+
+    given: dict[str, str]
+    """The state of each node that is known when the decision is taken."""
+    probability: float
+    """How often this context comes about under the best policy."""
+    action: str | None = Field(None, exclude_if=_is_absent)
+    """The action to take, where nothing is measured or no hidden node affects the payoff."""
+    readings: list[str] | None = Field(None, exclude_if=_is_absent)
+    """The observations that are measured in this context."""
+    thresholds: list[float] | None = Field(None, exclude_if=_is_absent)
+    """The cutoffs on the reading. With several readings: on the score of `problem`, if it has two classes."""
+    regions: list[Region] | None = Field(None, exclude_if=_is_absent)
+    """The action between each pair of cutoffs, with its probability within this context."""
+    problem: Problem | None = Field(None, exclude_if=_is_absent)
+    """The problem that holds in this context, ready to solve, store or classify with."""
+    warnings: list[Notice] | None = Field(None, exclude_if=_is_absent)
+    """Things worth knowing about this context's rule."""
+
+
+class NetworkSolution(Result):
+    """The best policy for each decision, and what it is worth."""
+
+    expected_utility: float
+    """The mean sum of the utility nodes under the best policy."""
+    policies: dict[str, list[PolicyEntry]]
+    """For each decision, first to last: one entry for each context that can occur under the best policy."""
+    value_of_information: dict[str, float]
+    """For each chance node that no decision affects: the gain from knowing it before the first decision."""
+    warnings: list[Notice]
+    """Things worth knowing about this answer."""
+
+
+class NetworkBeliefs(Result):
+    """What to believe given the evidence, when every decision follows the best policy."""
+
+    probability: float | None
+    """The probability of the evidence; null if it holds an exact reading."""
+    beliefs: dict[str, dict[str, float]]
+    """For each node but the utilities, the probability of each state. An observation is `measured` or not."""
+    expected_utility: float
+    """The mean sum of the utility nodes, given the evidence."""
+    utilities: dict[str, float]
+    """Each utility node's part of that sum."""
+    warnings: list[Notice]
+    """Things worth knowing about this answer."""

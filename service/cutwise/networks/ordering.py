@@ -1,0 +1,74 @@
+"""A good order in which to eliminate nodes."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from heapq import heapify, heappop, heappush
+
+Neighbours = dict[int, set[int]]
+
+# Below this many cells, a better order saves less time than finding it takes.
+_WORTH_A_SECOND_TRY = 20_000
+# Far above any limit: the order of what is left no longer matters.
+_HOPELESS = 10**15
+
+
+def elimination_order(
+    scopes: Sequence[Collection[int]], groups: Sequence[Collection[int]], sizes: Sequence[int]
+) -> list[int]:
+    """The groups one after another, each ordered greedily to keep the tables small."""
+    if all(len(group) < 2 for group in groups):
+        return [node for group in groups for node in group]
+    size = sizes.__getitem__
+
+    def table_size(node: int, neighbours: Neighbours) -> int:
+        return math.prod(map(size, neighbours[node]))
+
+    def new_links(node: int, neighbours: Neighbours) -> int:
+        near = neighbours[node]
+        if len(near) > 30:
+            return table_size(node, neighbours) + _HOPELESS
+        return sum(size(other) * sum(map(size, near - neighbours[other])) for other in near)
+
+    best = _greedy(scopes, groups, size, table_size)
+    if best[0] > _WORTH_A_SECOND_TRY:
+        best = min(best, _greedy(scopes, groups, size, new_links))
+    return best[1]
+
+
+def _greedy(
+    scopes: Iterable[Collection[int]],
+    groups: Sequence[Collection[int]],
+    size: Callable[[int], int],
+    cost: Callable[[int, Neighbours], int],
+) -> tuple[int, list[int]]:
+    """The cells of the largest table, and the order."""
+    # Each node counts among its own neighbours.
+    neighbours = {node: {node} for group in groups for node in group}
+    for scope in scopes:
+        for node in scope:
+            neighbours[node].update(scope)
+    order, largest = [], 1
+    for group in groups:
+        costs = {node: cost(node, neighbours) for node in group}
+        queue = [(own, node) for node, own in costs.items()]
+        heapify(queue)
+        while costs:
+            own, node = heappop(queue)
+            if costs.get(node) != own:
+                continue
+            del costs[node]
+            order.append(node)
+            if largest > _HOPELESS:
+                continue
+            near = neighbours.pop(node)
+            largest = max(largest, math.prod(map(size, near)))
+            near.remove(node)
+            for other in near:
+                neighbours[other] |= near
+                neighbours[other].remove(node)
+            for other in near:
+                # A hub's cost is of no interest until most of its neighbours are gone.
+                if other in costs and len(neighbours[other]) <= 64:
+                    costs[other] = cost(other, neighbours)
+                    heappush(queue, (costs[other], other))
+    return largest, order

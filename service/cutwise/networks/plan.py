@@ -1,0 +1,118 @@
+"""Variable elimination on probabilities and utilities, from the last decision back to the first."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cutwise.contract import limits
+from cutwise.contract.models import Notice
+from cutwise.networks.knowledge import Knowledge
+from cutwise.networks.ordering import elimination_order
+from cutwise.networks.readings import Hidden, ReadingChoice
+from cutwise.networks.steps import Average, Bucket, Choice
+from cutwise.networks.structure import reachable
+from cutwise.networks.tables import CASES, Axes, Table
+
+Step = Average | Choice | ReadingChoice
+
+
+class Foresight(NamedTuple):
+    """Cases in which a node is known from the start, one for each of these states."""
+
+    node: int
+    states: range
+
+
+class Outcome(NamedTuple):
+    """For the ordinary case, then each case of foresight: its probability and best expected utility."""
+
+    probabilities: list[float]
+    utilities: list[float]
+
+
+class Plan:
+    """Every table's size is known once the plan is made. All cases of foresight share one pass, as one more axis."""
+
+    def __init__(self, knowledge: Knowledge, foresights: Sequence[Foresight] = ()) -> None:
+        graph, stages = knowledge.graph, knowledge.stages({foresight.node for foresight in foresights})
+        self._graph, self.foresights = graph, foresights
+        self._known = known = set(graph.decisions).union(*stages)
+        hidden = Hidden.behind_readings(graph, known)
+        wanted = [*graph.payoffs, *known, *hidden.nodes, *(foresight.node for foresight in foresights)]
+        # The other nodes are barren: summing them out would give 1.
+        needed = reachable(wanted, graph.causes)
+        families = {node: [*graph.parents[node], node] for node in needed if node in graph.chances}
+
+        unseen = families.keys() - known - set(hidden.nodes)
+        groups = [unseen & hidden.consequences, unseen - hidden.consequences, *([node] for node in hidden.nodes)]
+        for decision, stage in zip(graph.decisions[::-1], stages[::-1], strict=True):
+            groups += [[decision], stage]
+        scopes = [*families.values(), *(graph.parents[node] for node in graph.payoffs), hidden.nodes]
+        order = elimination_order(scopes, groups, graph.sizes)
+        self._cases = 1 + sum(len(foresight.states) for foresight in foresights)
+        self.axes = axes = Axes([*order, CASES], [*graph.sizes, self._cases])
+
+        self._buckets = defaultdict[int, Bucket](Bucket)
+        self._indicators = [Table((foresight.node, CASES), heads=1) for foresight in foresights]
+        self._file(
+            [axes.table(family, graph.chances[node], 1) for node, family in families.items()] + self._indicators,
+            [axes.table(graph.parents[node], payoffs) for node, payoffs in graph.payoffs.items()],
+        )
+        self._steps = [self._eliminate(node, hidden) for node in order if node not in hidden.nodes]
+        self.history: list[Step] = []
+        """Once run: the steps of the decisions and of what they know, in the order of events."""
+
+    @classmethod
+    def within_limit(cls, knowledge: Knowledge) -> Self:
+        plan = cls(knowledge)
+        plan.axes.check_limit(knowledge.graph.names, "Solving this network")
+        for step in plan._steps:
+            if isinstance(step, ReadingChoice):
+                limits.CONTEXTS.check(step.context_count, "nodes", step.decision, "parents")
+        return plan
+
+    def _eliminate(self, node: int, hidden: Hidden) -> Step:
+        graph, bucket = self._graph, self._buckets.pop(node, Bucket())
+        step: Step
+        if node in graph.chances:
+            step = Average(self.axes, bucket, known=node in self._known)
+        elif graph.readings and node == graph.decisions[-1]:
+            buckets = [bucket, *(self._buckets.pop(other, Bucket()) for other in hidden.nodes)]
+            step = ReadingChoice(self.axes, buckets, graph, hidden)
+        else:
+            step = Choice(self.axes, bucket, node, graph.smallest_payoff)
+        self._file(step.chances, step.utilities)
+        return step
+
+    def _file(self, chances: list[Table], utilities: list[Table]) -> None:
+        for table in chances:
+            self._buckets[table.scope[0]].chances.append(table)
+        for table in utilities:
+            self._buckets[table.scope[0] if table.scope else CASES].utilities.append(table)
+
+    def run(self) -> Outcome:
+        """Can be called once: each step's tables are let go as soon as it is done."""
+        start = 1
+        for (node, states), indicator in zip(self.foresights, self._indicators, strict=True):
+            size, end = self._graph.sizes[node], start + len(states)
+            indicator.values = np.ones((size, self._cases))
+            indicator.values[:, start:end] = np.eye(size, len(states), -states.start)
+            start = end
+        self._steps.reverse()
+        while self._steps:
+            step = self._steps.pop()
+            step.run()
+            if step.known:
+                self.history.append(step)
+        self.history.reverse()
+        probabilities, utilities = np.ones(self._cases), np.zeros(self._cases)
+        for table in self._buckets[CASES].chances:
+            probabilities *= table.values
+        for table in self._buckets[CASES].utilities:
+            utilities += table.values
+        return Outcome(probabilities.tolist(), utilities.tolist())
+
+    def warnings(self) -> list[Notice]:
+        return [notice for step in self.history[-1:] if isinstance(step, ReadingChoice) for notice in step.warnings()]

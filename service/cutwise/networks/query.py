@@ -1,0 +1,89 @@
+"""Beliefs in a network, given evidence."""
+
+import math
+
+import numpy as np
+from pydantic import ConfigDict, Field
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError, listed, within
+from cutwise.contract.models import Model
+from cutwise.contract.operation import operation
+from cutwise.networks.answers import NetworkBeliefs
+from cutwise.networks.beliefs import Factor, propagations, slices
+from cutwise.networks.evidence import Evidence, Finding, log_likelihoods
+from cutwise.networks.graph import Graph
+from cutwise.networks.knowledge import Knowledge
+from cutwise.networks.network import EXAMPLE, Network
+from cutwise.networks.plan import Plan
+from cutwise.networks.readings import ReadingChoice
+from cutwise.networks.steps import Choice
+from cutwise.networks.verdicts import verdict_factor
+
+
+class NetworkQuery(Model):
+    """A network, and what is known about one case."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"network": EXAMPLE, "evidence": {"verdict": "pass"}}]})
+
+    network: Network
+    """The network. Its decisions follow the best policy."""
+    evidence: dict[str, Finding | None] = Field(default_factory=dict)
+    """By node: a state or, for an observation, a number or `{lower, upper}`. A decision is observed, not imposed."""
+
+
+@operation(NetworkQuery, "network", "evidence")
+@np.errstate(all="ignore")
+def query_network(query: NetworkQuery) -> NetworkBeliefs:
+    """Find the probability of every node's states, and the expected utility, given the evidence."""
+    graph = query.network.graph
+    evidence = Evidence.on(graph, query.evidence)
+    asked = {node: graph.parents[node] if node in graph.payoffs else [node] for node in graph.order}
+    wanted = {key: [node for node in nodes if node not in evidence.states] for key, nodes in asked.items()}
+    with within("network"):
+        plan = Plan.within_limit(Knowledge(graph)) if graph.decisions else None
+        planned = list(propagations(graph, _factors(graph, plan, evidence), evidence.states, wanted))
+    joints: dict[int, Floats] = {}
+    while planned:
+        log_probability, found = planned.pop().run()
+        joints |= found
+        if log_probability == -np.inf:
+            raise InputError(
+                f"The evidence on {listed(graph.names[node] for node in evidence.states)} is impossible in this "
+                "network, where decisions follow the best policy. Remove or change some of it.",
+                "evidence",
+            )
+    for node, state in evidence.states.items():
+        joints[node] = (np.arange(graph.sizes[node]) == state).astype(np.float64)
+    utilities = {
+        graph.names[node]: float((joints[node] * payoffs[slices(graph.parents[node], evidence.states)]).sum())
+        for node, payoffs in graph.payoffs.items()
+    }
+    return NetworkBeliefs(
+        probability=None if evidence.has_point else min(math.exp(log_probability), 1.0) if evidence.states else 1.0,
+        beliefs={
+            name: dict(zip(graph.states[node], (joints[node] / joints[node].sum()).tolist(), strict=True))
+            for node, name in enumerate(graph.names)
+            if node not in graph.payoffs
+        },
+        expected_utility=math.fsum(utilities.values()),
+        utilities=utilities,
+        warnings=plan.warnings() if plan else [],
+    )
+
+
+def _factors(graph: Graph, plan: Plan | None, evidence: Evidence) -> dict[int, list[Factor]]:
+    """Each node's log probabilities. A decision's are its best policy."""
+    factors = {node: [Factor([*graph.parents[node], node], np.log(table))] for node, table in graph.chances.items()}
+    likelihoods = {node: log_likelihoods(graph, node, reading) for node, reading in evidence.readings.items()}
+    for node, by_source in likelihoods.items():
+        factors[node].append(Factor(graph.parents[node], by_source[graph.sources[node]]))
+    if plan:
+        plan.run()
+        for step in plan.history:
+            if isinstance(step, Choice):
+                policy = step.policy()
+                factors[step.decision] = [Factor(policy.scope, np.log(policy.values))]
+            elif isinstance(step, ReadingChoice):
+                factors[step.decision] = [verdict_factor(graph, step, evidence, likelihoods)]
+    return factors
