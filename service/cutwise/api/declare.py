@@ -10,11 +10,12 @@ from pydantic import Field, create_model
 from cutwise.api.endpoint import FORM, Access, Endpoint, Outcome, Parameters, Versioned
 from cutwise.api.forms import Upload
 from cutwise.api.jobs import Argument, Job
-from cutwise.api.reply import JSON, Reply, Tally
+from cutwise.api.reply import JSON, Reply
 from cutwise.api.request import Request
 from cutwise.contract.models import Model, Result
 from cutwise.contract.operation import Operation
 from cutwise.contract.reading import read_json
+from cutwise.decision.batch import Classification
 from cutwise.decision.classifier import Classifier
 
 Version = NewType("Version", int)
@@ -35,7 +36,6 @@ def post(
     media: Sequence[str] = (),
     access: Access = "full",
     quick: Callable[[Any, Any], bool] | None = None,
-    tally: Callable[[Any], Tally] | None = None,
 ) -> Endpoint:
     """An endpoint that calls `function` in the pool. Its docstring is the description, and `name` the operationId.
 
@@ -47,8 +47,7 @@ def post(
     - a `Parameters` model: the path and query parameters.
 
     It returns a `Result`, which gains `version` if the rule was stored, or a `Reply` in one of the types in `media`.
-    `quick(fields, stored rule or None)` says which small requests may skip the pool, and `tally` counts a stored
-    rule's answer for the metrics.
+    `quick(fields, stored rule or None)` says which small requests may skip the pool.
     """
     hints = get_type_hints(function.run if isinstance(function, Operation) else function)
     answer = hints.pop("return")
@@ -56,12 +55,12 @@ def post(
         hints = {"request": function.request}
     takes = {_argument(hint): hint for hint in hints.values()}
     stored, body_type = "classifier" in takes, FORM if "upload" in takes else JSON
-    job = Job(function, tuple(takes), takes["fields"], tally)
+    job = Job(function, tuple(takes), takes["fields"])
+    together = stored and answer is Classification
     inline_bytes = _INLINE_BYTES_STORED if stored else _INLINE_BYTES
 
     async def handle(request: Request) -> Reply:
         services, parameters, rule = request.services, request.parameters, None
-        request.check_length(body_type)
         if stored:
             catalogue, key = services.catalogue, (parameters.name, parameters.version)
             rule = catalogue.loaded(key) or await catalogue.load(key)
@@ -73,6 +72,8 @@ def post(
             and len(body) <= inline_bytes
             and quick(fields := read_json(job.model, body), rule)
         ):
+            if together and rule:
+                return Reply(await services.together.classify(rule, fields))
             reply = job.answer(fields, parameters, rule)
         else:
             content_type, most_values = request.headers.get(b"content-type"), services.settings.max_json_values

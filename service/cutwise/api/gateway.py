@@ -70,7 +70,7 @@ class Gateway:
                 services.metrics.count_request(method, endpoint.path, status, seconds)
             services.log.add(request_id, method, path, status, seconds, request.version)
             if reply is not None:
-                await reply.send(send, common)
+                await reply.send(send, common, services.patience)
         finally:
             if request.held is not None:
                 await request.held.aclose()

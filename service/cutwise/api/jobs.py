@@ -1,5 +1,6 @@
 """The work behind a POST: read the body, call the function, write the answer; in a worker or, if quick, inline."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +10,10 @@ from cutwise.api.endpoint import Parameters
 from cutwise.api.forms import read_fields, split_form
 from cutwise.api.reply import Reply, Tally
 from cutwise.contract.errors import InputError
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, Result
 from cutwise.contract.reading import read_json
 from cutwise.contract.writing import to_json
+from cutwise.decision.batch import Classification
 from cutwise.store.records import Record
 from cutwise.store.rules import StoredRule
 
@@ -24,7 +26,6 @@ class Job:
     arguments: tuple[Argument, ...]
     """What the function takes, in order."""
     model: type[Model]
-    tally: Callable[[Any], Tally] | None
 
     def from_body(
         self, body: bytes | Path, content_type: bytes, parameters: Parameters, record: Record | None, most_values: int
@@ -50,11 +51,18 @@ class Job:
         answer = self.function(*map(at_hand.__getitem__, self.arguments))
         if type(answer) is Reply:
             return answer
-        content = to_json(answer)
         if rule is None:
-            return Reply(content)
-        content = b'{"version":%d,%b' % (rule.record.version, memoryview(content)[1:])
-        return Reply(content, tally=self.tally(answer) if self.tally else None)
+            return Reply(to_json(answer))
+        counts = tally(answer) if isinstance(answer, Classification) else None
+        return Reply(stored_json(answer, rule.record.version), tally=counts)
+
+
+def stored_json(answer: Result, version: int) -> bytes:
+    return b'{"version":%d,%b' % (version, memoryview(to_json(answer))[1:])
+
+
+def tally(answer: Classification) -> Tally:
+    return Tally(Counter(answer.actions), len(answer.outliers))
 
 
 def read_body(model: type[Model], body: bytes | Path, most_values: int) -> Any:

@@ -5,15 +5,19 @@ import logging
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 
 import orjson
 
-_FLUSH_SECONDS = 0.05
+# The lines of one batch share its time.
+_FLUSH_SECONDS = 0.01
+_REQUEST = (
+    b'{"time":%b,"level":"info","message":"request",'
+    b'"request_id":"%b","method":%b,"path":%b,"status":%d,"microseconds":%d'
+)
 
 
-def _line(fields: dict[str, Any]) -> bytes:
-    return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z)
+def _json(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_UTC_Z)
 
 
 class _JsonFormatter(logging.Formatter):
@@ -21,7 +25,7 @@ class _JsonFormatter(logging.Formatter):
         fields = {"time": datetime.now(UTC), "level": record.levelname.lower(), "message": record.getMessage()}
         if record.exc_info:
             fields["traceback"] = self.formatException(record.exc_info)
-        return _line(fields | getattr(record, "fields", {})).decode().rstrip()
+        return _json(fields | getattr(record, "fields", {})).decode()
 
 
 def configure(level: str) -> None:
@@ -39,24 +43,16 @@ class RequestLog:
     def __init__(self) -> None:
         self._enabled = logging.getLogger("cutwise").isEnabledFor(logging.INFO)
         self._lines: list[bytes] = []
+        self._now = b""
 
-    def add(self, request_id: bytes, method: str, path: str, status: int, seconds: float, version: int | None) -> None:
+    def add(self, request_id: bytes, method: str, path: str, status: int, seconds: float, version: int) -> None:
         if not self._enabled:
             return
         if not self._lines:
             asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self.flush)
-        fields = {
-            "time": datetime.now(UTC),
-            "level": "info",
-            "message": "request",
-            "request_id": request_id.decode(),
-            "method": method,
-            "path": path[:300],
-            "status": status,
-            "microseconds": int(seconds * 1e6),
-            "version": version,
-        }
-        self._lines.append(_line(fields))
+            self._now = _json(datetime.now(UTC))
+        fields = self._now, request_id, orjson.dumps(method), orjson.dumps(path[:300]), status, seconds * 1e6
+        self._lines.append(_REQUEST % fields + (b',"version":%d}\n' % version if version else b"}\n"))
 
     def flush(self) -> None:
         lines, self._lines = self._lines, []

@@ -9,6 +9,8 @@ from urllib.parse import quote
 
 from starlette.types import Send
 
+from cutwise.api.patience import Patience
+
 JSON = "application/json"
 Header = tuple[bytes, bytes]
 
@@ -31,7 +33,7 @@ class Reply:
     headers: Sequence[Header] = ()
     tally: Tally | None = None
 
-    async def send(self, send: Send, common_headers: list[Header]) -> None:
+    async def send(self, send: Send, common_headers: list[Header], patience: Patience) -> None:
         content = self.content
         headers = [*common_headers, *self.headers]
         if self.status not in (204, 304):
@@ -41,7 +43,11 @@ class Reply:
         if isinstance(content, Path):
             with content.open("rb") as file:
                 while chunk := file.read(_CHUNK_BYTES):
-                    await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                    try:
+                        await patience.wait(send({"type": "http.response.body", "body": chunk, "more_body": True}))
+                    except TimeoutError:
+                        # The caller has stopped reading. An unfinished reply makes the server close the connection.
+                        return
             content = b""
         await send({"type": "http.response.body", "body": content})
 

@@ -35,8 +35,8 @@ class Request:
     def __init__(self, services: "Services", headers: dict[bytes, bytes], receive: Receive, request_id: bytes) -> None:
         self.services, self.headers, self._receive, self.id = services, headers, receive, request_id
         self.parameters: Any = None
-        # The version of the stored classifier that answered.
-        self.version: int | None = None
+        # The version of the stored classifier that answered, or 0.
+        self.version = 0
         # What a spooled body holds until the reply has been sent: its folder and its place in the queue.
         self.held: AsyncExitStack | None = None
 
@@ -45,6 +45,8 @@ class Request:
         headers = self.headers
         if headers.get(b"content-type") != media_type.encode() or b"content-encoding" in headers:
             self._check_type(media_type)
+        # A declared length over the limit is refused before any of the body is read.
+        _check_size(int(headers.get(b"content-length", 0)), media_type)
         content, more = await self._chunk()
         if media_type == JSON:
             while more and len(content) <= _BYTES_IN_MEMORY:
@@ -54,10 +56,6 @@ class Request:
                 limits.BODY_BYTES.check(len(content))
                 return content
         return await self._spool(content, more, media_type)
-
-    def check_length(self, media_type: str) -> None:
-        """Refuse a body whose declared length is over the limit, before any of it is read."""
-        _check_size(int(self.headers.get(b"content-length", 0)), media_type)
 
     async def offload(self, work: Callable[..., T], *arguments: Any) -> T:
         """Do the work in the pool, for as long as the caller waits."""
@@ -86,12 +84,11 @@ class Request:
             raise HttpError(415, "A body with a Content-Encoding is not read. Send it uncompressed.")
 
     async def _chunk(self) -> tuple[bytes, bool]:
-        patience = self.services.settings.max_idle_seconds
+        patience = self.services.patience
         try:
-            async with asyncio.timeout(patience):
-                message = await self._receive()
+            message = await patience.wait(self._receive())
         except TimeoutError:
-            detail = f"No more of the body came for {patience:g} s (CUTWISE_MAX_IDLE_SECONDS). Send it again."
+            detail = f"No more of the body came for {patience.seconds:g} s (CUTWISE_MAX_IDLE_SECONDS). Send it again."
             raise HttpError(408, detail, (b"connection", b"close")) from None
         if message["type"] == "http.disconnect":
             raise CallerGoneError

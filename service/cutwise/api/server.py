@@ -64,4 +64,5 @@ def application() -> ASGIApp:
     app = create_app(settings)
     # A full collection would otherwise walk every imported module, and hold up calls for tens of milliseconds.
     gc.freeze()
+    gc.set_threshold(10_000)
     return app

@@ -79,7 +79,6 @@ def solved(body: bytes | Path, most_values: int) -> Draft:
 
 
 async def store(request: Request) -> Reply:
-    request.check_length(JSON)
     solution = await request.offload(solved, await request.body(JSON), request.services.settings.max_json_values)
     record, is_new = await request.services.catalogue.put(request.parameters.name, solution, _expectation(request))
     request.version = record.version

@@ -1,9 +1,6 @@
 """Solving a problem, and classifying with one that is sent along or stored."""
 
-from collections import Counter
-
 from cutwise.api.declare import post
-from cutwise.api.reply import Tally
 from cutwise.decision.batch import Batch, Classification
 from cutwise.decision.classifier import Classifier
 from cutwise.decision.classify import ClassifyRequest, classify
@@ -41,10 +38,6 @@ def _is_small_batch(batch: Batch, rule: StoredRule) -> bool:
     return count <= _FEW_OBSERVATIONS or count * len(rule.record.problem) <= _QUICK_WORK
 
 
-def _tally(answer: Classification) -> Tally:
-    return Tally(Counter(answer.actions), len(answer.outliers))
-
-
 ROUTES = [
     post("/v1/solve", solve, name="solve", tag="Solve", summary="Find the best thresholds", quick=_solves_quickly),
     post(
@@ -63,6 +56,5 @@ ROUTES = [
         summary="Classify with a stored rule",
         access="classify",
         quick=_is_small_batch,
-        tally=_tally,
     ),
 ]

@@ -1,0 +1,100 @@
+"""Small calls on one stored rule that arrive together are classified together.
+
+numpy takes about as long over one observation as over a hundred. Nothing waits for company: a group is the calls that
+one turn of the event loop has read.
+"""
+
+import asyncio
+from collections.abc import Iterator
+
+import numpy as np
+import orjson
+
+from cutwise.api.jobs import stored_json, tally
+from cutwise.api.metrics import Metrics
+from cutwise.decision.batch import Batch, Classification
+from cutwise.decision.problem import Problem
+from cutwise.store.rules import StoredRule
+
+Call = tuple[Batch, asyncio.Future[bytes]]
+
+_FEW_OBSERVATIONS = 32
+# numpy adds eight or more terms in an order that depends on the array's shape. Rules that need such sums are not
+# merged, or an answer's last digit would depend on what else arrived.
+_MOST_CLASSES = 7
+_SUMMED_FAMILIES = {"mixture", "kde", "measured"}
+
+
+class Together:
+    def __init__(self, metrics: Metrics) -> None:
+        self._metrics = metrics
+        self._groups: dict[int, tuple[StoredRule, list[Call]]] = {}
+
+    def classify(self, rule: StoredRule, batch: Batch) -> asyncio.Future[bytes]:
+        """The answer's JSON."""
+        answer: asyncio.Future[bytes] = asyncio.Future()
+        if group := self._groups.get(id(rule)):
+            group[1].append((batch, answer))
+        else:
+            self._groups[id(rule)] = rule, [(batch, answer)]
+            answer.get_loop().call_soon(self._answer_group, id(rule))
+        return answer
+
+    def _answer_group(self, key: int) -> None:
+        rule, calls = self._groups.pop(key)
+        merged: list[Call] = []
+        can_merge = len(calls) > 1 and _is_elementwise(rule.classifier.problem)
+        for call in calls:
+            if can_merge and _is_plain(call[0]):
+                merged.append(call)
+            else:
+                self._answer(rule, [call])
+        if merged:
+            self._answer(rule, merged)
+
+    def _answer(self, rule: StoredRule, calls: list[Call]) -> None:
+        batches, version = [batch for batch, _ in calls], rule.record.version
+        try:
+            answer = rule.classifier.classify(batches[0] if len(calls) == 1 else _joined(batches))
+        except Exception as error:
+            for call in calls:
+                if len(calls) > 1:
+                    self._answer(rule, [call])
+                elif not call[1].cancelled():
+                    call[1].set_exception(error)
+            return
+        self._metrics.count_decisions(rule.record.name, tally(answer))
+        contents = [stored_json(answer, version)] if len(calls) == 1 else _shares(answer, batches, version)
+        for (_, future), content in zip(calls, contents, strict=True):
+            if not future.cancelled():
+                future.set_result(content)
+
+
+def _is_elementwise(problem: Problem) -> bool:
+    return len(problem.classes) <= _MOST_CLASSES and all(
+        each.distribution.family not in _SUMMED_FAMILIES for each in problem.classes
+    )
+
+
+def _is_plain(batch: Batch) -> bool:
+    x = batch.observations
+    return batch.stakes is None and isinstance(x, np.ndarray) and x.ndim == 1 and len(x) <= _FEW_OBSERVATIONS
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    observations = np.concatenate([batch.observations for batch in batches])
+    wanted = any(batch.include_posteriors for batch in batches)
+    return batches[0].model_copy(update={"observations": observations, "include_posteriors": wanted})
+
+
+def _shares(whole: Classification, batches: list[Batch], version: int) -> Iterator[bytes]:
+    """Each batch's part of the answer to all of them."""
+    actions, outliers, end = whole.actions, whole.outliers, 0
+    columns = [(name, column.tolist()) for name, column in (whole.posteriors or {}).items()]
+    for batch in batches:
+        start, end = end, end + len(batch.observations)
+        share: dict[str, object] = {"version": version, "actions": actions[start:end]}
+        if batch.include_posteriors:
+            share["posteriors"] = {name: column[start:end] for name, column in columns}
+        share["outliers"] = outliers and [position - start for position in outliers if start <= position < end]
+        yield orjson.dumps(share)
