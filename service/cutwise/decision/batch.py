@@ -8,6 +8,7 @@ from cutwise.contract.arrays import Column, Numbers
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import LARGEST_AMOUNT, Flag
 from cutwise.contract.models import Model, Result
+from cutwise.decision.observations import Observations, count_of
 from cutwise.decision.payoffs import PayoffTable
 
 
@@ -16,8 +17,8 @@ class Batch(Model):
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"observations": [3.1, 7.0, None]}]})
 
-    observations: Column
-    """The readings; null for a missing one."""
+    observations: Observations
+    """The readings: a number each or, with several features, a row or an object keyed by feature. Null is missing."""
     include_posteriors: Flag = True
     """Whether to give each class's probability as well as the action."""
     stakes: Numbers | None = None
@@ -31,9 +32,9 @@ class Batch(Model):
             missing = "stakes" if self.stakes is None else "costs_per_stake"
             raise InputError(f"stakes and costs_per_stake go together. Add {missing}.", missing)
         if self.stakes is not None:
-            if len(self.stakes) != len(self.observations):
+            if len(self.stakes) != (count := count_of(self.observations)):
                 raise InputError(
-                    f"Found {len(self.stakes)} stakes. Give one for each of the {len(self.observations)} observations.",
+                    f"Found {len(self.stakes)} stakes. Give one for each of the {count} observations.",
                     "stakes",
                 )
             if len(strange := ((self.stakes < 0) | (self.stakes > LARGEST_AMOUNT)).nonzero()[0]):

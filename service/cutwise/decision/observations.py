@@ -67,6 +67,10 @@ def features_of(observations: Sent) -> list[str] | None:
     return default_features(len(first)) if isinstance(first, list) else None
 
 
+def count_of(observations: Sent) -> int:
+    return len(next(iter(observations.values())) if isinstance(observations, Frame) else observations)
+
+
 def default_features(count: int) -> list[str]:
     return [f"x{number}" for number in range(1, count + 1)]
 

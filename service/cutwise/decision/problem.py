@@ -1,7 +1,7 @@
 """A problem: the classes, and the terms of the decision between them."""
 
 import math
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
@@ -9,15 +9,21 @@ from pydantic import ConfigDict, Field, model_validator
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
-from cutwise.contract.fields import Name, Positive, Weight, require_distinct
+from cutwise.contract.fields import Name, Names, Positive, Weight, require_distinct
 from cutwise.contract.models import Model
+from cutwise.decision.features.areas import FULL, Accuracy, on_score_table
+from cutwise.decision.features.normal_pair import NormalPair
+from cutwise.decision.features.population import Population
+from cutwise.decision.features.scores import OwnScore
 from cutwise.decision.line import Line, line_of
 from cutwise.decision.task import Task
 from cutwise.decision.terms import Terms
-from cutwise.distributions.families import Distribution
+from cutwise.distributions.law import Law
+from cutwise.distributions.multivariate import AnyDistribution, Independent, MultivariateNormal
 
 # Room for probabilities that were rounded to two places.
 _SUM_TOLERANCE = 0.025 + 1e-12
+_JOINT = (Independent, MultivariateNormal)
 
 THREE_EVENTS: dict[str, Any] = {
     "classes": [
@@ -34,6 +40,18 @@ INSPECTION: dict[str, Any] = {
     "actions": ["ship", "scrap"],
     "costs": {"sound": {"ship": 0, "scrap": 4}, "cracked": {"ship": 150, "scrap": 0}},
 }
+TWO_FEATURES: dict[str, Any] = {
+    "features": ["moisture", "density"],
+    "classes": [
+        {
+            "name": name,
+            "prior": prior,
+            "distribution": {"family": "multivariate_normal", "mean": mean, "covariance": [[4, -6], [-6, 25]]},
+        }
+        for name, prior, mean in [("dry", 0.8, [12, 480]), ("damp", 0.2, [16, 483])]
+    ],
+    "costs": {"dry": {"damp": 1}, "damp": {"dry": 6}},
+}
 
 
 class Class(Model):
@@ -43,8 +61,8 @@ class Class(Model):
     """The class's name, which is also its action's unless `actions` are given."""
     prior: Weight | None = None
     """How common the class is: a probability, percentage or count. Give it on every class, or on none for equal."""
-    distribution: Distribution
-    """How the observation is distributed in this class."""
+    distribution: AnyDistribution
+    """How the observation is distributed in this class; with the problem's own `score`, how that is."""
     sample_size: Positive | None = None
     """How many rows the distribution was estimated from, if it was. Tests of drift and of shape allow for it."""
 
@@ -57,14 +75,66 @@ class _Classes(Model):
 class Problem(Terms, _Classes):
     """Classes with their priors and distributions, and what each decision is worth."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [THREE_EVENTS, INSPECTION]})
+    model_config = ConfigDict(json_schema_extra={"examples": [THREE_EVENTS, INSPECTION, TWO_FEATURES]})
+
+    features: Annotated[Names, Field(min_length=1)] | None = None
+    """The measurements' names, in the order of a row. Needed with `multivariate_normal` or `independent` classes, and
+    with `score`. With one measurement it only names the column."""
+    score: OwnScore | None = None
+    """Your own formula for turning a row into one number. The classes' distributions are then those of this number."""
 
     @model_validator(mode="after")
     def _classes_agree(self) -> Self:
         limits.CLASSES.check(len(self.classes), "classes")
         limits.COMPONENTS.check(sum([each.distribution.component_count() for each in self.classes]), "classes")
         require_distinct(self.class_names, "classes")
+        kinds = {type(each.distribution) for each in self.classes}
+        if self.features or self.score or not kinds.isdisjoint(_JOINT):
+            self._check_features()
         return self
+
+    def _check_features(self) -> None:
+        joint = [type(each.distribution) in _JOINT for each in self.classes]
+        if any(joint) and self.score:
+            raise InputError(
+                "With a score of your own, each class's distribution is that of the score. Use a family for one "
+                "number, such as normal, or remove score.",
+                *("classes", joint.index(True), "distribution", "family"),
+            )
+        if any(joint) and not all(joint):
+            raise InputError(
+                "Other classes are distributed over several features. Use multivariate_normal or independent here too.",
+                *("classes", joint.index(False), "distribution", "family"),
+            )
+        if self.features is None:
+            raise InputError('Name the measurements in a row\'s order, such as ["width", "weight"].', "features")
+        limits.FEATURES.check(len(self.features), "features")
+        if self.score:
+            self.score.check(self.features, "score")
+        elif len(self.features) > 1 and not any(joint):
+            raise InputError(
+                f"There are {len(self.features)} features, but the classes are distributed over one number. Use the "
+                "families multivariate_normal or independent, or add a score.",
+                "features",
+            )
+        for position, each in enumerate(self._joint_distributions()):
+            if each.width != len(self.features):
+                raise InputError(
+                    f"Found {each.width} entries. Give one for each of the features: {listed(self.features)}.",
+                    *("classes", position, "distribution", "marginals" if isinstance(each, Independent) else "mean"),
+                )
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether the classes are distributed over the features, rather than over one reading or score."""
+        return type(self.classes[0].distribution) in _JOINT
+
+    def _joint_distributions(self) -> list[Independent | MultivariateNormal]:
+        return [each.distribution for each in self.classes if isinstance(each.distribution, _JOINT)]
+
+    def population(self) -> Population:
+        """The classes of a problem that `is_joint`."""
+        return Population.of(self._joint_distributions(), self.features or [])
 
     @property
     def class_names(self) -> list[str]:
@@ -82,7 +152,10 @@ class Problem(Terms, _Classes):
         return normalised(stated, "priors", "classes")
 
     def line(self) -> Line:
-        laws = [each.distribution.law() for each in self.classes]
+        """The classes along the thresholds' axis."""
+        if self.is_joint:
+            return self.task().line
+        laws = cast("list[Law]", [each.distribution.law() for each in self.classes])
         if len({law.discrete for law in laws}) > 1:
             discrete = listed(name for name, law in zip(self.class_names, laws, strict=True) if law.discrete)
             raise InputError(
@@ -92,9 +165,22 @@ class Problem(Terms, _Classes):
             )
         return line_of(laws, [each.sample_size for each in self.classes])
 
-    def task(self) -> Task:
+    def task(self, accuracy: Accuracy = FULL) -> Task:
         """The problem in numbers. Refuses priors and terms that do not fit the classes."""
-        return Task(self.payoffs(self.class_names), self.priors(), self.line(), self.criterion, self.order)
+        payoffs, priors = self.payoffs(self.class_names), self.priors()
+        if not self.is_joint:
+            return Task(payoffs, priors, self.line(), self.criterion, self.order)
+        if len(self.classes) > 2:
+            raise InputError(
+                "This needs one axis to put the classes on, and three or more classes in several features have none. "
+                "Use two classes, or a score of your own.",
+                "classes",
+            )
+        population = self.population()
+        with np.errstate(all="ignore"):
+            if population.gaussians:
+                return Task(payoffs, priors, NormalPair(*population.gaussians).line(), self.criterion, self.order)
+            return on_score_table(population, payoffs, priors, self.criterion, self.order, accuracy)
 
 
 def normalised(shares: list[float], what: str, *path: str | int) -> Floats:

@@ -3,6 +3,8 @@
 from pydantic import Field
 
 from cutwise.contract.models import Notice, Result
+from cutwise.decision.features.scores import QuadraticScore, Score
+from cutwise.decision.notebook import solution_html
 
 
 class Region(Result):
@@ -39,7 +41,7 @@ class Solution(Result):
     order: str | list[str]
     """The shape that the rule was held to: `free`, or the actions from low observations to high."""
     thresholds: list[float]
-    """The cutoffs, ascending. Empty where one action is best everywhere."""
+    """The cutoffs, ascending. Empty where one action is best everywhere, or where there is no single score."""
     regions: list[Region]
     """The stretches between the thresholds, which cover the whole line."""
     expected_utility: float
@@ -68,5 +70,16 @@ class Solution(Result):
     """With `minimax`: the priors under which the best rule costs most."""
     shadow_prices: list[float] | None = Field(None, exclude_if=lambda value: value is None)
     """With `limits`: for each, the expected utility gained per unit added to its `max`."""
+    score: Score | None = Field(None, exclude_if=lambda value: value is None)
+    """With several features: the number that the thresholds and regions lie on. It is the problem's own score, or
+    for two classes the log likelihood ratio of the second to the first."""
+    discriminants: dict[str, QuadraticScore | None] | None = Field(None, exclude_if=lambda value: value is None)
+    """With three or more normal classes in several features: each one's log prior plus log density. Null for a class
+    whose prior is 0."""
+    standard_error: float | None = Field(None, exclude_if=lambda value: value is None)
+    """With classes in several features: that of `error_rate`, at most 1e-4, where the areas were integrated; else 0."""
     warnings: list[Notice]
     """Things worth knowing about this answer."""
+
+    def _repr_html_(self) -> str:
+        return solution_html(self)

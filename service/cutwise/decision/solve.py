@@ -4,6 +4,8 @@ import numpy as np
 
 from cutwise.contract.operation import operation
 from cutwise.decision.describe import describe
+from cutwise.decision.features.areas import FULL, Accuracy
+from cutwise.decision.features.solving import solve_many, solve_two
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
 from cutwise.decision.task import Choice, Task
@@ -15,9 +17,17 @@ def choose(task: Task) -> Choice:
     return task.criterion.choose(task)
 
 
-@operation(Problem)
 @np.errstate(all="ignore")
+def solution_of(problem: Problem, accuracy: Accuracy) -> Solution:
+    """`accuracy` is that of areas which must be integrated."""
+    if problem.is_joint:
+        return (solve_two if len(problem.classes) == 2 else solve_many)(problem, accuracy)
+    task = problem.task()
+    solution = describe(task, task.criterion.choose(task))
+    return solution if problem.score is None else solution.model_copy(update={"score": problem.score})
+
+
+@operation(Problem)
 def solve(problem: Problem) -> Solution:
     """Find the best thresholds for a problem, with their error areas and what they are worth."""
-    task = problem.task()
-    return describe(task, task.criterion.choose(task))
+    return solution_of(problem, FULL)

@@ -1,0 +1,118 @@
+"""Reading rows: through the problem's own score, or through its classes' joint distributions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats, Indices, Mask
+from cutwise.decision.features.areas import best_actions
+from cutwise.decision.features.evidence import Evidence, witness_of
+from cutwise.decision.features.population import Population
+from cutwise.decision.features.scores import Plane, Planes
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.reader import UNUSABLE, NumberReader, Reading, posteriors_of
+from cutwise.decision.rule import Rule
+from cutwise.decision.solution import Solution
+
+# Rows are read in pieces that stay in the processor's cache.
+_CELLS_PER_PIECE = 2**16
+_FEWEST_ROWS = 256
+_NO_RANGE = (-np.inf, np.inf)
+
+
+class ScoredRowReader:
+    def __init__(self, planes: list[Plane], axis: NumberReader, valid: tuple[float, float]) -> None:
+        self._planes, self._axis, self._valid = Planes(planes), axis, valid
+        self.cell_actions = axis.cell_actions
+
+    def read(self, x: Floats, with_posteriors: bool) -> Reading:
+        scores = self.scores(x)
+        if self._valid != _NO_RANGE:
+            # Infinity is unusable and an outlier; NaN is only unusable.
+            scores[_outside(_as_rows(x), self._valid)] = np.inf
+        return self._axis.read(scores, with_posteriors)
+
+    def log_likelihoods(self, x: Floats) -> Floats:
+        return self._axis.log_likelihoods(self.scores(x))
+
+    def scores(self, x: Floats) -> Floats:
+        return self._planes.highest(_as_rows(x))
+
+
+class JointRowReader:
+    """Its cells are the regions of two classes' score, or else the actions; the last is for unusable rows."""
+
+    def __init__(
+        self, population: Population, solution: Solution, payoffs: Payoffs, valid: tuple[float, float]
+    ) -> None:
+        self._witness, self._valid, self._regrets = witness_of(population, solution), valid, payoffs.regrets
+        self._log_priors = np.log([[prior] for prior in solution.priors.values()])
+        self._thresholds = np.array(solution.thresholds) if solution.regions else None
+        actions = Rule.of(solution).actions if solution.regions else range(len(solution.actions))
+        self.cell_actions = np.array([*actions, UNUSABLE])
+        lows, highs = self._witness.readable
+        self._harmless_size = max(min(-lows.max(), highs.min(), 1e150), 0) ** 2
+        self._piece = max(_CELLS_PER_PIECE // self._witness.cells_per_point, _FEWEST_ROWS)
+
+    def read(self, x: Floats, with_posteriors: bool) -> Reading:
+        cells, outlying = np.empty(len(x), dtype=np.intp), np.empty(len(x), dtype=np.bool_)
+        posteriors = np.empty((len(self._log_priors), len(x))) if with_posteriors else None
+        for span, evidence, missing in self._pieces(x):
+            beliefs = np.add(evidence.logs, self._log_priors, out=None if posteriors is None else posteriors[:, span])
+            if with_posteriors or self._thresholds is None:
+                posteriors_of(beliefs)
+            cells[span], outlying[span] = self._cells(evidence.logs, beliefs), evidence.outlying
+            if evidence.possible is not None:
+                beliefs[:, ~evidence.possible] = np.nan
+            if missing is not None:
+                cells[span][missing], outlying[span][missing], beliefs[:, missing] = -1, False, np.nan
+            if self._valid != _NO_RANGE:
+                outside = _outside(_as_rows(x[span]), self._valid)
+                cells[span][outside], outlying[span][outside], beliefs[:, outside] = -1, True, np.nan
+        return Reading(cells, posteriors, outlying.nonzero()[0].tolist())
+
+    def log_likelihoods(self, x: Floats) -> Floats:
+        logs = np.empty((len(self._log_priors), len(x)))
+        for span, evidence, _ in self._pieces(x):
+            logs[:, span] = (
+                evidence.logs if evidence.possible is None else np.where(evidence.possible, evidence.logs, -np.inf)
+            )
+        return logs
+
+    def scores(self, x: Floats) -> Floats:
+        scores = np.empty(len(x))
+        for span, evidence, missing in self._pieces(x):
+            scores[span] = self._witness.score(evidence.logs)
+            if missing is not None:
+                scores[span][missing] = np.nan
+        return scores
+
+    def _cells(self, logs: Floats, beliefs: Floats) -> Indices:
+        if self._thresholds is None:
+            return best_actions(self._regrets, beliefs)
+        # A score has few thresholds, and comparing with each beats a binary search's mispredictions.
+        if len(self._thresholds) <= 8:
+            return np.asarray((self._witness.score(logs) >= self._thresholds[:, None]).sum(axis=0, dtype=np.uint8))
+        return self._thresholds.searchsorted(self._witness.score(logs), side="right")
+
+    def _pieces(self, x: Floats) -> Iterator[tuple[slice, Evidence, Mask | None]]:
+        """With each piece, which rows have a reading missing, if any may."""
+        rows = _as_rows(x)
+        for start in range(0, len(rows), self._piece):
+            span = slice(start, start + self._piece)
+            points, missing = rows[span].T, None
+            flat = points.ravel("K")
+            if not flat @ flat < self._harmless_size:
+                lows, highs = self._witness.readable[:, :, None]
+                points = np.array(points, order="C")
+                missing = np.isnan(points).any(axis=0)
+                np.fmin(np.fmax(points, lows, out=points), highs, out=points)
+            yield span, self._witness.weigh(points), missing
+
+
+def _as_rows(x: Floats) -> Floats:
+    return x if x.ndim == 2 else x[:, None]
+
+
+def _outside(rows: Floats, valid: tuple[float, float]) -> Mask:
+    return np.asarray(((rows < valid[0]) | (rows > valid[1])).any(axis=1))
