@@ -1,0 +1,72 @@
+"""The endpoints that take a table as an upload. Only the workers that read one import polars."""
+
+from pathlib import PureWindowsPath
+
+from cutwise.api.declare import Version, post
+from cutwise.api.forms import Upload
+from cutwise.api.reply import Reply, Tally, attachment
+from cutwise.decision.classifier import Classifier
+from cutwise.tables.forms import ClassifyForm, StoredClassifyForm
+from cutwise.tables.overview import Overview, OverviewForm
+
+_TABLES = [
+    "text/csv",
+    "application/vnd.apache.parquet",
+    "application/vnd.apache.arrow.file",
+    "application/vnd.apache.arrow.stream",
+]
+
+
+def describe_upload(upload: Upload, form: OverviewForm) -> Overview:
+    """List a file's sheets and columns, with a few values of each, so that a person can pick among them."""
+    from cutwise.tables.columns import describe_file
+
+    return describe_file(upload.path, form)
+
+
+def classify_upload(upload: Upload, form: ClassifyForm) -> Reply:
+    """Give the table back with the columns `action`, `posterior_<class>` and `outlier`.
+
+    Parquet and Arrow keep their format. Text and workbooks come back as CSV.
+    """
+    return _classified(Classifier.solving(form.problem), upload, form, None)
+
+
+def classify_upload_stored(classifier: Classifier, version: Version, upload: Upload, form: StoredClassifyForm) -> Reply:
+    """Give the table back with the columns `action`, `posterior_<class>`, `outlier` and `version`.
+
+    Parquet and Arrow keep their format. Text and workbooks come back as CSV.
+    """
+    return _classified(classifier, upload, form, version)
+
+
+def _classified(classifier: Classifier, upload: Upload, form: StoredClassifyForm, version: int | None) -> Reply:
+    from cutwise.tables.classified import classify_file_with
+
+    table, action_counts, outliers = classify_file_with(classifier, upload.path, form, version)
+    name = f"{PureWindowsPath(upload.name).stem[:100] or 'table'}-classified{table.suffix}"
+    return Reply(table.content, table.media_type, headers=[attachment(name)], tally=Tally(action_counts, outliers))
+
+
+_STORED, _STORED_TAG = "/v1/classifiers/{name}", "Stored classifiers"
+
+ROUTES = [
+    post("/v1/columns/file", describe_upload, name="columns_file", tag="Files", summary="List a file's columns"),
+    post(
+        "/v1/classify/file",
+        classify_upload,
+        name="classify_file",
+        tag="Files",
+        summary="Classify a file",
+        media=_TABLES,
+    ),
+    post(
+        f"{_STORED}/classify/file",
+        classify_upload_stored,
+        name="classify_file_stored",
+        tag=_STORED_TAG,
+        summary="Classify a file with a stored rule",
+        media=_TABLES,
+        access="classify",
+    ),
+]

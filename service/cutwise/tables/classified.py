@@ -1,0 +1,58 @@
+"""Classifying the rows of a file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from cutwise.contract.errors import InputError
+from cutwise.contract.reading import read
+from cutwise.decision.batch import Batch
+from cutwise.decision.classifier import Classifier
+from cutwise.tables.forms import ClassifyForm, StoredClassifyForm
+from cutwise.tables.numbers import first_true
+from cutwise.tables.picking import features_for, in_terms_of, observations, pick
+from cutwise.tables.read import read_table
+from cutwise.tables.write import WrittenTable, write_table
+
+
+class Classified(NamedTuple):
+    table: WrittenTable
+    action_counts: dict[str | None, int]
+    outliers: int
+
+
+def classify_file(path: Path, fields: ClassifyForm | Mapping[str, Any]) -> WrittenTable:
+    form = read(ClassifyForm, fields)
+    return classify_file_with(Classifier.solving(form.problem), path, form).table
+
+
+def classify_file_with(
+    classifier: Classifier, path: Path, form: StoredClassifyForm, version: int | None = None
+) -> Classified:
+    """The file's table with each row's action, posteriors, outlier flag and, if given, the rule's version."""
+    features, fields = features_for(form.features, classifier.problem.features), form.request_fields(Batch)
+    if form.stake and fields.get("stakes") is not None:
+        raise InputError("stake names a column of stakes, and stakes lists them. Give only one.", "stake")
+    table = read_table(path, form, [*features, *filter(None, [form.stake])])
+    picked = pick(table, features, {"stake": form.stake})
+    fields["observations"] = observations(table, picked["features"])
+    if form.stake:
+        fields["stakes"] = table.numbers(picked["stake"][0])
+        if (index := first_true(pl.Series(fields["stakes"]).is_nan())) is not None:
+            raise InputError(f"{table.place(picked['stake'][0], index)} has no stake. Enter one.", "stake")
+    with in_terms_of(table, picked, observations="features", stakes="stake"):
+        answer = classifier.classify(read(Batch, fields))
+    actions = pl.Series("action", answer.actions, dtype=pl.String)
+    is_outlier = np.zeros(len(actions), dtype=np.bool_)
+    is_outlier[answer.outliers] = True
+    added = [
+        actions,
+        *(pl.Series(f"posterior_{name}", own, nan_to_null=True) for name, own in (answer.posteriors or {}).items()),
+        pl.Series("outlier", is_outlier),
+    ]
+    if version is not None:
+        added.append(pl.Series("version", np.full(len(actions), version, dtype=np.int32)))
+    return Classified(write_table(table, added), dict(actions.value_counts().rows()), len(answer.outliers))

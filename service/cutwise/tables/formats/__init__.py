@@ -1,0 +1,1 @@
+"""One reader for each kind of file, with the check of its unpacked size."""

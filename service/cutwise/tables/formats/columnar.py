@@ -1,0 +1,31 @@
+"""Parquet and Arrow, whose columns come with names and types."""
+
+import io
+from pathlib import Path
+
+import polars as pl
+
+from cutwise.tables.formats.arrow_size import FILE_MAGIC, check_arrow_size
+from cutwise.tables.formats.parquet_size import check_parquet_size
+from cutwise.tables.grid import Wish
+from cutwise.tables.table import ROW, Format, Table, key
+
+
+def read_parquet(path: Path, wish: Wish) -> Table:
+    data = path.read_bytes()
+    check_parquet_size(data)
+    return _table("parquet", pl.scan_parquet(data), wish)
+
+
+def read_arrow(path: Path, wish: Wish) -> Table:
+    data = path.read_bytes()
+    check_arrow_size(data)
+    if data.startswith(FILE_MAGIC):
+        return _table("arrow", pl.scan_ipc(data), wish)
+    return _table("arrow_stream", pl.read_ipc_stream(io.BytesIO(data)).lazy(), wish)
+
+
+def _table(kind: Format, columns: pl.LazyFrame, wish: Wish) -> Table:
+    headers = columns.collect_schema().names()
+    kept = columns.select(pl.nth(position).alias(key(position)) for position in wish.positions(headers) or [0])
+    return Table(kind, headers, kept.collect().with_row_index(ROW, 1))

@@ -1,0 +1,190 @@
+"""CSV and its relatives. The `csv` module reads the top to find the layout; polars reads the rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+import polars as pl
+
+from cutwise.contract import limits
+from cutwise.contract.errors import InputError, quoted
+from cutwise.tables.grid import Wish, filled_rows, require_width, sample_of, split_totals
+from cutwise.tables.header import count_named, find_header
+from cutwise.tables.options import HEAD_ROWS, SEPARATORS
+from cutwise.tables.table import Table, key
+
+_SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\r?\n', re.IGNORECASE)
+_HEAD_BYTES = 2**18
+_LONGEST_LINE = 2**22
+_CELLS_ALWAYS_ALLOWED = 10_000_000
+
+
+class _Record(NamedTuple):
+    cells: list[str]
+    end: int
+    """The byte after its last."""
+
+
+def read_delimited(path: Path, wish: Wish) -> Table:
+    data, from_spreadsheet = _as_utf8(path)
+    declared = _SEPARATOR_LINE.match(data)
+    if wish.options.separator:
+        separator = SEPARATORS[wish.options.separator]
+    else:
+        separator = declared[1].decode() if declared else _find_separator(data, wish)
+    head = _head(data, separator, wish)
+    rows = [[] if declared and not index else record.cells for index, record in enumerate(head)]
+    header = wish.header_in(rows)
+    headers, width = rows[header], len(rows[header])
+    # polars would unpack data that begins like a compressed file, so it starts at the header's line end.
+    data = data[head[header].end - 1 :] if head[header].end < len(data) else b"\n"
+    lines = data.count(b"\n") - data.endswith(b"\n")
+    if lines * width > max(_CELLS_ALWAYS_ALLOWED, 4 * len(data)):
+        raise InputError(f"The header has {width:,} columns, but most rows have few. Remove the unused ones.", "file")
+    filled = _read_rows(data, separator, width, wish.positions(headers), header + 1)
+    if filled.height > limits.ROWS.value:
+        frame_rows = split_totals(filled)[0].height
+        limits.ROWS.check(frame_rows if frame_rows <= limits.ROWS.value else lines, "file")
+    frame, totals, warnings = split_totals(filled)
+    return Table(
+        "text",
+        headers,
+        frame,
+        header_row=header + 1,
+        totals=totals,
+        sample=sample_of(rows[header + 1 :], width),
+        separator=separator,
+        from_spreadsheet=from_spreadsheet,
+        warnings=warnings,
+    )
+
+
+def _as_utf8(path: Path) -> tuple[bytes, bool]:
+    # A sample of one character leaves the choice to what decodes, not to how much a table looks like prose.
+    match = charset_normalizer.from_path(
+        path,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    data = b"" if match is None else str(match).encode()
+    if match is None or b"\0" in data[: data.find(b"\n", 0, _HEAD_BYTES) + 1 or _HEAD_BYTES]:
+        raise InputError(
+            "The file is not a table that can be read. Send CSV or TSV (in UTF-8, UTF-16 with a byte-order mark, or "
+            "Windows-1252), xlsx, Parquet or Arrow, uncompressed.",
+            "file",
+        )
+    if b"\r" in data and data.count(b"\r") > data.count(b"\r\n"):
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data, match.bom or match.encoding == "cp1252"
+
+
+def _find_separator(data: bytes, wish: Wish) -> str:
+    """The separator that shows the wanted names, under which the rows are as wide as the header."""
+
+    def merit(separator: str) -> tuple[int, bool, bool, float, bool]:
+        try:
+            rows = [record.cells for record in _head(data, separator, wish)]
+        except InputError:
+            return -1, False, False, 0, separator == ","
+        header = find_header(rows, wish.wanted, wish.options.header_row)
+        if header is None:
+            return 0, False, False, 0, separator == ","
+        width = len(rows[header])
+        lengths = [len(row) for row in rows[header + 1 :] if any(row)] or [width]
+        agreement = lengths.count(width) / len(lengths)
+        splits = width > 1 and 2 * sum(length > 1 for length in lengths) >= len(lengths)
+        if separator == " " and not (splits and agreement > 0.9):
+            return -1, False, False, 0, False
+        named = count_named(rows[header], wish.wanted)
+        return named, splits and separator != " ", splits, agreement, width == 1 and separator == ","
+
+    top = data[:_HEAD_BYTES]
+    # Semicolons stay in the running when there are none: they read a single column with decimal commas.
+    return max((mark for mark in SEPARATORS.values() if mark in ",;" or mark.encode() in top), key=merit)
+
+
+def _head(data: bytes, separator: str, wish: Wish) -> list[_Record]:
+    head: list[_Record] = []
+    for record in islice(_records(data, separator, 1), HEAD_ROWS + 20):
+        require_width(len(record.cells))
+        head.append(record)
+        if record.end > _HEAD_BYTES and len(head) > (wish.options.header_row or 0) + 10:
+            break
+    return head
+
+
+def _records(data: bytes, separator: str, first_row: int) -> Iterator[_Record]:
+    """Rows as a spreadsheet reads them: a quote inside a cell is text, and spaces may come before an opening one."""
+    stream, lines, row = io.BytesIO(data), list[str](), first_row
+
+    def next_lines() -> Iterator[str]:
+        while line := stream.readline(_LONGEST_LINE):
+            if len(line) == _LONGEST_LINE:
+                raise InputError(f"Row {row} is longer than {_LONGEST_LINE:,} bytes. Is the file a table?", "file")
+            lines.append(line.decode())
+            yield lines[-1].rstrip(" \r\n") + "\n" if separator == " " else lines[-1]
+
+    try:
+        for cells in csv.reader(next_lines(), delimiter=separator, skipinitialspace=True):
+            if len(lines) > 1:  # an unclosed quote must not swallow the rows below it
+                next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+            yield _Record(cells, stream.tell())
+            lines.clear()
+            row += 1
+    except csv.Error:
+        raise InputError(
+            f"Row {row} ({quoted(lines[0].strip())}) has a quotation mark that is not closed, or an overlong cell. "
+            "Close or remove the quotation mark.",
+            "file",
+        ) from None
+
+
+def _read_rows(body: bytes, separator: str, width: int, keep: list[int], header_row: int) -> pl.DataFrame:
+    """`body` begins with the header's line end. What polars cannot take as it is, is first written out regularly."""
+    if separator != " " and not (b'"' in body and re.search(rb"[\n" + separator.encode() + rb'] +"', body)):
+        try:
+            # One column more than the header has: a separator at the end of each row is harmless, a cell there is not.
+            rows = _scan(body, separator, width + 1, [*keep, width], header_row)
+            if not (rows[key(width)].str.strip_chars() != "").any():
+                return rows.drop(key(width))
+        except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+            pass
+    return _scan(_regular(body, separator, width, header_row), separator, width, keep, header_row)
+
+
+def _scan(body: bytes, separator: str, width: int, keep: list[int], header_row: int) -> pl.DataFrame:
+    cells = pl.scan_csv(
+        body,
+        has_header=False,
+        separator=separator,
+        schema=dict.fromkeys(map(key, range(width)), pl.String),
+        missing_columns="insert",
+        truncate_ragged_lines=False,
+    )
+    if width <= 2 and b'""' in body:  # how a missing value is written when it is the row's only cell
+        alone = pl.col(key(0)).eq("") & pl.all_horizontal(True, pl.exclude(key(0)).is_null())
+        cells = cells.with_columns(pl.when(alone).then(pl.lit("NA")).otherwise(key(0)).alias(key(0)))
+    return filled_rows(cells, width, keep, header_row)
+
+
+def _regular(body: bytes, separator: str, width: int, header_row: int) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    for row, (cells, _) in enumerate(_records(body, separator, header_row), header_row):
+        if any(cell.strip() for cell in cells[width:]):
+            hint = " Put numbers with commas in quotes, or use semicolons." if separator == "," else ""
+            raise InputError(
+                f"Row {row} has {len(cells)} cells ({quoted(separator.join(cells))}), but the header in row "
+                f"{header_row} has {width}. Name every column, and quote text that holds {quoted(separator)}.{hint}",
+                "file",
+            )
+        writer.writerow(cells[:width])
+    return text.getvalue().encode()

@@ -1,0 +1,98 @@
+"""xlsx workbooks."""
+
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.models import Notice
+from cutwise.tables.formats.workbook_size import check_workbook_size
+from cutwise.tables.grid import Wish, filled_rows, split_totals
+from cutwise.tables.header import Rows, count_named, find_header
+from cutwise.tables.names import Finder
+from cutwise.tables.options import HEAD_ROWS
+from cutwise.tables.table import ROW, Table, key
+
+_SHEETS_SEARCHED = 50
+
+
+def read_workbook(path: Path, wish: Wish) -> Table:
+    check_workbook_size(path)
+    book = fastexcel.read_excel(path.read_bytes())
+    if wish.options.sheet:
+        sheet = Finder("sheet", book.sheet_names).position(wish.options.sheet, "sheet")
+        shown = _load(book, sheet, "string")
+    else:
+        sheet, shown = _find_sheet(book, wish)
+    head = _head(shown)
+    header = wish.header_in(head)
+    headers = list(head[header])
+    keep = wish.positions(headers)
+    stored = _stored_numbers(book, sheet, shown)
+    body = pl.DataFrame([_in_full(*columns) for columns in zip(shown, stored, strict=True)]).slice(header + 1)
+    frame, totals, warnings = split_totals(filled_rows(body.lazy(), body.width, keep, header + 2))
+    if len(book.sheet_names) > 1 and not wish.options.sheet:
+        detail = (
+            f"The workbook has several sheets, and {quoted(book.sheet_names[sheet])} was read. Set sheet for another."
+        )
+        warnings.append(Notice(code="one_sheet_read", detail=detail))
+    return Table(
+        "xlsx",
+        headers,
+        frame,
+        header_row=header + 1,
+        totals=totals,
+        stored_numbers=stored[frame[ROW] - 1],
+        sheet=book.sheet_names[sheet],
+        sheets=book.sheet_names,
+        from_spreadsheet=True,
+        warnings=warnings,
+    )
+
+
+def _load(book: fastexcel.ExcelReader, sheet: int, kind: fastexcel.DType) -> pl.DataFrame:
+    """A sheet from its row 1. Cells that are not of that kind are null."""
+    cells = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+    return cells.rename(dict(zip(cells.columns, map(key, range(cells.width)), strict=True)))
+
+
+def _head(cells: pl.DataFrame) -> Rows:
+    return cells.head(min(HEAD_ROWS + 20, 20 + 100_000 // (cells.width + 1))).fill_null("").rows()
+
+
+def _find_sheet(book: fastexcel.ExcelReader, wish: Wish) -> tuple[int, pl.DataFrame]:
+    """The first sheet with the wanted columns and figures in it; failing that, the nearest."""
+    best: tuple[tuple[int, bool], int, pl.DataFrame] | None = None
+    for sheet in range(min(len(book.sheet_names), _SHEETS_SEARCHED)):
+        cells = _load(book, sheet, "string")
+        head = _head(cells)
+        header = find_header(head, wish.wanted, wish.options.header_row)
+        merit = (-1, False)
+        if header is not None:
+            figures = sum(cell.lstrip("+-")[:1].isdigit() for row in head[header + 1 :] for cell in row)
+            merit = count_named(head[header], wish.wanted), figures > 1
+        if best is None or merit > best[0]:
+            best = merit, sheet, cells
+        if merit == (len(wish.wanted), True):
+            break
+    if best is None:
+        raise InputError("The workbook has no sheets. Send one that holds a table.", "file")
+    return best[1:]
+
+
+def _stored_numbers(book: fastexcel.ExcelReader, sheet: int, shown: pl.DataFrame) -> pl.DataFrame:
+    """The cells that hold numbers, in full: fastexcel's text has only nine decimals.
+
+    Read as floats, text such as 1.500 and TRUE convert too. Read as booleans, text does not.
+    """
+    floats, truths = _load(book, sheet, "float"), _load(book, sheet, "boolean")
+    return pl.DataFrame(
+        numbers.set(truth.is_null() | text.is_in(["true", "false"]).fill_null(False), None)
+        for numbers, truth, text in zip(floats, truths, shown, strict=True)
+    )
+
+
+def _in_full(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    return text.zip_with(~rounded, numbers.cast(pl.String))

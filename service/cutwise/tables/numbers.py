@@ -1,0 +1,126 @@
+"""Numbers as people write them: decimal points or commas, with or without thousands separators."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
+
+from cutwise.contract.errors import quoted
+from cutwise.tables.options import DecimalMark
+
+MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"})
+PADDING = " \t\r\n\0\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
+
+_OTHER: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
+_GAPS = " '\u2019\u00a0\u2009\u202f"
+
+
+def _pattern(mark: DecimalMark) -> str:
+    group = _OTHER[mark]
+    thousands = rf"[1-9][0-9]{{0,2}}(([{group}][0-9]{{3}})+|([{_GAPS}][0-9]{{3}})+)"
+    lakhs = rf"[1-9][0-9]?([{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
+    return rf"^[+\-\u2212]?(([0-9]+|{thousands}|{lakhs})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][+\-]?[0-9]+)?$"
+
+
+NUMBER: dict[DecimalMark, str] = {mark: _pattern(mark) for mark in _OTHER}
+_EITHER_WAY = r"^[+\-\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_HUNDREDS = r"^[+\-\u2212]?[1-9][0-9]{2}$"
+
+
+class UnreadableCellError(Exception):
+    """A cell that is not a number, or could be two."""
+
+    def __init__(self, position: int, reason: str, *, needs_decimal: bool = False) -> None:
+        super().__init__(reason)
+        self.position, self.reason, self.needs_decimal = position, reason, needs_decimal
+
+
+class Parsed(NamedTuple):
+    numbers: pl.Series
+    mark: DecimalMark | None
+    """The decimal mark that the cells were read with; None where it made no difference."""
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What is known of a file's decimal mark from outside one column."""
+
+    stated: DecimalMark | None
+    separator: str | None
+    elsewhere: Callable[[], DecimalMark | None]
+
+
+def parse_numbers(cells: pl.Series, habits: Habits) -> Parsed:
+    """Text cells as doubles, null where missing. A whole column has one decimal mark."""
+    numbers = cells.cast(pl.Float64, strict=False)
+    if habits.stated != "," and numbers.null_count() == cells.null_count() and _shows_point(cells):
+        return Parsed(numbers, ".")
+    cells = without_missing(cells)
+    mark = habits.stated or proven_mark(cells) or _likely_mark(cells, habits)
+    return Parsed(_read_with(cells, mark or "."), mark)
+
+
+def without_missing(cells: pl.Series) -> pl.Series:
+    """Cells without their padding, null where they stand for a missing number."""
+    cell = pl.first().str.strip_chars(PADDING)
+    is_missing = cell.str.contains("(?i)^(" + "|".join(sorted(MISSING)) + ")$")
+    return cells.to_frame().select(pl.when(~is_missing).then(cell)).to_series()
+
+
+def proven_mark(cells: pl.Series) -> DecimalMark | None:
+    """The mark of the first cell that is a number with one decimal mark and not with the other."""
+    for part in (cells.head(1000), cells.slice(1000)):
+        with_point, with_comma = (part.str.contains(NUMBER[mark]) for mark in _OTHER)
+        if (position := first_true(with_point != with_comma)) is not None:
+            return "." if with_point[position] else ","
+    return None
+
+
+def first_true(mask: pl.Series) -> int | None:
+    return mask.arg_max() if mask.any() else None
+
+
+def _shows_point(cells: pl.Series) -> bool:
+    return proven_mark(cells.head(1000)) == "."
+
+
+def _likely_mark(cells: pl.Series, habits: Habits) -> DecimalMark | None:
+    """The mark of a column in which every cell that has one, such as 1,234, can be read both ways."""
+    position = first_true(cells.str.contains(_EITHER_WAY))
+    if position is None:
+        return None
+    text = cells[position]
+    seen: DecimalMark = "," if "," in text else "."
+    usual: DecimalMark = "," if habits.separator == ";" else "."
+    # Whole numbers below a thousand, beside them, are what a column of thousands would hold.
+    has_hundreds = cells.str.contains(_HUNDREDS).any()
+    if not cells.str.contains(_OTHER[seen], literal=True).any():
+        elsewhere = habits.elsewhere()
+        if elsewhere == seen and not (has_hundreds and seen != usual):
+            return seen
+        if seen == usual and elsewhere is None and (habits.separator == "," or not has_hundreds):
+            return seen
+        if seen != usual and (elsewhere == usual or (habits.separator == "," and has_hundreds and elsewhere is None)):
+            return usual
+    small, large = text.replace(",", "."), text.replace(seen, "")
+    raise UnreadableCellError(
+        position,
+        f"could be {small} or {large}, and the file does not show whether {quoted(seen)} marks decimals or thousands. "
+        f"Set decimal to {quoted(seen)} for {small}, or to {quoted(_OTHER[seen])} for {large}.",
+        needs_decimal=True,
+    )
+
+
+def _read_with(cells: pl.Series, mark: DecimalMark) -> pl.Series:
+    position = first_true(~cells.str.contains(NUMBER[mark]))
+    if position is None:
+        spellings = dict.fromkeys(_GAPS + _OTHER[mark], "") | {mark: ".", "\u2212": "-"}
+        return cells.str.replace_many(spellings).cast(pl.Float64)
+    if cells.slice(position, 1).str.contains(NUMBER[_OTHER[mark]]).any():
+        raise UnreadableCellError(
+            position,
+            f"is not a number with the column's decimal mark, {quoted(mark)}. Use one mark in the whole column.",
+        )
+    hint = " If this row holds units or notes, delete it." if position == 0 else ""
+    raise UnreadableCellError(position, f"is not a number. Write a plain number, or leave the cell empty.{hint}")

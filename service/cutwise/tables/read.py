@@ -1,0 +1,52 @@
+"""The one way a file becomes a table."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from cutwise.contract import limits
+from cutwise.contract.errors import InputError, quoted
+from cutwise.tables.formats.arrow_size import FILE_MAGIC, STREAM_MAGIC
+from cutwise.tables.formats.columnar import read_arrow, read_parquet
+from cutwise.tables.formats.delimited import read_delimited
+from cutwise.tables.formats.workbook import read_workbook
+from cutwise.tables.grid import Wish
+from cutwise.tables.options import ReadingOptions
+from cutwise.tables.table import Table
+
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+# By how a file begins: its kind, its reader, and the options that mean nothing for it.
+_READERS: dict[bytes, tuple[str, Callable[[Path, Wish], Table], tuple[str, ...]]] = {
+    b"PK\x03\x04": ("an xlsx workbook", read_workbook, ("separator",)),
+    b"PAR1\x15": ("Parquet", read_parquet, ("sheet", "separator", "header_row")),
+    FILE_MAGIC + b"\0": ("Arrow", read_arrow, ("sheet", "separator", "header_row")),
+    STREAM_MAGIC: ("Arrow", read_arrow, ("sheet", "separator", "header_row")),
+    b"": ("text", read_delimited, ("sheet",)),
+}
+
+
+def read_table(path: Path, options: ReadingOptions, wanted: Sequence[str] = (), *, whole: bool = True) -> Table:
+    """Read a file by its content, whatever its name.
+
+    The `wanted` column names help to find the sheet, separator and header. Unless `whole`, only they are kept.
+    """
+    limits.UPLOAD_BYTES.check(path.stat().st_size, "file")
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(_OLD_WORKBOOK):
+        raise InputError("The file is an xls workbook, or has a password. Save it as plain xlsx or CSV.", "file")
+    kind, reader, meaningless = next(entry for magic, entry in _READERS.items() if start.startswith(magic))
+    for option in meaningless:
+        if getattr(options, option) is not None:
+            raise InputError(f"The file is {kind}, which has no {option}. Leave {option} out.", option)
+    try:
+        table = reader(path, Wish(options, wanted, whole))
+    except InputError:
+        raise
+    except (Exception, pl.exceptions.PanicException) as error:  # parsers raise whatever a damaged file leads them to
+        cause = quoted(str(error).partition("\n")[0])
+        raise InputError(f"The file begins as {kind} but cannot be read ({cause}). Save it again.", "file") from error
+    limits.ROWS.check(table.frame.height, "file")
+    table.decimal = options.decimal
+    return table

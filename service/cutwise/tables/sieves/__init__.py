@@ -1,0 +1,1 @@
+"""A sieve table, as a laboratory saves it, read into a separator trial."""

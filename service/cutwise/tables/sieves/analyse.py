@@ -1,0 +1,172 @@
+"""A separator trial from a sieve table."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import Fault, InputError, listed, quoted
+from cutwise.contract.models import Notice, finite_or_none
+from cutwise.contract.reading import read
+from cutwise.tables.sieves.form import SieveForm
+from cutwise.tables.sieves.headings import basis_of, edge_of, is_mean
+from cutwise.tables.sieves.layout import Layout, find_layout
+from cutwise.tables.sieves.sizes import SizeClass, ascending, classes_in_column, classes_in_two_columns, close_edges
+from cutwise.trades.separation.analyse import separation
+from cutwise.trades.separation.result import Separation
+from cutwise.trades.separation.sizing import ROUNDING
+from cutwise.trades.separation.trial import Basis, Stream, TrialFacts
+
+_NIL = r"(?i)^\s*([-\x{2013}\x{2014}]+|nil)\s*$"
+_SAME_SHARES = 0.006
+
+
+def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separation:
+    form = read(SieveForm, fields)
+    layout = find_layout(path, form)
+    classes = _classes(layout, form)
+    rows = [each.index for each in classes]
+    streams = {stream: _values(layout, stream, rows) for stream in layout.streams}
+    basis = form.basis or _basis(layout, streams)
+    if basis == "mass":
+        edges = _class_edges(layout, classes, form)
+    else:
+        edges = _cumulative_edges(layout, classes, streams, basis, form)
+    filled = {stream: _filled(layout, stream, values, rows, edges, basis) for stream, values in streams.items()}
+    facts = {name: getattr(form, name) for name in TrialFacts.model_fields}
+    try:
+        answer = separation(edges=list(map(finite_or_none, edges)), basis=basis, **filled, **facts)
+    except InputError as error:
+        raise InputError.of([_in_table(fault, layout, rows) for fault in error.faults]) from None
+    if not (form.fines or form.coarse) and any(notice.code == "streams_look_swapped" for notice in answer.warnings):
+        taken = ", ".join(f"{_name(layout, stream)} for {stream}" for stream in streams)
+        raise InputError(
+            f"Taking {taken} makes the fines the coarser product, as with a screen's overflow. "
+            "Name the columns with the fields fines and coarse.",
+            "fines",
+        )
+    notices = [notice for notice in layout.table.warnings if notice.code != "total_row_left_out"]
+    return answer.model_copy(update={"warnings": [*notices, *_findings(layout, edges, basis), *answer.warnings]})
+
+
+def _name(layout: Layout, stream: Stream) -> str:
+    return quoted(layout.table.columns.names[layout.streams[stream][0]])
+
+
+def _classes(layout: Layout, form: SieveForm) -> list[SizeClass]:
+    table, position = layout.table, layout.size_columns[0]
+    if len(layout.size_columns) == 2:
+        classes = classes_in_two_columns(table, position, layout.size_columns[1], layout.rows)
+    else:
+        classes = classes_in_column(table, position, layout.rows)
+    return ascending(table, position, classes, form.size_is or edge_of(layout.words[position]))
+
+
+def _values(layout: Layout, stream: Stream, rows: list[int]) -> Floats:
+    """From fine to coarse; NaN for an empty cell or a dash."""
+    table, columns = layout.table, []
+    for position in layout.streams[stream]:
+        text = table.text(position).gather(rows).str.replace(_NIL, "").str.replace(r"\s*%\s*$", "")
+        columns.append(table.read_numbers(position, text.cast(pl.String), rows))
+    shares = [np.nan_to_num(column) / (np.nansum(abs(column)) or 1) for column in columns]
+    if any(abs(share - shares[0]).max() > _SAME_SHARES for share in shares):
+        names = listed(table.columns.names[position] for position in layout.streams[stream])
+        raise InputError(f"The columns {names} could each be the {stream}. Name one with that field.", stream)
+    return columns[0]
+
+
+def _basis(layout: Layout, streams: dict[Stream, Floats]) -> Basis:
+    stated = {basis_of(layout.words[columns[0]]) for columns in layout.streams.values()}
+    columns = [values[~np.isnan(values)] for values in streams.values()]
+    rises, falls = (all((sign * np.diff(column) >= 0).all() for column in columns) for sign in (1, -1))
+    if stated == {None} and rises != falls:
+        return "passing" if rises else "retained"
+    if len(stated) > 1 or (basis := stated.pop()) is None:
+        raise InputError("The headings do not give one basis. Set basis to mass, passing or retained.", "basis")
+    tops = [column.max(initial=0) for column in columns]
+    sums = [column.sum() for column in columns]
+    if basis == "mass" and (rises or falls) and max(tops) <= 100 + ROUNDING and max(abs(np.array(sums) - 100)) > 5:
+        raise InputError(
+            f"Every stream {'rises' if rises else 'falls'} with size and stays within 100, as if cumulative. "
+            f"Set basis to {'passing' if rises else 'retained'}, or to mass if each row holds its own class's mass.",
+            "basis",
+        )
+    return basis
+
+
+def _class_edges(layout: Layout, classes: list[SizeClass], form: SieveForm) -> list[float]:
+    table, position = layout.table, layout.size_columns[0]
+    words, name = layout.words[position], quoted(table.columns.names[position])
+    if classes[0].is_bare and classes[0].lower > 0 and not (form.size_is or edge_of(words)):
+        means = " Mean sizes do not give the edges: list the sieves instead." if is_mean(words) else ""
+        raise InputError(
+            f"Column {name} has no pan, so its sizes could be either edge of their classes. Add the pan's row, or set "
+            f"size_is to lower (the sieve that holds the class) or upper.{means}",
+            "size_is",
+        )
+    return close_edges(table, position, classes)
+
+
+def _cumulative_edges(
+    layout: Layout, classes: list[SizeClass], streams: dict[Stream, Floats], basis: Basis, form: SieveForm
+) -> list[float]:
+    """The size at which each row's percentages hold."""
+    if all(math.isnan(each.upper) for each in classes):
+        return [each.lower for each in classes]
+    if all(math.isnan(each.lower) for each in classes):
+        return [each.upper for each in classes]
+    edges = close_edges(layout.table, layout.size_columns[0], classes)
+    if form.size_is:
+        return edges[:-1] if form.size_is == "lower" else edges[1:]
+    if edges[0] > 0:
+        raise InputError(
+            "The percentages could hold at either edge of each class. Set size_is to lower or upper.", "size_is"
+        )
+    # Nothing passes size 0, so the pan's row shows which edge is meant.
+    pan = np.array([values[0] for values in streams.values()])
+    return edges[1:] if (abs(pan - (0 if basis == "passing" else 100)) > ROUNDING).any() else edges[:-1]
+
+
+def _filled(
+    layout: Layout, stream: Stream, values: Floats, rows: list[int], edges: list[float], basis: Basis
+) -> list[float]:
+    """Cells are left empty where a stream has nothing, at the coarse end. A gap elsewhere is a lost reading."""
+    values, known = values.copy(), np.flatnonzero(~np.isnan(values))
+    if len(known) and (basis != "passing" or values[known[-1]] >= 100 - ROUNDING):
+        values[known[-1] + 1 :] = values[known[-1]] if basis == "passing" else 0
+    if basis != "mass" and edges[0] == 0 and np.isnan(values[0]):
+        values[0] = 0 if basis == "passing" else 100
+    if (gaps := np.isnan(values)).any():
+        place = layout.table.place(layout.streams[stream][0], rows[gaps.argmax()])
+        raise InputError(f"{place} has no value. Enter it, as 0 if there was nothing.", "file")
+    return list(values.tolist())
+
+
+def _in_table(fault: Fault, layout: Layout, rows: list[int]) -> Fault:
+    """A fault of the trial, at its place in the file."""
+    columns = {"edges": layout.size_columns} | {str(stream): own for stream, own in layout.streams.items()}
+    match fault.path:
+        case (str(field), int(at)) if field in columns:
+            place = layout.table.place(columns[field][0], rows[min(at, len(rows) - 1)])
+        case (str(field),) if field in columns:
+            place = f"Column {quoted(layout.table.columns.names[columns[field][0]])}"
+        case _:
+            return fault
+    return Fault(("file",), f"{place}: {fault.detail}")
+
+
+def _findings(layout: Layout, edges: list[float], basis: Basis) -> list[Notice]:
+    table, notices = layout.table, []
+    if basis == "mass" and edges[0] > 0:
+        detail = f"The table has no class below {edges[0]:g}, so each stream is taken to hold nothing finer."
+        notices.append(Notice(code="no_pan", detail=detail))
+    used = {*layout.size_columns, *(at for columns in layout.streams.values() for at in columns)}
+    unused = [name for at, name in enumerate(table.columns.names) if at not in used and table.cells(at).count()]
+    if unused and len(layout.streams) < 3:
+        detail = f"Only {' and '.join(layout.streams)} were found. If one of {listed(unused)} is the third, name it."
+        notices.append(Notice(code="columns_not_read", detail=detail))
+    return notices

@@ -1,0 +1,30 @@
+"""The fields that go with a sieve table."""
+
+from typing import Literal
+
+from pydantic import ConfigDict
+
+from cutwise.contract.fields import Name
+from cutwise.tables.options import ReadingOptions
+from cutwise.trades.separation.trial import Basis, TrialFacts
+
+
+class SieveForm(TrialFacts, ReadingOptions):
+    """Which columns of a sieve table hold what, where their names do not say, and the rest of the trial."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"overall_efficiency": 0.58}]})
+
+    size: Name | None = None
+    """The column of sizes, with cells such as 425, +425, -425+300, -53 or pan."""
+    feed: Name | None = None
+    """The feed's column."""
+    fines: Name | None = None
+    """The fine product's column. Default: the one called fines, overflow or the like."""
+    coarse: Name | None = None
+    """The coarse product's column. Default: the one called coarse, underflow, tailings or the like."""
+    basis: Basis | None = None
+    """What the streams' columns hold: `mass` per class, or the cumulative percentage `passing` or `retained`.
+    Default: what their names say, else `mass`."""
+    size_is: Literal["lower", "upper"] | None = None
+    """Which edge of its class a size without a sign is. Default: `lower`, the sieve that holds the class, if the table
+    has a pan."""

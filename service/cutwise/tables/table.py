@@ -1,0 +1,147 @@
+"""A file's rows under its header, from which columns are taken as numbers or as labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from cutwise.contract import limits
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.models import Notice
+from cutwise.tables.names import Finder
+from cutwise.tables.numbers import (
+    MISSING,
+    NUMBER,
+    PADDING,
+    Habits,
+    UnreadableCellError,
+    first_true,
+    parse_numbers,
+    proven_mark,
+    without_missing,
+)
+from cutwise.tables.options import DecimalMark
+
+Format = Literal["text", "xlsx", "parquet", "arrow", "arrow_stream"]
+
+# The frame's column of row numbers, as the user sees them. Its other columns are named by `key`.
+ROW = "row"
+# Labels that differ in padding or spelling merge later, so a column may hold more spellings than classes.
+_SPELLINGS_PER_CLASS = 10
+
+
+def key(position: int) -> str:
+    return str(position)
+
+
+def as_labels(cells: pl.Series) -> pl.Series:
+    """Text without its padding and with each accent spelt one way; null where it stands for a missing value."""
+    text = cells.str.strip_chars(PADDING).str.normalize("NFC")
+    return text.set(text.is_in(MISSING).fill_null(False), None)
+
+
+@dataclass
+class Table:
+    format: Format
+    headers: list[str]
+    frame: pl.DataFrame
+    """The columns that were asked for, without blank rows and totals."""
+    header_row: int | None = None
+    totals: pl.DataFrame | None = None
+    """Rows of totals below the data."""
+    sample: pl.DataFrame | None = None
+    """The first rows of every column, as text."""
+    stored_numbers: pl.DataFrame | None = None
+    """Of a workbook: the cells that hold a number rather than text."""
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    """The decimal mark that the user stated."""
+    decimal_found: DecimalMark | None = None
+    """The decimal mark of the columns read so far."""
+    from_spreadsheet: bool = False
+    """Saved as a spreadsheet saves, which needs a byte-order mark to open UTF-8."""
+    warnings: list[Notice] = field(default_factory=list)
+
+    @cached_property
+    def columns(self) -> Finder:
+        return Finder("column", self.headers)
+
+    def cells(self, position: int) -> pl.Series:
+        return self.frame[key(position)]
+
+    def place(self, position: int, index: int) -> str:
+        """A cell, by its column and its index among the data rows, as the user would find it."""
+        return f"Column {quoted(self.columns.names[position])}, row {self.frame[ROW][index]}"
+
+    def numbers(self, position: int) -> Floats:
+        """A column as finite numbers, NaN where missing."""
+        cells = self.cells(position)
+        if cells.dtype.is_numeric():
+            return self._finite(position, cells.cast(pl.Float64), range(len(cells)))
+        return self.read_numbers(position, self.text(position))
+
+    def read_numbers(self, position: int, text: pl.Series, rows: Sequence[int] | None = None) -> Floats:
+        """Numbers from text that was taken from a column, at the given rows or else at all of them."""
+        known = None
+        if self.stored_numbers is not None:
+            stored = self.stored_numbers[key(position)]
+            known = stored if rows is None else stored.gather(list(rows))
+        elif self.cells(position).dtype.is_numeric():
+            known = text
+        if known is not None:
+            # A cell that holds a number has a decimal point, whatever the text in other cells has.
+            known, text = text.set(known.is_null(), None).cast(pl.Float64), text.set(known.is_not_null(), None)
+        rows = range(len(text)) if rows is None else rows
+        try:
+            numbers, mark = parse_numbers(text, Habits(self.decimal, self.separator, self._mark_of_sample))
+        except UnreadableCellError as error:
+            path = "decimal" if error.needs_decimal else "file"
+            raise self._fault(position, rows[error.position], error.reason, path) from None
+        self.decimal_found = self.decimal_found or mark
+        return self._finite(position, numbers if known is None else numbers.fill_null(known), rows)
+
+    def labels(self, position: int) -> tuple[list[str | None], NDArray[np.int32]]:
+        """A column's distinct cells, None for those that are missing, and each row's index among them."""
+        cells = self.text(position)
+        distinct = cells.unique().drop_nulls().sort()
+        if len(distinct) > _SPELLINGS_PER_CLASS * limits.CLASSES.value:
+            name = quoted(self.columns.names[position])
+            raise InputError(f"Is {name} the column of classes? {limits.CLASSES.refusal(len(distinct))}", "label")
+        codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
+        return [*as_labels(distinct), None], codes.to_numpy()
+
+    def text(self, position: int, rows: int | None = None) -> pl.Series:
+        cells = self.cells(position).slice(0, rows)
+        try:
+            return cells.cast(pl.String)
+        except pl.exceptions.PolarsError:
+            name = quoted(self.columns.names[position])
+            raise InputError(f"Column {name} holds {cells.dtype}. Use a column of numbers or text.", "file") from None
+
+    def _finite(self, position: int, numbers: pl.Series, rows: Sequence[int]) -> Floats:
+        if (at := first_true(numbers.is_infinite())) is not None:
+            raise self._fault(
+                position, rows[at], "is not a finite number. Correct it, or leave the cell empty.", "file"
+            )
+        return numbers.to_numpy()
+
+    def _fault(self, position: int, index: int, reason: str, field: str) -> InputError:
+        return InputError(
+            f"{self.place(position, index)}: {quoted(self.text(position)[index].strip())} {reason}", field
+        )
+
+    def _mark_of_sample(self) -> DecimalMark | None:
+        """The decimal mark of the file's other columns of numbers, if they agree."""
+        marks: set[DecimalMark] = set()
+        for column in [] if self.sample is None else self.sample:
+            cells = without_missing(column)
+            if (mark := proven_mark(cells)) and cells.str.contains(NUMBER[mark]).all():
+                marks.add(mark)
+        return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,1 @@
+"""Front doors for two trades, each in its own terms: acceptance limits and separator trials."""

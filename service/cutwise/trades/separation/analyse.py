@@ -1,0 +1,91 @@
+"""From a separator trial to its grade-efficiency curve."""
+
+import math
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats, Mask
+from cutwise.contract.models import Bounds, finite_or_none
+from cutwise.contract.operation import operation
+from cutwise.trades.separation.curves import fit_curve, plitt, read_off, size_at, whiten
+from cutwise.trades.separation.findings import balance_findings, curve_findings, hook_bottom, looks_swapped
+from cutwise.trades.separation.result import Balance, Curves, Misplaced, Separation
+from cutwise.trades.separation.sizing import Sizing, sizing_of
+from cutwise.trades.separation.split import split_of
+from cutwise.trades.separation.trial import Stream, Trial
+
+
+@operation(Trial)
+def separation(trial: Trial) -> Separation:
+    """Find a separator's grade-efficiency curve, cut sizes, bypass and mass balance from a trial."""
+    sizing = sizing_of(trial)
+    split = split_of(trial, sizing.shares)
+    sizes, efficiency = sizing.sizes, split.share
+    to_fines, to_coarse, overdrawn = _products(sizing.shares, efficiency)
+    feed = to_fines + to_coarse
+    grade = _ratio(to_coarse, feed)
+    curve, bypass, first_fitted = read_off(sizes, grade), float(np.nanmin(grade)), hook_bottom(grade)
+    balance = _balance(sizing.shares["feed"] - feed) if len(sizing.shares) == 3 else None
+    classes_below = np.searchsorted(sizing.upper, sizing.edges, side="right")
+    finer_feed, finer_fines = (np.append(0, np.cumsum(masses))[classes_below] for masses in (feed, to_fines))
+    is_sieve = (sizing.edges > 0) & np.isfinite(sizing.edges)
+    return Separation(
+        **dict(curve),
+        overall_efficiency=efficiency,
+        split_method=split.method,
+        split_estimates=split.estimates,
+        sizes=sizes.tolist(),
+        size_classes=list(map(Bounds.of, sizing.lower, sizing.upper)),
+        reconstituted_feed=feed.tolist(),
+        size_at_overall_efficiency=size_at(efficiency, sizes, grade),
+        analytical_cut_size=size_at(efficiency, sizing.edges[is_sieve], 1 - finer_feed[is_sieve]),
+        bypass=bypass,
+        corrected=read_off(sizes, _ratio(grade - bypass, np.full_like(grade, 1 - bypass))),
+        misplaced=None if curve.cut_size is None else _misplaced(sizing, curve.cut_size, to_fines, to_coarse),
+        edges=list(map(finite_or_none, sizing.edges)),
+        fines_recovery=list(map(finite_or_none, _ratio(finer_fines, finer_feed))),
+        circulating_load=efficiency / (1 - efficiency),
+        circulation_factor=1 / (1 - efficiency),
+        balance=balance,
+        curves=Curves(
+            plitt=fit_curve(plitt, sizes, grade, first_fitted), whiten=fit_curve(whiten, sizes, grade, first_fitted)
+        ),
+        warnings=[
+            *split.warnings,
+            *balance_findings(sizes, balance, overdrawn),
+            *curve_findings(sizing, grade, looks_swapped(to_fines, to_coarse), curve.cut_size is not None),
+        ],
+    )
+
+
+def _products(shares: dict[Stream, Floats], efficiency: float) -> tuple[Floats, Floats, Mask]:
+    """The share of the feed that each class sends to each product, and the classes where that had to be held at 0."""
+    to_fines = (
+        (1 - efficiency) * shares["fines"] if "fines" in shares else shares["feed"] - efficiency * shares["coarse"]
+    )
+    to_coarse = efficiency * shares["coarse"] if "coarse" in shares else shares["feed"] - to_fines
+    overdrawn = np.minimum(to_fines, to_coarse) < -1e-9
+    to_fines, to_coarse = np.maximum(to_fines, 0), np.maximum(to_coarse, 0)
+    whole = to_fines.sum() + to_coarse.sum() if overdrawn.any() else 1
+    return to_fines / whole, to_coarse / whole, overdrawn
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.divide(part, whole, out=np.full_like(part, np.nan), where=whole > 0)
+
+
+def _balance(residuals: Floats) -> Balance:
+    return Balance(
+        residuals=residuals.tolist(), largest=np.abs(residuals).max(), rmse=math.sqrt(np.square(residuals).mean())
+    )
+
+
+def _misplaced(sizing: Sizing, cut_size: float, to_fines: Floats, to_coarse: Floats) -> Misplaced:
+    too_fine = sizing.finer_than(cut_size, to_coarse)
+    too_coarse = max(to_fines.sum() - sizing.finer_than(cut_size, to_fines), 0)
+    return Misplaced(
+        fines_in_coarse=too_fine,
+        coarse_in_fines=too_coarse,
+        share_of_coarse=too_fine / to_coarse.sum(),
+        share_of_fines=too_coarse / to_fines.sum(),
+    )
