@@ -1,0 +1,52 @@
+"""`cutwise chart`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import get_args
+
+from cutwise.cli.command import Argument, command, json_file
+from cutwise.cli.requests import answer_file, json_value
+from cutwise.contract.errors import InputError, quoted
+from cutwise.views.charts.kinds import Format, Kind
+
+_FORMAT_OF_ENDING = {".json": "vega-lite", ".svg": "svg", ".png": "png"}
+
+
+@command(
+    "chart",
+    Argument("kind", metavar="KIND", choices=get_args(Kind), help="one of %(choices)s"),
+    json_file("the problem, the network, the trial or the whole request"),
+    Argument("-o", "--output", type=Path, help="the file to write: .svg, .png or .json; default: standard output"),
+    Argument("--format", choices=get_args(Format), help="default: by the output's ending, or else vega-lite"),
+    Argument("--title", help="the chart's heading"),
+    Argument("--width", type=int, help="in pixels"),
+    Argument("--height", type=int, help="in pixels"),
+    Argument("--x-range", type=json_value, metavar="JSON", help='the axis\'s ends, as {"lower": 0, "upper": 10}'),
+    Argument("--positive", metavar="CLASS", help="for roc and decision_curve: the class to detect"),
+)
+def chart(given: Namespace) -> None:
+    """Draw a chart, as a Vega-Lite spec, SVG or PNG."""
+    from cutwise.views.charts.chart import CHARTS, chart
+    from cutwise.views.charts.pictures import as_bytes
+
+    fields = {name: getattr(given, name) for name in ("kind", "title", "width", "height", "x_range", "positive")}
+    drawn = as_bytes(answer_file(chart, given.file, CHARTS[given.kind].subject, format=_format(given), **fields))
+    if given.output:
+        given.output.write_bytes(drawn)
+    else:
+        sys.stdout.buffer.write(drawn)
+
+
+def _format(given: Namespace) -> str | None:
+    output: Path | None = given.output
+    if output is None:
+        if given.format == "png" and sys.stdout.isatty():
+            raise InputError("A terminal cannot show a PNG. Name a file with --output.")
+        return given.format  # type: ignore[no-any-return]
+    if output.exists() and given.file != "-" and output.samefile(given.file):
+        raise InputError(f"The chart would overwrite {quoted(given.file)}, which it is drawn from. Name another file.")
+    format: str | None = given.format or _FORMAT_OF_ENDING.get(output.suffix.lower())
+    if format is None:
+        raise InputError(f"{quoted(output.name)} names no format. End it in .svg, .png or .json, or give --format.")
+    return format

@@ -1,0 +1,1 @@
+"""Charts as Vega-Lite specs, and as pictures made from those specs."""

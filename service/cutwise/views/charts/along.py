@@ -1,0 +1,91 @@
+"""What the charts along the observation's axis share: that axis, the regions, and the labelled thresholds."""
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.decision.classifier import Classifier
+from cutwise.views.charts.figure import CHARACTER_PIXELS, GREY, INK, Figure, as_given, colour, label, written
+from cutwise.views.charts.request import Drawing
+from cutwise.views.charts.span import Span
+
+_STRIP_PIXELS = 18
+_LABEL_ROWS, _ROW_PIXELS = 2, 14
+_THRESHOLDS_NAMED = 4
+_FEWEST_LETTERS = 4
+
+
+def along_the_line(classifier: Classifier, drawing: Drawing, title: str = "") -> tuple[Figure, Span]:
+    span = Span.of(classifier.task.line, classifier.rule.thresholds, drawing.x_range)
+    figure = Figure(drawing.width, drawing.height)
+    name = title or reading_name(classifier)
+    figure.axis("x", f"{name} (log scale)" if span.log else name, type="log" if span.log else "linear")
+    return figure, span
+
+
+def reading_name(classifier: Classifier) -> str:
+    return "Observation"
+
+
+def action_colours(classifier: Classifier) -> list[str]:
+    """An action has the colour of the first class for which it is right, and is grey if there is none."""
+    right = classifier.task.payoffs.right
+    return [colour(right.index(at)) if at in right else GREY for at in range(len(classifier.solution.actions))]
+
+
+def mark_rule(figure: Figure, classifier: Classifier, span: Span) -> None:
+    """A strip of the actions above the plot, and a line at each threshold. The strip also sets the axis's range."""
+    thresholds = np.array(classifier.rule.thresholds)
+    cuts = span.inside(thresholds)
+    edges = np.concatenate([[span.lower], cuts, [span.upper]])
+    pixels = span.shares(edges) * figure.width
+    colours = action_colours(classifier)
+    regions = figure.data(
+        "regions",
+        (
+            {
+                "lower": edges[at],
+                "upper": edges[at + 1],
+                "middle": span.restored(span.straightened(edges[at : at + 2]).mean()),
+                "action": _if_legible(label(classifier.solution.actions[action]), room),
+                "room": max(1, room - 6),
+                "colour": colours[action],
+            }
+            for at, (action, room) in enumerate(
+                zip(classifier.rule.actions_at(edges[:-1]), np.diff(pixels), strict=True)
+            )
+        ),
+    )
+    strip = {"y": -_STRIP_PIXELS - 4, "y2": -4, "opacity": 0.22}
+    figure.layer(regions, "rect", strip, x="lower", x2="upper", fill=as_given("colour"))
+    words = {"y": -_STRIP_PIXELS / 2 - 3.5, "limit": {"expr": "datum.room"}}
+    figure.layer(regions, "text", words, x="middle", text="action")
+
+    lines = figure.data("thresholds", _labelled(cuts, pixels[1:-1], span))
+    line = {"y": -_STRIP_PIXELS - 4, "y2": figure.height, "color": INK, "strokeWidth": 1.25}
+    figure.layer(lines, "rule", line, x="threshold")
+    number = {"y": -_STRIP_PIXELS - 13, "dy": {"expr": "datum.lift"}, "fontWeight": "bold"}
+    figure.layer(lines, "text", number, x="threshold", text="label")
+
+    if len(beyond := np.setdiff1d(thresholds, cuts)):
+        named = ", ".join(written(cut, span.resolution(cut)) for cut in beyond[:_THRESHOLDS_NAMED])
+        more = f" and {len(beyond) - _THRESHOLDS_NAMED} more" if len(beyond) > _THRESHOLDS_NAMED else ""
+        figure.notes.append(f"Beyond the chart, the action changes at {named}{more}.")
+
+
+def _if_legible(text: str, room: float) -> str:
+    return text if room > 6 + CHARACTER_PIXELS * min(len(text), _FEWEST_LETTERS) else ""
+
+
+def _labelled(cuts: Floats, pixels: Floats, span: Span) -> list[dict[str, object]]:
+    """Each label goes in the lowest row that has room for it, or is left out."""
+    free_from = [-np.inf] * _LABEL_ROWS
+    gaps = np.diff(cuts, prepend=-np.inf, append=np.inf)
+    rows: list[dict[str, object]] = []
+    for at, (cut, pixel) in enumerate(zip(cuts, pixels, strict=True)):
+        text = written(cut, min(span.resolution(cut), *gaps[at : at + 2] / 2))
+        half = len(text) * CHARACTER_PIXELS / 2 + 3
+        row = next((row for row, start in enumerate(free_from) if start <= pixel - half), None)
+        if row is not None:
+            free_from[row] = pixel + half
+        rows.append({"threshold": cut, "label": "" if row is None else text, "lift": -_ROW_PIXELS * (row or 0)})
+    return rows

@@ -1,0 +1,57 @@
+"""The chart operation."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.operation import operation
+from cutwise.decision.classifier import Classifier
+from cutwise.views.charts import pictures
+from cutwise.views.charts.densities import densities
+from cutwise.views.charts.detection import decision_curve, roc
+from cutwise.views.charts.figure import Spec
+from cutwise.views.charts.kinds import Format, Kind
+from cutwise.views.charts.network import network
+from cutwise.views.charts.posteriors import posteriors
+from cutwise.views.charts.request import ChartRequest, Drawing
+from cutwise.views.charts.utility import utility
+
+
+class _Chart(NamedTuple):
+    draw: Callable[[Any, Drawing], Spec]
+    subject: str
+    settings: tuple[str, ...] = ()
+
+
+CHARTS: dict[Kind, _Chart] = {
+    "densities": _Chart(densities, "problem", ("x_range", "weighted")),
+    "posteriors": _Chart(posteriors, "problem", ("x_range",)),
+    "utility": _Chart(utility, "problem", ("x_range",)),
+    "roc": _Chart(roc, "problem", ("positive",)),
+    "decision_curve": _Chart(decision_curve, "problem", ("positive",)),
+    "network": _Chart(network, "network"),
+}
+_COMMON_SETTINGS = ("title", "width", "height")
+
+
+@operation(ChartRequest, "kind", "problem")
+def chart(request: ChartRequest) -> Spec | str | bytes:
+    """A chart: a dict for `vega-lite`, text for `svg`, and bytes for `png`."""
+    return draw(request.kind, request.format, request)
+
+
+def draw(kind: Kind, format: Format, drawing: Drawing) -> Spec | str | bytes:
+    wanted = CHARTS[kind]
+    subject = getattr(drawing, wanted.subject)
+    if subject is None:
+        raise InputError(f"The chart {quoted(kind)} draws a {wanted.subject}. Add that field.", wanted.subject)
+    for name in Drawing.model_fields:
+        if name not in (wanted.subject, *wanted.settings, *_COMMON_SETTINGS) and getattr(drawing, name) is not None:
+            raise InputError(f"The chart {quoted(kind)} has no use for {quoted(name)}. Remove it.", name)
+    with np.errstate(all="ignore"):
+        spec = wanted.draw(Classifier.solving(subject) if wanted.subject == "problem" else subject, drawing)
+    if format == "vega-lite":
+        return spec
+    return pictures.svg(spec) if format == "svg" else pictures.png(spec)

@@ -1,0 +1,131 @@
+"""The main chart: each class's density, with the thresholds marked and the error areas shaded."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats, Indices
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.line import Line, SampleLine
+from cutwise.decision.rule import Rule
+from cutwise.views.charts.along import along_the_line, mark_rule
+from cutwise.views.charts.figure import Spec, as_given, colour, label, short
+from cutwise.views.charts.request import Drawing
+from cutwise.views.charts.span import Span, whole_numbers
+
+_FEWEST_BINS, _MOST_BINS, _MOST_COUNTS = 12, 60, 120
+_SKYLINE_BINS = 120
+_INVISIBLE = 1e-4
+_ERRORS_NAMED = 4
+
+
+class _Curves(NamedTuple):
+    x: Floats
+    heights: Floats
+    """One row per class."""
+    actions: Indices
+    """The action at each x."""
+    measure: str = "Density"
+
+
+def densities(classifier: Classifier, drawing: Drawing) -> Spec:
+    figure, span = along_the_line(classifier, drawing)
+    line, solution = classifier.task.line, classifier.solution
+    weighted = drawing.weighted is not False
+    weights = (classifier.task.priors if weighted else np.ones(len(solution.classes)))[:, None]
+    curves = (_histograms if line.discrete else _smooth)(line, classifier.rule, span)
+    heights = curves.heights * weights
+    figure.notes.append(_errors_in_words(solution.error_areas))
+    if not line.discrete and heights.max() > (ceiling := _ceiling(line, span, weights, heights.max())) > 0:
+        figure.notes.append("A narrow peak is cut off.")
+        heights = np.minimum(heights, ceiling)
+    errors = heights * classifier.task.payoffs.errors[:, curves.actions]
+
+    figure.axis(
+        "y",
+        f"{curves.measure} \N{MULTIPLICATION SIGN} prior" if weighted else curves.measure,
+        format=",.5~g",
+        zero=True,
+        nice=True,
+    )
+    shown = [_visible(row) for row in heights]
+    source = figure.data(
+        "densities",
+        (
+            {
+                "series": label(name),
+                "colour": colour(at),
+                "x": curves.x[own],
+                "density": heights[at, own],
+                "error": errors[at, own],
+            }
+            for at, (name, own) in enumerate(zip(solution.classes, shown, strict=True))
+        ),
+    )
+    by_class = {"fill": as_given("colour"), "detail": {"field": "series"}}
+    for column, opacity in (("density", 0.07), ("error", 0.55)):
+        figure.layer(source, "area", {"opacity": opacity}, x="x", y=column, **by_class)
+    figure.layer(
+        source, "line", {"strokeWidth": 2, "strokeJoin": "round"}, x="x", y="density", **figure.series(solution.classes)
+    )
+    mark_rule(figure, classifier, span)
+    return figure.spec(drawing.title or "The classes and the rule")
+
+
+def _smooth(line: Line, rule: Rule, span: Span) -> _Curves:
+    x = span.points(line, rule.thresholds)
+    per_unit = x * math.log(10) if span.log else 1
+    heights = np.nan_to_num(np.exp(line.log_densities(x)) * per_unit, posinf=1e300)
+    return _Curves(x, heights, rule.actions_at(x), "Density per decade" if span.log else "Density")
+
+
+def _histograms(line: Line, rule: Rule, span: Span) -> _Curves:
+    """Steps whose bins part at the thresholds, so that the shaded areas are the true errors."""
+    cuts = np.array(rule.thresholds)
+    bins = _bin_count(line)
+    if whole_numbers(line) and not span.log:
+        extent = span.upper - span.lower
+        step = 1 if extent <= (_MOST_COUNTS if bins == _MOST_BINS else 2 * bins) else math.ceil(extent / bins)
+        edges, cuts = np.arange(math.floor(span.lower - 0.5) + 0.5, span.upper + step, step), np.ceil(cuts) - 0.5
+        measure = "Probability" if step == 1 else "Density"
+    else:
+        edges, measure = span.even(bins + 1), "Density per decade" if span.log else "Density"
+    # A sliver of a bin beside a threshold would stand out as a spike.
+    cuts = cuts[(cuts > edges[0]) & (cuts < edges[-1])]
+    replaced = np.rint(np.interp(cuts, edges, np.arange(len(edges)))).astype(int)
+    edges = np.union1d(np.delete(edges, replaced[(replaced > 0) & (replaced < len(edges) - 1)]), cuts)
+    heights = np.pad(_binned(line, span, edges).repeat(2, axis=1), ((0, 0), (1, 1)))
+    actions = np.pad(rule.actions_at(edges[:-1] / 2 + edges[1:] / 2).repeat(2), 1, mode="edge")
+    return _Curves(edges.clip(span.lower, span.upper).repeat(2), heights, actions, measure)
+
+
+def _bin_count(line: Line) -> int:
+    rows = sum(line.sizes()) if isinstance(line, SampleLine) else math.inf
+    return int(np.clip(3 * rows ** (1 / 3), _FEWEST_BINS, _MOST_BINS))
+
+
+def _binned(line: Line, span: Span, edges: Floats) -> Floats:
+    densities: Floats = np.nan_to_num(line.masses_between(edges)[:, 1:-1] / np.diff(span.straightened(edges)))
+    return densities
+
+
+def _ceiling(line: Line, span: Span, weights: Floats, peak: float) -> float:
+    """The peak, unless it is a spike or a pole that would flatten all the rest."""
+    skyline = (_binned(line, span, span.even(_SKYLINE_BINS + 1)) * weights).max(axis=0)
+    if peak < 3 * skyline.max():
+        return peak
+    return float(np.clip(3 * np.quantile(skyline, 0.95), skyline.max() / 20, 2 * skyline.max()))
+
+
+def _visible(heights: Floats) -> slice:
+    """From just before a curve leaves the axis to just after it returns."""
+    raised = np.flatnonzero(heights >= _INVISIBLE * heights.max())
+    return slice(max(0, raised[0] - 1), raised[-1] + 2)
+
+
+def _errors_in_words(error_areas: dict[str, float]) -> str:
+    if len(error_areas) > _ERRORS_NAMED:
+        return "Shaded: the cases that get a wrong action."
+    shares = ", ".join(f"{100 * area:.3g}% of {short(name)}" for name, area in error_areas.items())
+    return f"Shaded: the cases that get a wrong action, {shares}."

@@ -1,0 +1,148 @@
+"""Telling one class from the rest: the ROC curve and the decision curve."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.decision.auto_order import outer_class
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.line import SampleLine
+from cutwise.decision.rule import midpoint
+from cutwise.views.charts.figure import GREY, INK, PERCENT, Figure, Spec, colour, cut_off_below, label, short
+from cutwise.views.charts.request import Drawing
+
+_FEWEST_CELLS = 1000
+_ROC_STEPS = 400
+_AREAS_NAMED = 6
+_RISKS = np.linspace(0, 0.99, 199)
+
+
+class _Cells(NamedTuple):
+    """The line in small pieces. Both tables have a row per class and a column per piece."""
+
+    masses: Floats
+    likelihoods: Floats
+
+
+def roc(classifier: Classifier, drawing: Drawing) -> Spec:
+    classes = classifier.solution.classes
+    every_class = drawing.positive is None and len(classes) > 2
+    detected = list(range(len(classes))) if every_class else [_positive(classifier, drawing)]
+    cells = _cells(classifier)
+    by_cutoff = len(classes) == 2 and _is_one_sided(classifier)
+    curves = [(_swept if by_cutoff else _ranked)(cells, _against_rest(classifier, at)) for at in detected]
+    names = [classes[at] for at in detected]
+
+    figure = Figure(min(drawing.width, drawing.height + 20), drawing.height)
+    figure.axis("x", "False positive rate", format=PERCENT, domain=[0, 1])
+    figure.axis("y", "True positive rate", format=PERCENT, domain=[0, 1])
+    diagonal = figure.data("chance", [{"x": np.array([0.0, 1.0])}])
+    figure.layer(diagonal, "line", {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}, x="x", y="x")
+    thinned = [_thinned(curve) for curve in curves]
+    rows = ({"series": label(name), "fpr": own[1], "tpr": own[0]} for name, own in zip(names, thinned, strict=True))
+    legend = figure.series(names, [colour(at) for at in detected])
+    figure.layer(figure.data("roc", rows), "line", {"strokeWidth": 2}, x="fpr", y="tpr", **legend)
+    figure.dots("rule", (dict(zip("yx", _rates_of_rule(classifier, at), strict=True)) for at in detected))
+
+    if len(curves) <= _AREAS_NAMED:
+        areas = ", ".join(f"{_area(curve):.3f} for {short(name)}" for name, curve in zip(names, curves, strict=True))
+        figure.notes.append(f"Area under the curve: {areas}.")
+    figure.notes.append("The dot is the rule." if by_cutoff else "Cases are ranked by likelihood. A dot is the rule.")
+    return figure.spec(drawing.title or "ROC curve")
+
+
+def decision_curve(classifier: Classifier, drawing: Drawing) -> Spec:
+    positive = _positive(classifier, drawing)
+    name, prior = classifier.solution.classes[positive], classifier.task.priors[positive]
+    cells, shares = _cells(classifier), np.array([prior, 1 - prior])
+    sides = _against_rest(classifier, positive)
+    joint = shares[:, None] * (sides @ cells.likelihoods)
+    risks = np.nan_to_num(joint[0] / joint.sum(axis=0))
+    steps = _RISKS.searchsorted(risks, side="right") - 1
+    acted_on = np.array([np.bincount(steps, row, len(_RISKS))[::-1].cumsum()[::-1] for row in sides @ cells.masses])
+
+    def net_benefit(rates: Floats) -> Floats:
+        return cut_off_below(shares[0] * rates[0] - shares[1] * rates[1] * _RISKS / (1 - _RISKS), -prior / 10)
+
+    curves = {
+        "Best cutoff for each risk": net_benefit(acted_on),
+        "This rule": net_benefit(_rates_of_rule(classifier, positive)),
+        "Act on all": net_benefit(np.ones(2)),
+        "Act on none": net_benefit(np.zeros(2)),
+    }
+    figure = Figure(drawing.width, drawing.height)
+    figure.axis("x", f"Risk of {short(name)} at which acting pays", format=PERCENT, domain=[0, 1])
+    figure.axis("y", "Net benefit")
+    rows = ({"series": series, "risk": _RISKS, "net_benefit": y} for series, y in curves.items())
+    legend = figure.series(list(curves), [colour(0), colour(1), GREY, INK], [[1, 0], [7, 3], [1, 0], [2, 3]])
+    figure.layer(figure.data("net_benefit", rows), "line", {"strokeWidth": 2}, x="risk", y="net_benefit", **legend)
+    figure.notes.append("Net benefit is true positives per case, less false ones weighted by the odds of the risk.")
+    return figure.spec(drawing.title or "Decision curve")
+
+
+def _positive(classifier: Classifier, drawing: Drawing) -> int:
+    payoffs = classifier.task.payoffs
+    return payoffs.class_index(drawing.positive or payoffs.classes[-1], "positive")
+
+
+def _against_rest(classifier: Classifier, positive: int) -> Floats:
+    """Two rows of weights on the classes: the positive one, and the others in their usual mix."""
+    own = np.eye(len(classifier.task.priors))[positive]
+    rest = classifier.task.priors * (1 - own)
+    rest = rest if rest.any() else 1 - own
+    return np.array([own, rest / rest.sum()])
+
+
+def _rates_of_rule(classifier: Classifier, positive: int) -> Floats:
+    """How often the positive class, and the rest, get the positive class's right action."""
+    task = classifier.task
+    rates: Floats = (
+        _against_rest(classifier, positive) @ task.confusion(classifier.rule)[:, task.payoffs.right[positive]]
+    )
+    return rates.clip(0, 1)
+
+
+def _is_one_sided(classifier: Classifier) -> bool:
+    actions = classifier.rule.actions
+    return len(set(actions)) == len(actions) if len(actions) > 1 else outer_class(classifier.task.line) is None
+
+
+def _cells(classifier: Classifier) -> _Cells:
+    line = classifier.task.line
+    points = line.points()
+    if isinstance(line, SampleLine):
+        return _Cells(line.counts / line.totals, np.exp(classifier.log_likelihoods(points)))
+    if line.discrete:
+        cuts = midpoint(points[:-1], points[1:])
+    else:
+        parts = -(-_FEWEST_CELLS // len(points))
+        cuts = np.interp(np.arange(len(points) * parts) / parts, np.arange(len(points)), points)
+    masses = line.masses_between(np.union1d(cuts, classifier.rule.thresholds))
+    return _Cells(masses, masses)
+
+
+def _rates(masses: Floats) -> Floats:
+    """The true and false positive rates as one piece after another is called positive."""
+    return np.pad(masses.cumsum(axis=1), ((0, 0), (1, 0))).clip(0, 1)
+
+
+def _swept(cells: _Cells, sides: Floats) -> Floats:
+    masses = sides @ cells.masses
+    return max(_rates(masses[:, ::-1]), _rates(masses), key=_area)
+
+
+def _ranked(cells: _Cells, sides: Floats) -> Floats:
+    own, rest = sides @ cells.likelihoods
+    rank = np.unique(np.nan_to_num(np.log(rest) - np.log(own)), return_inverse=True)[1]
+    return _rates(np.array([np.bincount(rank, row) for row in sides @ cells.masses]))
+
+
+def _area(rates: Floats) -> float:
+    return float(np.trapezoid(rates[0], rates[1]))
+
+
+def _thinned(rates: Floats) -> Floats:
+    """Both ends of each run of points that lie closer together than a pixel."""
+    changes = np.flatnonzero(np.diff((rates.sum(axis=0) * _ROC_STEPS).astype(int)))
+    return rates[:, np.unique([0, *changes, *changes + 1, rates.shape[1] - 1])]

@@ -1,0 +1,183 @@
+"""Building a Vega-Lite spec.
+
+Every number goes into a named dataset, and scales follow the data. So a viewer can show a changed problem by swapping
+the datasets alone. Users' names are only ever values, never field names or parts of an expression.
+"""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+
+Json = dict[str, Any]
+
+INK = "#1f2933"
+GREY = "#8792a0"
+# Okabe and Ito's colours for colour-blind readers, with a brown for their yellow and black.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31")
+CHARACTER_PIXELS = 6.6
+PERCENT = ".10~p"
+
+_SOFT = "#566370"
+_DASHES = ([1, 0], [7, 3], [2, 2], [7, 3, 2, 3])
+_LEFT_MARGIN, _RIGHT_MARGIN, _UPPER_AND_LOWER_MARGINS = 72, 24, 100
+_LEGEND_SYMBOL_PIXELS = 44
+_SHORT_NAME = 28
+_CONFIG: Json = {
+    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
+    "aria": False,
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "fontSize": 15, "color": INK, "subtitleColor": _SOFT, "offset": 10},
+    "text": {"color": INK, "fontSize": 12},
+    "axis": {
+        "labelColor": _SOFT,
+        "labelFontSize": 11,
+        "titleColor": _SOFT,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titlePadding": 7,
+        "gridColor": "#e8ebef",
+        "domainColor": "#b4bdc7",
+        "tickColor": "#b4bdc7",
+        "labelOverlap": True,
+        "labelSeparation": 8,
+    },
+    "axisX": {"grid": False},
+    "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 42},
+    "legend": {"orient": "bottom", "labelColor": INK, "labelFontSize": 12, "offset": 8, "columnPadding": 16},
+}
+
+
+class Spec(Json):
+    """A Vega-Lite spec: a plain dict, which a notebook draws."""
+
+    def _repr_mimebundle_(self, **_options: object) -> Json:
+        return {"application/vnd.vegalite.v5+json": dict(self), "text/plain": self["description"]}
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def label(name: str) -> str:
+    """A user's name, with the characters that XML cannot hold spelt out."""
+    return "".join(c if c.isprintable() or c in "\xa0\u200c\u200d" else ascii(c)[1:-1] for c in name)
+
+
+def short(name: str) -> str:
+    """A user's name, for use within a sentence."""
+    return name if len(name) <= _SHORT_NAME else name[: _SHORT_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def written(value: float, resolution: float = math.inf) -> str:
+    """A number to four digits, or to more if it takes them to show a difference of `resolution`."""
+    size = abs(value)
+    digits = max(4, math.ceil(math.log10(max(size, 1e-300)) - math.log10(resolution))) if resolution < size else 4
+    text = f"{value:,.0f}" if 10**digits <= size < 1e12 else f"{value + 0.0:.{min(digits, 17)}g}"
+    return text.replace("e-0", "e-").replace("-", "\N{MINUS SIGN}")
+
+
+def field(name: str, **settings: Any) -> Json:
+    return {"field": name, "type": "quantitative", **settings}
+
+
+def as_given(name: str) -> Json:
+    """An encoding that takes its colour, shape or pixels straight from the data."""
+    return {"field": name, "type": "nominal", "scale": None}
+
+
+def cut_off_below(y: Floats, floor: float) -> Floats:
+    """A curve that ends where it meets the floor, with NaN for its hidden stretches."""
+    shown = y >= floor
+    beside_shown = np.convolve(shown, [1, 1, 1])[1:-1] > 0
+    return np.where(beside_shown, np.maximum(y, floor), np.nan)
+
+
+class Figure:
+    """Layers that share a horizontal and a vertical axis."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._whole_width = width
+        self.width, self.height = width - _LEFT_MARGIN - _RIGHT_MARGIN, height - _UPPER_AND_LOWER_MARGINS
+        self.notes: list[str] = []
+        self._axes: dict[str, Json] = {}
+        self._layers: list[Json] = []
+        self.datasets: dict[str, list[Json]] = {}
+
+    def axis(self, channel: str, title: str, *, format: str = ",.12~g", **scale: Any) -> None:
+        """Call before adding layers. The scale spans the data exactly, unless `scale` says otherwise."""
+        length = self.width if channel == "x" else self.height
+        axis = {"title": label(title), "titleLimit": length + 40, "tickCount": max(4, length // 75), "format": format}
+        self._axes[channel] = {
+            "axis": axis,
+            "scale": {"nice": False} | ({} if scale.get("type") == "log" else {"zero": False}) | scale,
+        }
+
+    def series(self, names: Sequence[str], colours: Sequence[str] = (), dashes: Sequence[list[int]] = ()) -> Json:
+        """Encodings that tell lines apart by their `series`, with a legend. Dashes take over where colours run out."""
+        labels = [label(name) for name in names]
+        longest = min(self.width, max(map(len, labels)) * CHARACTER_PIXELS)
+        columns = max(1, min(len(labels), int((self.width + 16) // (longest + _LEGEND_SYMBOL_PIXELS))))
+        legend = {"title": None, "columns": columns, "labelLimit": self.width - 20, "symbolLimit": 0, "symbolSize": 330}
+        ranges = {
+            "stroke": list(colours) or [colour(index) for index in range(len(labels))],
+            "strokeDash": list(dashes)
+            or [_DASHES[index // len(COLOURS) % len(_DASHES)] for index in range(len(labels))],
+        }
+        return {
+            channel: {"field": "series", "type": "nominal", "scale": {"domain": labels, "range": own}, "legend": legend}
+            for channel, own in ranges.items()
+        }
+
+    def data(self, name: str, rows: Iterable[Mapping[str, Any]]) -> Json:
+        """A view's source. A row whose values are arrays stands for one row per element."""
+        rows = list(rows)
+        self.datasets[name] = [{key: _plain(value) for key, value in row.items()} for row in rows]
+        columns = [key for row in rows[:1] for key, value in row.items() if isinstance(value, np.ndarray)]
+        return {"data": {"name": name}} | ({"transform": [{"flatten": columns}]} if columns else {})
+
+    def layer(self, source: Json, mark: str, style: Json, **encoding: Json | str) -> None:
+        """A string in `encoding` names a field: a number, or for `text` the words."""
+        channels = {
+            channel: how
+            if isinstance(how, dict)
+            else {"field": how}
+            if channel in ("text", "x2", "y2")
+            else field(how, **self._axes[channel], **({"stack": None} if mark == "area" else {}))
+            for channel, how in encoding.items()
+        }
+        in_given_order = {"order": False} if mark in ("line", "area") else {}
+        self._layers.append(source | {"mark": {"type": mark, **in_given_order, **style}, "encoding": channels})
+
+    def dots(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Marks the points `x`, `y` at which the rule stands."""
+        style = {"filled": True, "size": 90, "opacity": 1, "color": INK}
+        self.layer(self.data(name, rows), "point", style, x="x", y="y")
+
+    def spec(self, title: str, view: Json | None = None) -> Spec:
+        """The layers under a title, or else `view`, which has drawn on `data`."""
+        notes = " ".join(map(label, self.notes))
+        lines = textwrap.wrap(notes, int(self._whole_width / CHARACTER_PIXELS * 1.05))
+        return Spec(
+            {
+                "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
+                "description": f"{label(title)}. {notes}".strip(),
+                "title": {"text": label(title), "limit": self._whole_width} | ({"subtitle": lines} if lines else {}),
+                **(view or {"width": self.width, "height": self.height, "layer": self._layers}),
+                "background": "white",
+                "padding": 6,
+                "config": _CONFIG,
+                "datasets": self.datasets,
+            }
+        )
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        return value
+    finite = np.isfinite(value)
+    return (value if finite.all() else np.where(finite, value, np.array(None))).tolist()

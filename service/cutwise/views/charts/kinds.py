@@ -1,0 +1,6 @@
+"""The names of the charts and their formats, apart from the rest so that the command line can list them quickly."""
+
+from typing import Literal
+
+Kind = Literal["densities", "posteriors", "utility", "roc", "decision_curve", "network"]
+Format = Literal["vega-lite", "svg", "png"]

@@ -1,0 +1,37 @@
+"""A spec as SVG or PNG."""
+
+from types import ModuleType
+
+from cutwise.contract.errors import InputError
+from cutwise.contract.writing import to_json
+from cutwise.views.charts.figure import Spec
+
+_PNG_SCALE = 2
+_MOST_PIXELS = 16_000
+
+
+def svg(spec: Spec) -> str:
+    return str(_renderer().vegalite_to_svg(spec, allowed_base_urls=[]))
+
+
+def png(spec: Spec) -> bytes:
+    """Twice as fine as a screen, unless a large network would then need too many pixels."""
+    scale = min(_PNG_SCALE, _MOST_PIXELS / (spec.get("width", 1) + spec.get("height", 1)) / 2)
+    return bytes(_renderer().vegalite_to_png(spec, scale=scale, allowed_base_urls=[]))
+
+
+def as_bytes(chart: Spec | str | bytes) -> bytes:
+    """A chart in any format, as a file holds it."""
+    if isinstance(chart, Spec):
+        return to_json(chart)
+    return chart.encode() if isinstance(chart, str) else chart
+
+
+def _renderer() -> ModuleType:
+    try:
+        import vl_convert
+    except ModuleNotFoundError:
+        raise InputError(
+            "SVG and PNG need the extra 'pictures'. Install cutwise[pictures], or ask for vega-lite.", "format"
+        ) from None
+    return vl_convert

@@ -1,0 +1,31 @@
+"""Each class's probability, given the observation."""
+
+import numpy as np
+from scipy.special import softmax
+
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.line import SampleLine
+from cutwise.views.charts.along import along_the_line, mark_rule
+from cutwise.views.charts.figure import PERCENT, Spec, label
+from cutwise.views.charts.request import Drawing
+from cutwise.views.charts.span import whole_numbers
+
+
+def posteriors(classifier: Classifier, drawing: Drawing) -> Spec:
+    figure, span = along_the_line(classifier, drawing)
+    line, classes = classifier.task.line, classifier.solution.classes
+    x = span.points(line, classifier.rule.thresholds)
+    read_at = x
+    if line.discrete and not isinstance(line, SampleLine):
+        values = line.points()
+        read_at = np.floor(x + 0.5) if whole_numbers(line) else values[values[1:].searchsorted(x, side="left")]
+    chances = softmax(classifier.log_likelihoods(read_at) + np.log(classifier.task.priors)[:, None], axis=0)
+    if isinstance(line, SampleLine):
+        figure.notes.append("Neighbouring values of the samples are pooled.")
+
+    figure.axis("y", "Probability of the class", format=PERCENT, domain=[0, 1])
+    rows = ({"series": label(name), "x": x, "posterior": own} for name, own in zip(classes, chances, strict=True))
+    style = {"strokeWidth": 2, "interpolate": "step-after" if line.discrete else "linear"}
+    figure.layer(figure.data("posteriors", rows), "line", style, x="x", y="posterior", **figure.series(classes))
+    mark_rule(figure, classifier, span)
+    return figure.spec(drawing.title or "The chance of each class")

@@ -1,0 +1,45 @@
+"""What to draw, and how."""
+
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from cutwise.contract.fields import Count, Flag, Name
+from cutwise.contract.models import Model, Range
+from cutwise.decision.problem import INSPECTION, Problem
+from cutwise.networks.network import Network
+from cutwise.views.charts.kinds import Format, Kind
+
+
+class Drawing(Model):
+    """The subject of a chart, and its settings. Give the one of `problem`, `network` and `trial` that it needs."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"problem": INSPECTION}]})
+
+    problem: Problem | None = None
+    """The problem whose rule to draw, for every chart but `network` and `grade_efficiency`."""
+    network: Network | None = None
+    """For `network`: the network."""
+    title: Name | None = None
+    """The chart's heading. Default: what the chart shows."""
+    width: Annotated[Count, Field(ge=280, le=4000)] = 720
+    """About how wide the chart is, in pixels. A PNG has twice as many."""
+    height: Annotated[Count, Field(ge=200, le=4000)] = 380
+    """About how high the chart is, in pixels, without its heading. A network is as high as it needs to be."""
+    x_range: Range | None = None
+    """For `densities`, `posteriors`, `utility` and `boundary`: the horizontal axis's ends. Default: the classes' bulk."""
+    y_range: Range | None = None
+    """For `boundary`: the vertical axis's ends."""
+    weighted: Flag | None = None
+    """For `densities`: false gives each class an area of 1, so that a rare one shows. Default: areas are the priors."""
+    positive: Name | None = None
+    """For `roc` and `decision_curve`: the class to detect. Default: the last; with more than two, `roc` shows each."""
+
+
+class ChartRequest(Drawing):
+    """A drawing, with the two things that HTTP takes in the URL."""
+
+    kind: Kind
+    """Which chart to draw."""
+    format: Format = "vega-lite"
+    """A Vega-Lite spec, or a picture made from it."""

@@ -1,0 +1,73 @@
+"""The expected utility as each threshold moves and the others stay."""
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError
+from cutwise.decision.auto_order import auto_order
+from cutwise.decision.classifier import Classifier
+from cutwise.views.charts.along import along_the_line, mark_rule, reading_name
+from cutwise.views.charts.figure import GREY, Spec, colour, cut_off_below, written
+from cutwise.views.charts.request import Drawing
+
+_BASELINE = "Without observing"
+_THRESHOLDS_NAMED = 7
+
+
+def utility(classifier: Classifier, drawing: Drawing) -> Spec:
+    figure, span = along_the_line(classifier, drawing, f"Cutoff on {reading_name(classifier)}")
+    solution, thresholds = classifier.solution, classifier.rule.thresholds
+    x = span.points(classifier.task.line, thresholds)
+    curves = _moving_each(classifier, x) if thresholds else [_with_one_cutoff(classifier, x)]
+
+    # The worst cutoffs can lose so much that the peak would look flat.
+    blind, peak = solution.baseline.expected_utility, max(y.max(initial=solution.expected_utility) for _, y in curves)
+    depth = peak - blind if peak > blind + 1e-9 * abs(blind) else np.inf
+    floor = min(blind - depth / 2, solution.expected_utility)
+    one_by_one = 1 < len(curves) <= _THRESHOLDS_NAMED
+    names = [f"Moving threshold {at + 1}" if one_by_one else "Moving a threshold" for at in range(len(curves))]
+    rows = [
+        {"series": name, "curve": at, "x": own, "utility": cut_off_below(y, floor)}
+        for at, (name, (own, y)) in enumerate(zip(names, curves, strict=True))
+        if len(own)
+    ]
+    rows.append({"series": _BASELINE, "curve": -1, "x": x[[0, -1]], "utility": np.array([blind, blind])})
+
+    figure.axis("y", "Expected utility (minus the cost)", nice=True)
+    kinds = len(set(names))
+    legend = figure.series(
+        [*dict.fromkeys(names), _BASELINE], [*map(colour, range(kinds)), GREY], [*[[1, 0]] * kinds, [5, 4]]
+    )
+    style = {"strokeWidth": 2, "interpolate": "step" if classifier.task.line.discrete else "linear"}
+    figure.layer(figure.data("utility", rows), "line", style, x="x", y="utility", detail={"field": "curve"}, **legend)
+    mark_rule(figure, classifier, span)
+    figure.dots("rule", ({"x": cut, "y": solution.expected_utility} for cut in span.inside(np.array(thresholds))))
+    figure.notes.insert(0, f"Higher is better. The rule is worth {written(solution.expected_utility)} per case.")
+    return figure.spec(drawing.title or "What the cutoff is worth")
+
+
+def _moving_each(classifier: Classifier, x: Floats) -> list[tuple[Floats, Floats]]:
+    """For each threshold: the points between its neighbours, and the utility with the threshold there."""
+    thresholds, actions = classifier.rule
+    losses, line = classifier.task.losses, classifier.task.line
+    below, below_rule = (line.cumulative(np.array(cuts)).below[:, 1:-1] for cuts in (x, thresholds))
+    ends = x.searchsorted([-np.inf, *thresholds, np.inf], side="right")
+    curves = []
+    for at in range(len(thresholds)):
+        room = slice(ends[at], ends[at + 2])
+        gains = (losses[:, actions[at + 1]] - losses[:, actions[at]]) @ (below[:, room] - below_rule[:, [at]])
+        curves.append((x[room], classifier.solution.expected_utility + gains))
+    return curves
+
+
+def _with_one_cutoff(classifier: Classifier, x: Floats) -> tuple[Floats, Floats]:
+    """For a rule that has no threshold: a cutoff between its action and a neighbour in the natural order."""
+    task, (own,) = classifier.task, classifier.rule.actions
+    order = list(dict.fromkeys([*auto_order(task.line, task.payoffs, task.losses), own]))
+    if len(order) < 2:
+        raise InputError("With one action there is no cutoff to move. Add an action.", "problem", "actions")
+    start = max(0, order.index(own) - 1)
+    low, high = order[start : start + 2]
+    table = task.line.cumulative(x)
+    losses = task.losses[:, low] @ table.below[:, 1:-1] + task.losses[:, high] @ table.above[:, 1:-1]
+    return x, classifier.solution.expected_utility + task.losses[:, own].sum() - losses

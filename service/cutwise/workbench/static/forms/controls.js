@@ -1,0 +1,93 @@
+// Controls, each bound to one slot of a form.
+
+import { button, h, labelled, table } from "../lib/dom.js";
+import { parseNumber, parseNumbers } from "../lib/numbers.js";
+
+export function field(label, slot, control, width = "") {
+  return labelled(label, control, { class: `field ${width}`, "data-pointer": slot.pointer });
+}
+
+export function fields(...children) {
+  return h("div", { class: "fields" }, children);
+}
+
+export function group(title, slot, ...children) {
+  return h("fieldset", { "data-pointer": slot?.pointer }, h("legend", {}, title), children);
+}
+
+export function more(title, isOpen, ...children) {
+  return h("details", { open: Boolean(isOpen) }, h("summary", {}, title), children);
+}
+
+function typed(tag, slot, text, parse, properties) {
+  const oninput = ({ target }) => slot.set(parse(target.value));
+  return h(tag, { value: text, oninput, autocomplete: "off", spellcheck: false, ...properties });
+}
+
+export function textInput(slot, properties) {
+  return typed("input", slot, slot.value ?? "", (text) => text || undefined, properties);
+}
+
+export function numberInput(slot, properties) {
+  return typed("input", slot, slot.value ?? "", parseNumber, { class: "number", ...properties });
+}
+
+export function numbersInput(slot, properties) {
+  const text = (slot.value ?? []).map((value) => value ?? "NA").join(", ");
+  const parse = (text) => (text.trim() ? parseNumbers(text) : undefined);
+  return typed("textarea", slot, text, parse, { rows: 1, class: "number", ...properties });
+}
+
+/** `choices` holds [value, label] pairs. */
+export function select(choices, chosen, onChoose, properties) {
+  const options = choices.map(([value, label]) => h("option", { selected: value === chosen }, label));
+  const onchange = ({ target }) => onChoose(choices[target.selectedIndex][0]);
+  const control = h("select", { onchange, ...properties }, options);
+  control.selectedIndex = choices.findIndex(([value]) => value === chosen);
+  return control;
+}
+
+/** A choice among users' names; `none` labels the choice of no name. */
+export function nameSelect(slot, names, none) {
+  const choices = [...(none ? [[undefined, none]] : []), ...names.map((name) => [name, name])];
+  return select(choices, slot.value, (name) => slot.reshape(name));
+}
+
+export function checkbox(label, checked, onToggle) {
+  const box = h("input", { type: "checkbox", name: label, checked, onchange: () => onToggle(box.checked) });
+  return h("label", { class: "check" }, box, label);
+}
+
+export function addButton(label, onclick) {
+  return button(label, onclick, { class: "add", name: label });
+}
+
+export function removeButton(label, onclick) {
+  return button("×", onclick, { class: "remove", "aria-label": label, title: label });
+}
+
+/** A table of numbers. `rows` holds [heading, one slot per column]. */
+export function numberGrid(label, slot, columns, rows) {
+  const cells = ([heading, slots]) =>
+    slots.map((cell, column) =>
+      numberInput(cell, { "data-pointer": cell.pointer, "aria-label": `${label}: ${heading}, ${columns[column + 1]}` }),
+    );
+  const grid = table(label, columns, rows.map((row) => [row[0], ...cells(row)]));
+  return h("div", { class: "entries", "data-pointer": slot.pointer }, grid);
+}
+
+/** The whole request as text, for what the fields do not cover. `accept` sets a request that the fields can show. */
+export function jsonEditor(root, accept) {
+  const text = h("textarea", { rows: 14, class: "code", spellcheck: false, "aria-label": "The request as JSON" });
+  const apply = () => {
+    try {
+      accept(JSON.parse(text.value));
+    } catch (error) {
+      text.setCustomValidity(error.message);
+      text.reportValidity();
+    }
+  };
+  const section = more("Edit as JSON", false, text, button("Apply", apply, { name: "Apply" }));
+  section.ontoggle = () => (text.value = JSON.stringify(root.value, null, 2));
+  return section;
+}

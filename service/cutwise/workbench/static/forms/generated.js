@@ -1,0 +1,97 @@
+// Fields made from the schema. `names` holds the classes and actions that a field may refer to.
+
+import { h, hint } from "../lib/dom.js";
+import { inWords, namedValues, resolved, summary, variants } from "../lib/schema.js";
+import {
+  addButton, field, fields, group, more, nameSelect, numberInput, numbersInput, removeButton, select, textInput,
+} from "./controls.js";
+
+const NAME_FIELDS = {
+  class: "classes",
+  given_class: "classes",
+  positive: "classes",
+  action: "actions",
+  actions: "actions",
+  given_action: "actions",
+  fallback_action: "actions",
+  order: "actions",
+};
+
+/** The fields called `keys` of the object at `slot`. */
+export function generated(schema, slot, keys, names) {
+  const required = (key) => schema.required?.includes(key);
+  return keys.map((key) => anyField(inWords(key), schema.properties[key], slot.at(key), names, required(key)));
+}
+
+export function anyField(label, reference, slot, names, required = true) {
+  const schema = resolved(reference);
+  const title = summary(schema);
+  const known = names?.[NAME_FIELDS[typeof slot.key === "number" ? slot.parent.key : slot.key]];
+  if (schema.discriminator) return group(label, slot, union(schema, slot, names));
+  if (schema.type === "array") return list(label, schema, slot, names);
+  if (schema.properties) {
+    const inside = fields(generated(schema, slot, Object.keys(schema.properties), names));
+    if (required) return group(label, slot, inside);
+    return h("div", { class: "whole", "data-pointer": slot.pointer }, more(label, slot.value, hint(title), inside));
+  }
+  if (known) return field(label, slot, nameSelect(slot, known, required ? "" : "–"), "wide");
+  if (namedValues(schema).length) {
+    const choices = namedValues(schema).map((value) => [value, inWords(value)]);
+    const control = select(choices, slot.value ?? schema.default, (value) => slot.set(value), { title });
+    return field(label, slot, control, "wide");
+  }
+  const input = schema.type === "string" ? textInput : numberInput;
+  return field(label, slot, input(slot, { title, placeholder: String(schema.default ?? "") }));
+}
+
+/** A choice of family or type, and the chosen one's own fields. */
+export function union(schema, slot, names, { label, describe = false } = {}) {
+  const tag = schema.discriminator.propertyName;
+  const members = variants(schema);
+  const chosen = slot.value?.[tag] ?? members.keys().next().value;
+  const choose = (name) => slot.reshape({ [tag]: name, ...startingValue(members.get(name), names) });
+  const choice = select([...members.keys()].map((name) => [name, inWords(name)]), chosen, choose);
+  const member = members.get(chosen);
+  const keys = Object.keys(member?.properties ?? {}).filter((key) => key !== tag);
+  const isSection = (key) => Boolean(resolved(member.properties[key]).properties);
+  keys.sort((a, b) => isSection(a) - isSection(b));
+  return h(
+    "div",
+    { class: "fields", "data-pointer": slot.pointer },
+    field(label ?? inWords(tag), slot.at(tag), choice, "wide"),
+    describe && member && hint(summary(member)),
+    generated(member, slot, keys, names),
+  );
+}
+
+function list(label, schema, slot, names) {
+  const item = resolved(schema.items);
+  if (item.type === "number") return field(label, slot, numbersInput(slot, { title: summary(schema) }), "whole");
+  const values = slot.value ?? [];
+  const one = label.replace(/s$/, "");
+  const without = (index) => (values.length > 1 ? values.toSpliced(index, 1) : undefined);
+  const rows = values.map((_, index) =>
+    h(
+      "div",
+      { class: "item" },
+      anyField(`${one} ${index + 1}`, item, slot.at(index), names),
+      removeButton(`Remove ${one.toLowerCase()} ${index + 1}`, () => slot.reshape(without(index))),
+    ),
+  );
+  const fresh = () => structuredClone(values.at(-1)) ?? names?.[NAME_FIELDS[slot.key]]?.[0] ?? startingValue(item, names);
+  const add = addButton(`Add ${one.toLowerCase()}`, () => slot.reshape([...values, fresh()]));
+  return h("div", { class: "whole entries", "data-pointer": slot.pointer }, rows, add);
+}
+
+/** The schema's example, with the user's own classes and actions in place of the example's. */
+function startingValue(schema, names) {
+  if (schema.discriminator) return startingValue(variants(schema).values().next().value, names);
+  if (schema.type === "array") return [];
+  const example = structuredClone(schema.examples?.[0] ?? {});
+  for (const [key, value] of Object.entries(example)) {
+    const known = names?.[NAME_FIELDS[key]];
+    if (known) example[key] = Array.isArray(value) ? value.map((_, index) => known[index % known.length]) : known.at(-1);
+    else if (schema.properties[key].items && !schema.required?.includes(key)) delete example[key];
+  }
+  return example;
+}

@@ -1,0 +1,87 @@
+// Calls to the public API.
+
+import { apiKey, askForKey } from "./key.js";
+
+export class ApiError extends Error {
+  constructor({ status, detail, errors = [] }) {
+    super(errors.length ? errors.map((fault) => fault.detail).join(" ") : detail);
+    this.status = status;
+    this.faults = errors.length ? errors : [{ pointer: "", detail }];
+  }
+}
+
+export const get = async (path) => (await call("GET", path)).json();
+export const post = async (path, body) => (await call("POST", path, { body })).json();
+
+/** Sends `body` as JSON, or as it is if it is a FormData. Asks for a key when the server wants one. */
+export async function call(method, path, options = {}) {
+  for (;;) {
+    const key = apiKey();
+    const reply = await send(method, path, key, options);
+    if (reply.status < 400) return reply;
+    const error = new ApiError({ status: reply.status, ...problemIn(reply) });
+    const wantsKey = reply.status === 401 || (reply.status === 403 && key);
+    if (!wantsKey || (key === apiKey() && !(await askForKey(key ? error.message : "")))) throw error;
+  }
+}
+
+/** A file and its request's other fields, as the `…/file` endpoints take them. */
+export function upload(file, { features = [], ...fields }) {
+  const form = new FormData();
+  for (const feature of features) form.append("features", feature);
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== undefined) form.append(name, typeof value === "string" ? value : JSON.stringify(value));
+  }
+  form.append("file", file);
+  return form;
+}
+
+// fetch cannot report an upload's progress.
+function send(method, path, key, { body, headers = {}, signal, onProgress }) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const request = new XMLHttpRequest();
+    const isJson = body && !(body instanceof FormData);
+    request.open(method, path);
+    request.responseType = "arraybuffer";
+    if (key) request.setRequestHeader("Authorization", `Bearer ${key}`);
+    if (isJson) request.setRequestHeader("Content-Type", "application/json");
+    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+    if (onProgress) request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    signal?.addEventListener("abort", () => request.abort());
+    request.onabort = () => reject(signal?.reason);
+    request.onerror = () => reject(new ApiError({ detail: "The server did not answer. Check that it is running." }));
+    request.onload = () =>
+      resolve({
+        status: request.status,
+        header: (name) => request.getResponseHeader(name),
+        json: () => JSON.parse(new TextDecoder().decode(request.response)),
+        blob: () => new Blob([request.response], { type: request.getResponseHeader("Content-Type") }),
+      });
+    request.send(isJson ? JSON.stringify(body) : body);
+  });
+}
+
+function problemIn(reply) {
+  if (reply.header("Content-Type")?.includes("problem+json")) return reply.json();
+  return { detail: `The server, or a gateway before it, answered ${reply.status}. Try again.` };
+}
+
+/** Handles an error from the API, and lets a fault in the page itself reach the console. */
+export function onRefusal(handle) {
+  return (error) => {
+    if (error instanceof ApiError) return handle(error);
+    if (error?.name !== "AbortError") throw error;
+  };
+}
+
+/** Runs `task` one at a time. Calls made meanwhile become one more run, so that the last edit always wins. */
+export function coalesced(task) {
+  let current = Promise.resolve();
+  let next = null;
+  const run = () => {
+    next = null;
+    return task();
+  };
+  return () => (next ??= current = current.then(run, run));
+}

@@ -1,0 +1,50 @@
+// Numbers as people type them and read them.
+
+const PLAIN = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const MAYBE_THOUSANDS = /^[-+]?[1-9]\d{0,2},\d{3}$/;
+
+/** A number; undefined for nothing; or the text itself, which the server then refuses in its place. */
+export function parseNumber(text) {
+  const typed = text.trim().replace("−", "-");
+  if (!typed) return undefined;
+  const spelt = MAYBE_THOUSANDS.test(typed) ? typed : typed.replace(",", ".");
+  return PLAIN.test(spelt) && Number.isFinite(Number(spelt)) ? Number(spelt) : typed;
+}
+
+/** A comma parts numbers when a space follows it, or when nothing else parts them. */
+export function parseNumbers(text) {
+  const typed = text.trim().replace(/,$/, "");
+  const parts = typed.split(/[\s;]/.test(typed) ? /,?[\s;]+/ : ",").filter(Boolean);
+  return parts.map((part) => (/^(na|null)$/i.test(part) ? null : parseNumber(part)));
+}
+
+export function number(value, digits = 4) {
+  if (value === null || value === undefined) return "–";
+  const size = Math.abs(value);
+  const text =
+    size !== 0 && (size < 1e-5 || size >= 1e15)
+      ? String(Number(value.toPrecision(digits)).toExponential())
+      : String(Number(size >= 10 ** digits ? value.toFixed(0) : value.toPrecision(digits)));
+  return text.replace("-", "−");
+}
+
+export function percent(share) {
+  return share === null || share === undefined ? "–" : `${number(100 * share, share > 0.99 ? 5 : 3)}%`;
+}
+
+export function count(value) {
+  return value.toLocaleString("en");
+}
+
+/** A writer of cutoffs, with digits enough to tell apart `neighbours`, such as the ends of their chart. */
+export function cutoffWriter(neighbours) {
+  const sorted = [...new Set(neighbours.filter(Number.isFinite))].sort((a, b) => a - b);
+  const needed = sorted.slice(1).map((value, index) => Math.log10(Math.abs(value) / (value - sorted[index])) + 3);
+  return (value) => number(value, Math.min(17, Math.ceil(Math.max(4, ...needed))));
+}
+
+export function interval(bounds, write) {
+  if (!bounds) return "too few rows for an interval";
+  const end = (value) => (value === null ? "beyond the data" : write(value));
+  return `${end(bounds.lower)} to ${end(bounds.upper)}`;
+}

@@ -1,0 +1,130 @@
+// A problem's rule: its figures, its charts, and what it costs to move its thresholds.
+
+import { Chart } from "../charts/chart.js";
+import { Handles } from "../charts/handles.js";
+import { checkbox } from "../forms/controls.js";
+import { coalesced, onRefusal, post } from "../lib/api.js";
+import { button, card, failure, fill, h, hint, notices, switcher } from "../lib/dom.js";
+import { cutoffWriter, number, percent } from "../lib/numbers.js";
+import { confusionTable, headline, regionTable } from "./outcomes.js";
+
+const onALine = (problem) => problem.classes.length === 2 || problem.score || !(problem.features?.length > 1);
+const KINDS = [
+  ["densities", "Densities", onALine],
+  ["boundary", "Boundary", (problem) => problem.features?.length === 2],
+  ["posteriors", "Probabilities", onALine],
+  ["utility", "Cost of the cutoff", onALine],
+  ["roc", "ROC", onALine],
+  ["decision_curve", "Net benefit", (problem) => problem.classes.length === 2],
+  ["sensitivity", "Sensitivity", onALine],
+];
+const DRAGGABLE = ["densities", "posteriors", "utility"];
+
+export const chartKinds = (problem) => KINDS.filter(([, , applies]) => applies(problem));
+
+/** The problem held to a solution's actions, parted by these thresholds. */
+export function withRule(problem, solution, thresholds) {
+  const actions = solution.regions.map((region) => region.action);
+  return { ...problem, order: undefined, criterion: { type: "fixed", thresholds, actions } };
+}
+
+export class RulePanel {
+  #chart = new Chart(() => this.#placeHandles());
+  #handles = new Handles(this.#chart, (thresholds) => this.#move(thresholds));
+  #headline = h("div");
+  #kinds = h("div");
+  #weighting = checkbox("Weight by priors", true, (on) => this.#change(() => (this.#weighted = on)));
+  #verdict = h("div", { class: "verdict", role: "status" });
+  #details = h("div", { class: "details" });
+  element = card("The rule", this.#headline, h("div", { class: "toolbar" }, this.#kinds, this.#weighting),
+    this.#chart.element, this.#verdict, this.#details);
+  #kind = "densities";
+  #weighted = true;
+  #problem = null;
+  #solved = null;
+  #shown = null;
+  /** While thresholds are moved: where they are, and the chart's range, which must hold still. */
+  #moved = null;
+  #refresh = coalesced(() => this.#solveAndDraw());
+
+  /** `onRule` hears of the problem whose rule is on show: a fixed one, once a threshold has been moved. */
+  constructor(onRule) {
+    this.onRule = onRule;
+  }
+
+  /** Rejects with the server's refusal. */
+  show(problem) {
+    this.#problem = structuredClone(problem);
+    this.#moved = null;
+    this.#offerKinds();
+    return this.#refresh();
+  }
+
+  #change(apply) {
+    apply();
+    this.#refresh().catch(onRefusal((error) => fill(this.#verdict, failure(error))));
+  }
+
+  #move(thresholds) {
+    const [lower, upper] = this.#chart.geometry.domain;
+    this.#change(() => (this.#moved = thresholds && { thresholds, range: this.#moved?.range ?? { lower, upper } }));
+    this.#placeHandles();
+  }
+
+  #offerKinds() {
+    const kinds = chartKinds(this.#problem);
+    if (!kinds.some(([kind]) => kind === this.#kind)) this.#kind = kinds[0]?.[0];
+    this.#chart.element.hidden = !kinds.length;
+    if (this.#kinds.textContent === kinds.map(([, label]) => label).join("")) return;
+    fill(this.#kinds, switcher("Chart", kinds, this.#kind, (kind) => this.#change(() => (this.#kind = kind))));
+  }
+
+  async #solveAndDraw() {
+    const [moved, kind] = [this.#moved, this.#kind];
+    const problem = moved ? withRule(this.#problem, this.#solved, moved.thresholds) : this.#problem;
+    const options = {
+      x_range: DRAGGABLE.includes(kind) ? moved?.range : undefined,
+      weighted: kind === "densities" ? this.#weighted : undefined,
+    };
+    const solving = post("v1/solve", problem);
+    const quiet = () => solving.then(() => false, () => true);
+    const drawing = kind && this.#chart.show(kind, { problem, ...options }, { quiet });
+    this.#shown = await solving;
+    if (!moved) this.#solved = this.#shown;
+    await drawing;
+    this.#weighting.hidden = kind !== "densities";
+    this.#placeHandles();
+    this.#describe(problem, moved);
+    this.onRule(problem);
+  }
+
+  get #draggable() {
+    return this.#solved && !this.#chart.element.hidden && DRAGGABLE.includes(this.#chart.element.dataset.kind);
+  }
+
+  #placeHandles() {
+    if (!this.#draggable) this.#handles.place([]);
+    else if (this.#moved) this.#handles.place(this.#moved.thresholds, this.#solved.thresholds);
+    else this.#handles.place(this.#solved.thresholds);
+  }
+
+  #describe(problem, moved) {
+    const solution = this.#shown;
+    const [lower, upper] = this.#draggable ? this.#chart.geometry.domain : [];
+    const write = cutoffWriter(solution.thresholds.length > 1 ? solution.thresholds : [lower, upper]);
+    const reading = problem.score || problem.features?.length > 1 ? "Score" : problem.features?.[0];
+    const back = moved && button("Put it back", () => this.#move(null));
+    const canDrag = this.#draggable && solution.thresholds.length > 0;
+    fill(this.#headline, headline(solution, write));
+    fill(this.#verdict, costOfRegret(solution, moved) ?? (canDrag && hint("Drag a threshold, or use the arrow keys on it, to see what another cutoff costs.")), back);
+    fill(this.#details, notices(solution.warnings), regionTable(solution.regions, write, reading), confusionTable(solution));
+  }
+}
+
+function costOfRegret({ regret, expected_cost: cost }, moved) {
+  const lowest = cost - regret;
+  if (regret <= 1e-9 * Math.abs(cost)) return moved && h("p", {}, "This cutoff costs no more than the optimum.");
+  const share = lowest > 0 && ` (${percent(regret / lowest)} more)`;
+  const subject = moved ? "Your cutoff" : "This rule";
+  return h("p", {}, `${subject} costs `, h("strong", {}, number(regret, 3)), " per case above the optimum", share, ".");
+}

@@ -1,0 +1,26 @@
+// What can be done with the rule on show: try it, save it, copy it.
+
+import { card, h } from "../lib/dom.js";
+import { Saving } from "./saving.js";
+import { Snippets } from "./snippets.js";
+import { Trial } from "./trial.js";
+
+export class Usage {
+  #trial = new Trial();
+  #snippets = new Snippets();
+  #shown = "";
+  saving = new Saving((rule) => this.#snippets.show(rule));
+  element = h("div", { class: "pair", hidden: true },
+    card("Try it", this.#trial.element),
+    card("Save it and use it", this.saving.element, this.#snippets.element));
+
+  show(problem) {
+    const text = JSON.stringify(problem);
+    if (text === this.#shown) return;
+    this.#shown = text;
+    this.element.hidden = false;
+    this.saving.show(problem);
+    this.#trial.show({ problem });
+    this.#snippets.show({ problem });
+  }
+}

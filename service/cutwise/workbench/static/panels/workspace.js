@@ -1,0 +1,48 @@
+// The layout that the views share: a form, and beside it the results, which follow each edit.
+
+import { Form } from "../forms/form.js";
+import { coalesced, onRefusal } from "../lib/api.js";
+import { card, h, hint } from "../lib/dom.js";
+import { loadSchema } from "../lib/schema.js";
+
+export class Workspace {
+  #results;
+  #opened = false;
+  #refusal = null;
+  #stale = h("p", { class: "notice", hidden: true }, "These results are from before the last change. Mend what is marked in the form.");
+
+  /** `answer` shows the results of a request, or rejects with the server's refusal. */
+  constructor({ title, purpose, request, build, answer, above = [], results }) {
+    const refused = onRefusal((error) => this.#settle(error));
+    this.refresh = coalesced(() => answer(structuredClone(this.form.request)).then(() => this.#settle(), refused));
+    this.form = new Form(request, build, this.refresh);
+    this.#results = h("div", { class: "stack" }, results);
+    this.element = h("div", { class: "workspace" },
+      card(title, hint(purpose), above, this.form.element),
+      h("div", { class: "results stack" }, this.#stale, this.#results));
+  }
+
+  /** The results do not wait for the schema, which only the form needs. Coming back to a view disturbs nothing. */
+  async show() {
+    if (this.#opened && !this.#refusal) return;
+    this.#opened = true;
+    await this.refresh();
+    await loadSchema();
+    this.form.redraw();
+    if (this.#refusal) this.form.showError(this.#refusal);
+  }
+
+  /** Starts afresh from another request. */
+  replace(request) {
+    this.form.request = request;
+    this.#opened = false;
+  }
+
+  #settle(refusal) {
+    this.#refusal = refusal;
+    if (refusal) this.form.showError(refusal);
+    else this.form.clearError();
+    this.#results.inert = Boolean(refusal);
+    this.#stale.hidden = !refusal || !this.#results.querySelector("output");
+  }
+}
