@@ -1,17 +1,21 @@
 """Families between two ends."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy import special
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import LARGEST_AMOUNT, Amount
 from cutwise.distributions.family import Formula, Shape, example, require_resolvable
-from cutwise.distributions.numerics import Real, choose, factorial_excess, lattice, power_of_two
+from cutwise.distributions.numerics import Real, beta_tails, choose, factorial_excess, lattice, power_of_two
 from cutwise.distributions.positive import log_gamma_kernel
+
+# scipy's betainc loses its digits above this.
+_BetaShape = Annotated[Shape, Field(le=1e10)]
 
 
 class Beta(Formula):
@@ -21,9 +25,9 @@ class Beta(Formula):
 
     family: Literal["beta"] = "beta"
     """The family's name."""
-    alpha: Shape
+    alpha: _BetaShape
     """Pulls the mass towards 1."""
-    beta: Shape
+    beta: _BetaShape
     """Pulls the mass towards 0."""
 
     def check(self) -> None:
@@ -47,8 +51,7 @@ class Beta(Formula):
         return choose((x >= 0) & (x <= 1), rise + fall + self._log_density_at_mean, -np.inf)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
-        x = np.minimum(np.maximum(x, 0.0), 1.0)
-        return special.betainc(self.alpha, self.beta, x), special.betaincc(self.alpha, self.beta, x)
+        return beta_tails(self.alpha, self.beta, np.minimum(np.maximum(x, 0.0), 1.0))
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
         return (special.betainccinv if upper else special.betaincinv)(self.alpha, self.beta, tails)

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
-from scipy import special
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.fields import Count, Probability, Weight
@@ -13,7 +12,7 @@ from cutwise.distributions.curve import NO_POINTS, Curve, Part
 from cutwise.distributions.family import Family, example
 from cutwise.distributions.incomplete_gamma import gamma_tails
 from cutwise.distributions.inversion import invert
-from cutwise.distributions.numerics import Real, choose, deviance, factorial_excess, lattice, power_of_two
+from cutwise.distributions.numerics import Real, beta_tails, choose, deviance, factorial_excess, lattice, power_of_two
 
 _LARGEST_COUNT = 10**13
 _SCAN_POINTS = 512
@@ -102,6 +101,5 @@ class Binomial(_Counting):
     def tails(self, x: Real) -> tuple[Real, Real]:
         count = np.ceil(x)
         is_inside = (count > 0) & (count <= self.n)
-        shapes = count, self.n - count + 1
-        below = choose(is_inside, special.betaincc(*shapes, self.p), count > 0)
-        return below, choose(is_inside, special.betainc(*shapes, self.p), count <= 0)
+        above, below = beta_tails(count, self.n - count + 1, self.p)
+        return choose(is_inside, below, count > 0), choose(is_inside, above, count <= 0)

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError
-from cutwise.contract.fields import Weight
+from cutwise.contract.fields import Positive, Weight
 from cutwise.contract.models import Model
+from cutwise.distributions.blurred import blurred
 from cutwise.distributions.bounded import Beta, Triangular, Uniform
 from cutwise.distributions.counts import Binomial, Poisson
 from cutwise.distributions.curve import Part
@@ -34,6 +36,7 @@ __all__ = [
     "Laplace",
     "Logistic",
     "Lognormal",
+    "Measured",
     "Mixture",
     "Normal",
     "Poisson",
@@ -110,6 +113,33 @@ class Mixture(_Composite):
         return mixed([(component.weight, component.distribution.law()) for component in self.components])
 
 
+class Measured(_Composite):
+    """A true value read through a gauge that adds normal noise. It is continuous, whatever the true value is."""
+
+    model_config = example("measured", true_value={"family": "uniform", "lower": 1, "upper": 4}, noise_sd=0.3)
+
+    family: Literal["measured"] = "measured"
+    """The family's name."""
+    true_value: "Distribution"
+    """The distribution of the value itself, without the noise."""
+    noise_sd: Positive
+    """The standard deviation of the gauge's error, whose mean is 0."""
+
+    def check(self) -> None:
+        self.whole()
+
+    def component_count(self) -> int:
+        return self.true_value.component_count()
+
+    def whole(self) -> Part:
+        return self._blurred
+
+    @cached_property
+    def _blurred(self) -> Part:
+        with np.errstate(all="ignore"):
+            return blurred(self.true_value.law(), self.noise_sd)
+
+
 Distribution = Annotated[
     Normal
     | Lognormal
@@ -128,6 +158,7 @@ Distribution = Annotated[
     | Histogram
     | Mixture
     | Kde
+    | Measured
     | Poisson
     | Binomial
     | Empirical,

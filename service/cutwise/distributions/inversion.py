@@ -10,12 +10,12 @@ _OUTWARDS = 2.0 ** np.concatenate((np.arange(-2, 6), np.arange(8, 1000, 32)))
 _MOST_STEPS = 100
 
 
-def invert(law: Part, tails: Floats, *, upper: bool) -> Floats:
+def invert(law: Part, tails: Floats, *, upper: bool, landmarks: Floats | None = None) -> Floats:
     """The first points at which the mass up to and including them reaches `tails` (or that beyond them falls to it)."""
     lowest, highest = law.support
     ends = np.where((tails <= 0) == upper, highest, lowest)
     inside = np.flatnonzero((tails > 0) & (tails < 1))
-    wanted, grid = tails[inside], _grid(law)
+    wanted, grid = tails[inside], _grid(law, law.scan_points() if landmarks is None else landmarks)
     reached = _tails_at(law, grid, upper)
     after = np.searchsorted(-reached, -wanted) if upper else np.searchsorted(reached, wanted)
     low, high = grid[np.maximum(after - 1, 0)], grid[np.minimum(after, len(grid) - 1)]
@@ -23,8 +23,8 @@ def invert(law: Part, tails: Floats, *, upper: bool) -> Floats:
     return ends
 
 
-def _grid(law: Part) -> Floats:
-    points = np.concatenate((law.scan_points(), law.breakpoints()))
+def _grid(law: Part, landmarks: Floats) -> Floats:
+    points = np.concatenate((landmarks, law.breakpoints()))
     first, last = points.min(), points.max()
     reach = np.minimum((last - first) * _OUTWARDS, HUGE)
     beyond = np.concatenate((first - reach, last + reach))

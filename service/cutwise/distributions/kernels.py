@@ -1,6 +1,7 @@
 """Point masses, each spread into a normal of the same width."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,12 +9,10 @@ from scipy import special
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.distributions.curve import NO_POINTS
+from cutwise.distributions.interpolant import Interpolant
 from cutwise.distributions.inversion import invert
-from cutwise.distributions.numerics import BLOCK, LOG_ROOT_TAU, Real, log_sum_exp, power_of_two
+from cutwise.distributions.numerics import BLOCK, LOG_ROOT_TAU, NEGLIGIBLE, Real, log_sum_exp, power_of_two, runs
 from cutwise.distributions.sample import Sample
-
-# Terms that together are this far below the largest, in log units, cannot change a double.
-_NEGLIGIBLE = 37.0
 
 
 class Kernels:
@@ -25,15 +24,24 @@ class Kernels:
         self._log_shares = np.log(centres.weights) - np.log(centres.total)
 
     def log_density(self, x: Real) -> Real:
-        points = np.atleast_1d(x)
-        sums = np.empty(len(points))
-        for rows, z, log_shares in self._neighbours(points):
+        if not np.ndim(x):
+            return self._log_sums(np.array([x]))[0]
+        # Once the points outnumber the nodes of a table, it is quicker to make one.
+        return self._table(x) if len(x) > 4 * len(self._scan_points) else self._log_sums(x)
+
+    @cached_property
+    def _table(self) -> Interpolant:
+        return Interpolant(self._log_sums, self._scan_points[::8])
+
+    def _log_sums(self, x: Floats) -> Floats:
+        sums = np.empty(len(x))
+        for rows, z, log_shares in self._neighbours(x):
             z *= z
             z *= -0.5
             z += log_shares
             sums[rows] = log_sum_exp(z, axis=1)
         sums -= np.log(self.sd) + LOG_ROOT_TAU
-        return sums if np.ndim(x) else sums[0]
+        return sums
 
     def masses(self, cuts: Floats) -> Floats:
         """The centres' masses, plus what the kernels carry down across each cut. So no small mass is a difference."""
@@ -51,7 +59,7 @@ class Kernels:
         after = values[:-1].searchsorted(x)
         before = np.maximum(after - 1, 0)
         depth = np.minimum(*(((values[at] - x) / self.sd) ** 2 - 2 * self._log_shares[at] for at in (before, after)))
-        reach = self.sd * np.sqrt(depth + 2 * _NEGLIGIBLE)
+        reach = self.sd * np.sqrt(depth + 2 * NEGLIGIBLE)
         starts = np.minimum(values.searchsorted(x - reach), before)
         counts = np.maximum(values.searchsorted(x + reach), after + 1) - starts
         sizes = np.ceil(2 * np.log2(counts))
@@ -67,18 +75,21 @@ class Kernels:
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
         return invert(self, tails, upper=upper)
 
-    def scan_points(self) -> Floats:
+    def scan_points(self) -> Real:
+        return self._scan_points
+
+    @cached_property
+    def _scan_points(self) -> Real:
         return points_around(self.centres.values, self.sd)
 
     def breakpoints(self) -> Floats:
         return NO_POINTS
 
 
-def points_around(centres: Floats, sd: float) -> Floats:
+def points_around(centres: Floats, sd: float) -> Real:
     """The lattice points out to the 1e-14 tails of normals at these ascending centres."""
     step = power_of_two(sd / 2.8)
     reach = int(7.7 * sd / step + 1.5)
     nearest = np.rint(centres / step)
     counts = np.minimum(np.diff(nearest, prepend=-np.inf), 2 * reach + 1).astype(np.intp)
-    ends = np.cumsum(counts)
-    return (np.repeat(nearest + reach, counts) - (np.repeat(ends, counts) - 1 - np.arange(ends[-1]))) * step
+    return runs(nearest + reach + 1 - counts, counts)[1] * step

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import special
 
-from cutwise.contract.arrays import Floats
+from cutwise.contract.arrays import Floats, Indices
 
 # One number or an array of them: the same formula serves the root finder, a scan and a stack of components.
 Real: TypeAlias = Any
@@ -14,6 +14,8 @@ Real: TypeAlias = Any
 LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 # A stand-in for infinity that can still be multiplied by zero or subtracted from itself.
 HUGE = 1e300
+# A term this far below another, in log units, cannot change it.
+NEGLIGIBLE = 37.0
 # The cells of a temporary table: few enough to stay in the processor's cache.
 BLOCK = 2**15
 
@@ -49,6 +51,13 @@ def deviance(count: Real, mean: Real) -> Real:
     return choose(square < 1e-3, series, special.rel_entr(count, mean) - gap)
 
 
+def beta_tails(alpha: Real, beta: Real, x: Real) -> tuple[Real, Real]:
+    """betaincc is many times slower than betainc, except at 0. So it gets only the points that need it."""
+    below = special.betainc(alpha, beta, x)
+    is_high = below > 0.99
+    return below, choose(is_high, special.betaincc(alpha, beta, x * is_high), 1 - below)
+
+
 def power_of_two(at_most: float) -> float:
     return math.ldexp(0.5, math.frexp(at_most)[1])
 
@@ -56,9 +65,15 @@ def power_of_two(at_most: float) -> float:
 def snapped(points: Floats, room: Floats) -> Floats:
     """Each point moved to the nearest multiple of the largest power of two within its room."""
     step = np.ldexp(0.5, np.frexp(room)[1])
-    return np.rint(points / step) * step  # type: ignore[no-any-return]
+    return np.rint(points / step) * step
 
 
 def lattice(lower: float, upper: float, step: float) -> Floats:
     """The multiples of `step` that lie between two ends."""
-    return np.arange(math.ceil(lower / step), math.floor(upper / step) + 1) * step
+    return np.arange(math.ceil(lower / step), math.floor(upper / step) + 1, dtype=np.float64) * step
+
+
+def runs(firsts: Real, counts: Indices) -> tuple[Indices, Real]:
+    """Runs of consecutive numbers, end to end: for each number, which run it is in, and the number."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, firsts[run] + (np.arange(len(run)) - (np.cumsum(counts) - counts)[run])

@@ -11,6 +11,23 @@ from cutwise.distributions.curve import NO_POINTS
 from cutwise.distributions.numerics import Real, choose
 
 
+def tallied(values: Floats, weights: Floats | None, *, overwrite: bool = False) -> tuple[Floats, Floats | None]:
+    """The distinct values, ascending, and the weight of each: None if none were given and no value repeats."""
+    if weights is None:
+        values = values if overwrite else values.copy()
+        values.sort()
+    else:
+        order = np.argsort(values)
+        values, weights = values[order], weights[order]
+    is_new = np.concatenate(([True], values[1:] != values[:-1]))
+    if is_new.all():
+        return values, weights
+    starts = np.flatnonzero(is_new)
+    if weights is None:
+        return values[starts], np.diff(starts, append=len(values)).astype(np.float64)
+    return values[starts], np.add.reduceat(weights, starts)
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     values: Floats
@@ -21,19 +38,10 @@ class Sample:
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None) -> Self:
         """From values in any order, with repeats. At least one must have a weight above 0."""
-        if weights is None:
-            values = np.sort(values)
-        else:
-            kept = np.argsort(values)
-            kept = kept if weights.all() else kept[weights[kept] > 0]
-            values, weights = values[kept], weights[kept]
-        is_new = np.concatenate(([True], values[1:] != values[:-1]))
-        if is_new.all():
-            return cls(values, np.ones(len(values)) if weights is None else weights)
-        starts = np.flatnonzero(is_new)
-        if weights is None:
-            return cls(values[starts], np.diff(starts, append=len(values)).astype(np.float64))
-        return cls(values[starts], np.add.reduceat(weights, starts))
+        if weights is not None and not weights.all():
+            values, weights = values[weights > 0], weights[weights > 0]
+        values, weights = tallied(values, weights)
+        return cls(values, np.ones(len(values)) if weights is None else weights)
 
     @property
     def discrete(self) -> bool:

@@ -25,8 +25,12 @@ class Truncated:
     def support(self) -> tuple[float, float]:
         return self.lower, self.upper
 
+    @property
+    def log_kept(self) -> Real:
+        return np.log(self.kept)
+
     def log_density(self, x: Real) -> Real:
-        return choose((x >= self.lower) & (x <= self.upper), self.whole.log_density(x) - np.log(self.kept), -np.inf)
+        return choose((x >= self.lower) & (x <= self.upper), self.whole.log_density(x) - self.log_kept, -np.inf)
 
     def masses(self, cuts: Floats) -> Floats:
         edges = np.minimum(np.maximum(with_infinite_ends(cuts), self.lower), self.upper)
@@ -41,6 +45,7 @@ class Truncated:
         points, is_low = np.empty(len(tails)), below < above
         points[is_low] = self.whole.quantiles(below[is_low])
         points[~is_low] = self.whole.quantiles(above[~is_low], upper=True)
+        points[tails <= 0], points[tails >= 1] = self.support[:: -1 if upper else 1]
         return np.clip(points, self.lower, self.upper)
 
     def scan_points(self) -> Floats:

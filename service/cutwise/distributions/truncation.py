@@ -1,15 +1,23 @@
 """Truncating any continuous law."""
 
+import math
+
 import numpy as np
 
 from cutwise.contract.errors import InputError
-from cutwise.distributions.curve import Part, finite_ends
+from cutwise.distributions.curve import Curve, Part, finite_ends
 from cutwise.distributions.mixed import Mixed, mixed
+from cutwise.distributions.sliver import Sliver
 from cutwise.distributions.steps import Steps
 from cutwise.distributions.truncated import Truncated
 
 # The tails of what is kept must still be within the range of a double.
-LEAST_KEPT = 1e-290
+LEAST_MASS = 1e-280
+# A mass that is a smaller share of its tail has lost too many digits.
+_LEAST_SHARE = 1e-3
+# Log densities further down are too large to give a density its digits.
+_LEAST_LOG_MASS = -1e4
+_NOTHING = -math.inf, None
 
 
 def truncated(law: Part, lower: float, upper: float) -> Part:
@@ -18,31 +26,42 @@ def truncated(law: Part, lower: float, upper: float) -> Part:
     _, part = window(law, lower, upper)
     if part is None:
         raise InputError(
-            f"The truncation leaves nothing: less than {LEAST_KEPT:g} of the distribution lies from {lower:g} to "
-            f"{upper:g}. Move or widen truncate.",
+            f"The truncation leaves nothing: none of the distribution lies from {lower:g} to {upper:g}, or too little "
+            "to compute with. Move or widen truncate.",
             "truncate",
         )
     return part
 
 
 def window(law: Part, lower: float, upper: float) -> tuple[float, Part | None]:
-    """The mass between two ends and, unless that is next to nothing, the law of what lies there."""
+    """The log of the mass between two ends and, unless that is next to nothing, the law of what lies there."""
     lower, upper = max(lower, law.support[0]), min(upper, law.support[1])
-    if lower >= upper:
-        return 0.0, None
+    if lower >= upper or upper - lower < 4 * math.ulp(min(abs(lower), abs(upper))):
+        return _NOTHING
     if (lower, upper) == law.support:
-        return 1.0, law
-    if isinstance(law, Truncated):
-        kept, part = window(law.whole, lower, upper)
-        return kept / law.kept, part
+        return 0.0, law
+    if isinstance(law, Truncated | Sliver):
+        log_kept, part = window(law.whole, lower, upper)
+        return log_kept - law.log_kept, part
     if isinstance(law, Mixed):
-        windows = [(share, *window(part, lower, upper)) for share, part in law.parts]
-        parts = [(share * kept, part) for share, kept, part in windows if part is not None and share * kept > 0]
-        return sum(weight for weight, _ in parts), mixed(parts) if parts else None
+        return _window_of_each(law, lower, upper)
     masses = [0.0] * (lower == -np.inf) + law.masses(finite_ends((lower, upper))).tolist() + [0.0] * (upper == np.inf)
-    if masses[1] < LEAST_KEPT:
-        return 0.0, None
+    below, kept, above = masses
+    if isinstance(law, Curve) and kept < max(LEAST_MASS, _LEAST_SHARE * min(below, above)):
+        sliver = Sliver(law, lower, upper)
+        return (sliver.log_kept, sliver) if _LEAST_LOG_MASS < sliver.log_kept < 0 else _NOTHING
+    if kept < LEAST_MASS:
+        return _NOTHING
     if isinstance(law, Steps):
         edges = np.unique(np.clip(law.edges, lower, upper))
-        return masses[1], Steps(edges, law.masses(edges)[1:-1])
-    return masses[1], Truncated(law, lower, upper, *masses)
+        return math.log(kept), Steps(edges, law.masses(edges)[1:-1])
+    return math.log(kept), Truncated(law, lower, upper, below, kept, above)
+
+
+def _window_of_each(law: Mixed, lower: float, upper: float) -> tuple[float, Part | None]:
+    windows = [(share, *window(part, lower, upper)) for share, part in law.parts]
+    kept = [(math.log(share) + log_kept, part) for share, log_kept, part in windows if part is not None]
+    if not kept:
+        return _NOTHING
+    total = float(np.logaddexp.reduce([log_weight for log_weight, _ in kept]))
+    return total, mixed([(math.exp(log_weight - total), part) for log_weight, part in kept])

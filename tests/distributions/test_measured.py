@@ -1,0 +1,94 @@
+"""A true value read through noise, against closed forms and mpmath's quadrature."""
+
+import mpmath as mp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import special, stats
+
+NORMAL = {"family": "normal", "mean": 0, "sd": 1}
+NOISES = [1e-5, 0.01, 0.3, 50]
+
+
+@pytest.fixture
+def measured(law_of):
+    return lambda true_value, sd: law_of({"family": "measured", "true_value": true_value, "noise_sd": sd})
+
+
+def points_of(law):
+    scan = np.sort(law.scan_points())
+    return np.concatenate(((2 * scan[:-1] + scan[1:]) / 3, np.array([-900, -3, 3, 900]) * np.ptp(scan)))
+
+
+@pytest.mark.parametrize("sd", NOISES)
+def test_both_tails_of_a_normal(measured, sd):
+    tails = [NORMAL | {"truncate": {"upper": -2}}, NORMAL | {"truncate": {"lower": 2}}]
+    law = measured({"family": "mixture", "components": [{"weight": 1, "distribution": tail} for tail in tails]}, sd)
+    x, total = points_of(law), np.hypot(1, sd)
+    beyond = [special.log_ndtr((side * x / total**2 - 2) * total / sd) for side in (-1, 1)]
+    expected = stats.norm.logpdf(x, 0, total) + np.logaddexp(*beyond) - np.log(2 * special.ndtr(-2))
+    assert_allclose(law.log_density(x), expected, rtol=1e-11 + 1e-14 / sd, atol=1e-11)
+
+
+@pytest.mark.parametrize("sd", NOISES)
+def test_a_cauchy_gives_the_voigt_profile(measured, sd):
+    law = measured({"family": "cauchy", "location": 0, "scale": 1}, sd)
+    x = points_of(law)
+    assert_allclose(law.log_density(x), np.log(special.voigt_profile(x, sd, 1)), rtol=0, atol=1e-11)
+
+
+@pytest.mark.parametrize("sd", NOISES)
+def test_a_uniform_far_into_its_tails(measured, sd):
+    law = measured({"family": "uniform", "lower": 0, "upper": 1}, sd)
+    with mp.workdps(40):
+        for score in (-30, -8, -1, 0.5):
+            ends = [mp.mpf(score), score - 1 / mp.mpf(sd)]
+            areas = [z * mp.ncdf(z) + mp.npdf(z) for z in ends]
+            assert_allclose(law.masses(np.array([score * sd]))[0], float(sd * (areas[0] - areas[1])), rtol=1e-10)
+            assert_allclose(law.log_density(score * sd), float(mp.log(mp.ncdf(ends[0]) - mp.ncdf(ends[1]))), atol=1e-10)
+
+
+@pytest.mark.parametrize("shape", [0.05, 0.5, 1.3, 6])
+def test_a_gamma_with_a_cusp(measured, shape):
+    """Its integral against a normal is a parabolic cylinder function."""
+    sd, x = 0.2, np.array([-5, -1, -0.1, 0, 1e-9, 0.05, 0.7, 9])
+    law = measured({"family": "gamma", "shape": shape, "scale": 1}, sd)
+    with mp.workdps(30):
+        cylinders = np.array([float(mp.log(mp.pcfd(-shape, z)) + z * z / 4) for z in sd - x / sd])
+    expected = cylinders + shape * np.log(sd) + stats.norm.logpdf(x, 0, sd)
+    assert_allclose(law.log_density(x), expected, rtol=1e-12, atol=1e-11)
+
+
+def test_a_beta_that_is_infinite_at_both_ends(measured):
+    """The arcsine law is that of sin(u)**2 for a uniform u."""
+    law, x = measured({"family": "beta", "alpha": 0.5, "beta": 0.5}, 0.05), np.linspace(-0.5, 1.5, 21)
+    values = np.sin((np.arange(2000) + 0.5) / 2000 * np.pi / 2) ** 2
+    assert_allclose(np.exp(law.log_density(x)), stats.norm.pdf(x[:, None], values, 0.05).mean(axis=1), rtol=1e-9)
+    assert_allclose(np.cumsum(law.masses(x))[:-1], stats.norm.cdf(x[:, None], values, 0.05).mean(axis=1), atol=1e-12)
+
+
+def test_a_narrow_spike_is_not_overlooked(measured):
+    spike = {"family": "normal", "mean": 0.313, "sd": 1e-5}
+    parts = [
+        {"weight": 1, "distribution": {"family": "exponential", "rate": 1}},
+        {"weight": 1e-4, "distribution": spike},
+    ]
+    law, x = measured({"family": "mixture", "components": parts}, 0.1), np.linspace(-0.5, 2, 40)
+    expected = stats.exponnorm.pdf(x, 10, scale=0.1) + 1e-4 * stats.norm.pdf(x, 0.313, np.hypot(0.1, 1e-5))
+    assert_allclose(np.exp(law.log_density(x)), expected / 1.0001, rtol=1e-11)
+
+
+def test_counts_become_continuous(measured):
+    law, x, counts = measured({"family": "poisson", "mean": 3}, 0.2), np.linspace(-2, 40, 50), np.arange(200)
+    assert not law.discrete
+    expected = stats.norm.pdf(x[:, None], counts, 0.2) @ stats.poisson.pmf(counts, 3)
+    assert_allclose(np.exp(law.log_density(x)), expected, rtol=1e-11)
+
+
+@pytest.mark.parametrize(
+    "true_value", [NORMAL, {"family": "empirical", "values": [0, 1]}, NORMAL | {"truncate": {"lower": 0}}]
+)
+def test_two_gauges_add_their_variances(measured, true_value):
+    twice = measured({"family": "measured", "true_value": true_value, "noise_sd": 3}, 4)
+    x = np.linspace(-30, 30, 9)
+    assert_allclose(twice.log_density(x), measured(true_value, 5).log_density(x), rtol=1e-12)
