@@ -68,6 +68,9 @@ class WholeTree:
             index[self.names.index(name)] = slice(at, at + 1)
         return tuple(index)
 
+    def indicator(self, name, state):
+        return self._spread(np.equal(self.nodes[name]["states"], state), [name])
+
     def joint_under(self, policies):
         """The probability of every scenario when the listed entries are followed."""
         joint = self.chances

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.networks.graph import Graph
 from cutwise.networks.ordering import elimination_order
@@ -35,6 +34,8 @@ class Propagation:
         self._steps: list[tuple[Scope, Table]] = []
         for node in order:
             scope = axes.reserve(nodes_of(buckets[node]))
+            if not axes.fits:
+                break
             self._steps.append((scope, Table(scope[1:])))
             buckets[scope[1] if scope[1:] else None].append(self._steps[-1][1])
 
@@ -70,7 +71,7 @@ def propagations(
         for nodes, logs in factors[own]
     ]
     propagation = Propagation(given, wanted, graph.sizes)
-    if len(wanted) > 1 and propagation.axes.most_cells > limits.TABLE_CELLS.value:
+    if len(wanted) > 1 and not propagation.axes.fits:
         items = list(wanted.items())
         for half in (items[len(items) // 2 :], items[: len(items) // 2]):
             yield from propagations(graph, factors, observed, dict(half))

@@ -132,6 +132,8 @@ def _marginals(shares: dict[Sources, float]) -> list[dict[int, float]]:
 
 
 def _factorises(shares: dict[Sources, float]) -> bool:
+    if len(shares) == 1:
+        return True
     marginals, total = _marginals(shares), sum(shares.values())
     return math.prod(map(len, marginals)) == len(shares) and all(
         math.isclose(weight / total, math.prod(map(dict.__getitem__, marginals, own)), rel_tol=1e-12)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from cutwise.contract import limits
 from cutwise.contract.errors import quoted
 from cutwise.networks.graph import Graph
 from cutwise.networks.knowledge import Knowledge
@@ -36,13 +35,13 @@ def plans(knowledge: Knowledge, nodes: Collection[int]) -> list[Plan]:
 
 
 def _is_comfortable(plan: Plan) -> bool:
-    return plan.axes.most_cells <= min(_COMFORTABLE_CELLS, limits.TABLE_CELLS.value)
+    return plan.axes.fits and plan.axes.most_cells <= _COMFORTABLE_CELLS
 
 
 def _in_batches(knowledge: Knowledge, plan: Plan) -> Iterator[Plan]:
     """The plan, or as many plans for fewer of its cases as keep the tables small."""
     cases, names = plan.foresights, knowledge.graph.names
-    if _is_comfortable(plan) or (len(cases) == 1 and plan.axes.most_cells <= limits.TABLE_CELLS.value):
+    if _is_comfortable(plan) or (len(cases) == 1 and plan.axes.fits):
         yield plan
         return
     if len(cases) > 1:

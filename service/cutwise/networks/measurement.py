@@ -82,7 +82,7 @@ class Measurement:
 
     @cached_property
     def value(self) -> float:
-        """The best rule's expected payoff."""
+        """The best rule's expected payoff. With one reading, that takes no problem and no report."""
         if len(self.readings) > 1:
             return self.solution.expected_utility
         origins = Origins.of(self.weights, self.payoffs, self.sources)

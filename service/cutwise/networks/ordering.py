@@ -10,6 +10,8 @@ Neighbours = dict[int, set[int]]
 _WORTH_A_SECOND_TRY = 20_000
 # Far above any limit: the order of what is left no longer matters.
 _HOPELESS = 10**15
+# A node with more neighbours must wait, so its exact cost is not worth working out.
+_HUB = 32
 
 
 def elimination_order(
@@ -21,12 +23,13 @@ def elimination_order(
     size = sizes.__getitem__
 
     def table_size(node: int, neighbours: Neighbours) -> int:
-        return math.prod(map(size, neighbours[node]))
+        near = neighbours[node]
+        return math.prod(map(size, near)) if len(near) <= _HUB else _HOPELESS * len(near)
 
     def new_links(node: int, neighbours: Neighbours) -> int:
         near = neighbours[node]
-        if len(near) > 30:
-            return table_size(node, neighbours) + _HOPELESS
+        if len(near) > _HUB:
+            return _HOPELESS * len(near)
         return sum(size(other) * sum(map(size, near - neighbours[other])) for other in near)
 
     best = _greedy(scopes, groups, size, table_size)
@@ -58,17 +61,17 @@ def _greedy(
                 continue
             del costs[node]
             order.append(node)
+            near = neighbours.pop(node)
+            if largest <= _HOPELESS:
+                largest = max(largest, math.prod(map(size, near)))
             if largest > _HOPELESS:
                 continue
-            near = neighbours.pop(node)
-            largest = max(largest, math.prod(map(size, near)))
             near.remove(node)
             for other in near:
                 neighbours[other] |= near
                 neighbours[other].remove(node)
             for other in near:
-                # A hub's cost is of no interest until most of its neighbours are gone.
-                if other in costs and len(neighbours[other]) <= 64:
+                if other in costs:
                     costs[other] = cost(other, neighbours)
                     heappush(queue, (costs[other], other))
     return largest, order

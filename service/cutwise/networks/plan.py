@@ -60,7 +60,7 @@ class Plan:
             [axes.table(family, graph.chances[node], 1) for node, family in families.items()] + self._indicators,
             [axes.table(graph.parents[node], payoffs) for node, payoffs in graph.payoffs.items()],
         )
-        self._steps = [self._eliminate(node, hidden) for node in order if node not in hidden.nodes]
+        self._steps = [self._eliminate(node, hidden) for node in order if axes.fits and node not in hidden.nodes]
         self.history: list[Step] = []
         """Once run: the steps of the decisions and of what they know, in the order of events."""
 

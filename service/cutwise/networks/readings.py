@@ -97,7 +97,8 @@ class ReadingChoice:
         for row in np.flatnonzero(at_stake).tolist():
             measurement = self._measurement(row)
             if measurement.readings:
-                values[row] = measurement.value
+                # The ordinary case's solutions are wanted anyway, for the policy.
+                values[row] = measurement.value if row % self._cases else measurement.solution.expected_utility
         return values
 
     def _measurement(self, row: int) -> Measurement:

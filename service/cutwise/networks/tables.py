@@ -38,6 +38,8 @@ class Axes:
         self.sizes = sizes
         self.rank = {node: rank for rank, node in enumerate(order)}.__getitem__
         self.most_cells = 1
+        self.fits = True
+        """Whether all are within the limit. Planning stops at the first that is not."""
         self._largest: Scope = ()
 
     def table(self, nodes: Sequence[int], values: Floats, heads: int = 0) -> Table:
@@ -53,10 +55,11 @@ class Axes:
         cells = cell_count(self.shape(scope))
         if cells > self.most_cells:
             self.most_cells, self._largest = cells, scope
+            self.fits = cells <= limits.TABLE_CELLS.value
         return scope
 
     def check_limit(self, names: Sequence[str], purpose: str) -> None:
-        if self.most_cells > limits.TABLE_CELLS.value:
+        if not self.fits:
             nodes = [node for node in self._largest if node != CASES]
             raise InputError(
                 f"{purpose} needs one table over {listed(names[node] for node in nodes)}. Give those nodes fewer "

@@ -1,0 +1,29 @@
+import json
+
+from cutwise import solve_network
+from cutwise.cli import main
+from tests.networks.building import EXAMPLES, example
+
+FEE = str(EXAMPLES / "network-measurement-fee.json")
+
+
+def printed(capsys, *words):
+    assert not main(["networks", *words])
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_a_policy_reads_as_sentences(capsys):
+    [cutoff] = solve_network(example("measurement-fee")).policies["use"][1].thresholds
+    lines = printed(capsys, "solve", FEE)
+    assert "proven skip 70.0000%" in lines
+    assert any(line.startswith(f"new order melt down if echo is at least {cutoff!r} ") for line in lines)
+
+
+def test_a_query_takes_its_evidence_as_an_argument(capsys):
+    lines = printed(capsys, "query", FEE, "--evidence", '{"supplier": "new"}')
+    assert {"porous 10.0000%", "probability of the evidence 30.0000%", "from scan fee -6"} <= set(lines)
+
+
+def test_json_is_the_answer_over_http(capsys, client):
+    [line] = printed(capsys, "solve", FEE, "--json")
+    assert json.loads(line) == client.post("/v1/networks/solve", json=example("measurement-fee")).json()
