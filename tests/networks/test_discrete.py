@@ -4,21 +4,11 @@ import pytest
 
 from benchmarks.networks import influence_diagram
 from cutwise import InputError, query_network, solve_network
-from cutwise.networks import information, knowledge
 from tests.networks.building import chance, decision, network, random_network, utility
 from tests.networks.whole_tree import WholeTree
 
 COIN = [0.5, 0.5]
 MATCH = [[1, 0], [0, 1]]
-
-
-@pytest.fixture(params=["as small", "as large"])
-def either_size(request, monkeypatch):
-    """Small networks, sent down the paths of large ones as well."""
-    if request.param == "as large":
-        monkeypatch.setattr(knowledge, "_FEW_CONTEXTS", 0)
-        monkeypatch.setattr(information, "_COMFORTABLE_CELLS", 40)
-    return request.param
 
 
 def test_random_networks_agree_with_the_whole_tree(either_size):
@@ -37,7 +27,7 @@ def test_random_networks_agree_with_the_whole_tree(either_size):
             for entry in entries:
                 assert 0 < entry.probability == pytest.approx(joint[tree.place(entry.given)].sum()), seed
                 assert set(entry.given) <= tree.known_at(name)
-                assert either_size == "as large" or set(entry.given) == tree.known_at(name)
+                assert either_size != "as small" or set(entry.given) == tree.known_at(name)
 
 
 def test_random_queries_agree_with_the_whole_tree(either_size):

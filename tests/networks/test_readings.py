@@ -7,7 +7,6 @@ from scipy.stats import norm
 
 import cutwise
 from cutwise import InputError, query_network, solve_network
-from cutwise.networks import knowledge
 from tests.networks.building import chance, decision, example, network, normal, observation, random_network, utility
 from tests.networks.whole_tree import WholeTree, binned
 
@@ -29,9 +28,8 @@ def entries_of(*nodes):
     return solve_network(network(*nodes)).policies["verdict"]
 
 
-@pytest.mark.parametrize("few_contexts", [1024, 0])
-def test_finer_bins_approach_the_value_from_below(few_contexts, monkeypatch):
-    monkeypatch.setattr(knowledge, "_FEW_CONTEXTS", few_contexts)
+@pytest.mark.usefixtures("either_size")
+def test_finer_bins_approach_the_value_from_below():
     for seed in range(70):
         model = random_network(seed, readings=1, chances=4)
         solution = solve_network(model)
@@ -157,6 +155,13 @@ def test_an_exact_reading_gives_the_posterior_and_the_listed_action():
     with pytest.raises(InputError, match="impossible"):
         query_network(model, {"x": 60, "verdict": "ship"})
     assert query_network(model, {"x": 1000, "part": "good"}).beliefs["verdict"]["scrap"] == 1
+
+
+def test_an_interval_far_out_in_the_tails_is_possible():
+    answer = query_network(network(PART, GAUGE, verdict("x"), PROFIT), {"x": {"lower": 50}})
+    odds = 4 * math.exp(norm.logsf(50) - norm.logsf(48))
+    assert answer.beliefs["part"]["good"] == pytest.approx(odds, rel=1e-8, abs=0)
+    assert answer.beliefs["verdict"]["scrap"] == 1
 
 
 def test_evidence_on_a_decision_is_observed():

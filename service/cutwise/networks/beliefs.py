@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError
 from cutwise.networks.graph import Graph
 from cutwise.networks.ordering import elimination_order
 from cutwise.networks.structure import reachable
 from cutwise.networks.tables import Axes, Scope, Table, nodes_of, share
+
+# The second pass needs all the tables of the first, so their sum is limited too.
+_TABLES_AT_ONCE = 10
 
 
 class Factor(NamedTuple):
@@ -34,10 +39,14 @@ class Propagation:
         self._steps: list[tuple[Scope, Table]] = []
         for node in order:
             scope = axes.reserve(nodes_of(buckets[node]))
-            if not axes.fits:
+            if not self.fits:
                 break
             self._steps.append((scope, Table(scope[1:])))
             buckets[scope[1] if scope[1:] else None].append(self._steps[-1][1])
+
+    @property
+    def fits(self) -> bool:
+        return self.axes.fits and self.axes.all_cells <= _TABLES_AT_ONCE * limits.TABLE_CELLS.value
 
     def run(self) -> tuple[float, dict[int, Floats]]:
         """The log of the sum over all states, and the wanted probabilities."""
@@ -71,12 +80,18 @@ def propagations(
         for nodes, logs in factors[own]
     ]
     propagation = Propagation(given, wanted, graph.sizes)
-    if len(wanted) > 1 and not propagation.axes.fits:
+    if len(wanted) > 1 and not propagation.fits:
         items = list(wanted.items())
         for half in (items[len(items) // 2 :], items[: len(items) // 2]):
             yield from propagations(graph, factors, observed, dict(half))
     else:
         propagation.axes.check_limit(graph.names, "This query")
+        if not propagation.fits:
+            raise InputError(
+                f"This query needs tables of more than {_TABLES_AT_ONCE * limits.TABLE_CELLS.value:,} cells in all. "
+                f"Give the nodes fewer states or fewer links, or raise {limits.TABLE_CELLS.setting}.",
+                "nodes",
+            )
         yield propagation
 
 

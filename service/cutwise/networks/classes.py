@@ -68,9 +68,8 @@ def problem_of(graph: Graph, readings: Sequence[int], kinds: Sequence[Kind], dis
         ],
         "actions": graph.states[decision],
         "utilities": [kind.payoffs for kind in kinds],
-        "features": [graph.names[node] for node in readings] if len(readings) > 1 else None,
+        "features": [graph.names[node] for node in readings],
     }
-    problem = {key: value for key, value in problem.items() if value is not None}
     try:
         limits.ACTIONS.check(graph.sizes[decision])
         return read(Problem, problem)

@@ -1,6 +1,5 @@
 """Evidence on a network's nodes, as states and likelihoods."""
 
-import math
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -11,7 +10,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.fields import Number
 from cutwise.contract.models import Range
-from cutwise.distributions.law import Law
+from cutwise.distributions.truncation import window
 from cutwise.networks.graph import UNMEASURED, Graph
 
 # Stands for an infinite density: it outweighs any finite one, and still leaves the priors their digits.
@@ -75,13 +74,8 @@ def log_likelihoods(graph: Graph, node: int, reading: Reading) -> Floats:
     logs = np.full(len(graph.distributions) + 1, -np.inf)
     for source in set(graph.sources[node].ravel().tolist()).difference([UNMEASURED]):
         law = graph.distributions[source].law()
-        logs[source] = np.log(_mass(law, reading)) if isinstance(reading, Range) else law.log_density(reading)
+        logs[source] = window(law, *reading.ends)[0] if isinstance(reading, Range) else law.log_density(reading)
     if isinstance(reading, Range) or logs.max() == -np.inf:
         return logs
     logs[logs == np.inf] = _HUGE_LOG
     return logs - logs.max()  # type: ignore[no-any-return]
-
-
-def _mass(law: Law, window: Range) -> float:
-    cuts = np.array([end for end in window.ends if math.isfinite(end)])
-    return float(law.masses(cuts)[int(window.lower is not None)])

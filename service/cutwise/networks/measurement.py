@@ -44,7 +44,7 @@ class Setting:
 
     def solve(self, problem: Problem) -> Solution:
         solution = solve.run(problem)
-        self.standard_error = max(self.standard_error, getattr(solution, "standard_error", None) or 0.0)
+        self.standard_error = max(self.standard_error, solution.standard_error or 0.0)
         return solution
 
     def warnings(self) -> list[Notice]:

@@ -62,10 +62,9 @@ def _greedy(
             del costs[node]
             order.append(node)
             near = neighbours.pop(node)
-            if largest <= _HOPELESS:
-                largest = max(largest, math.prod(map(size, near)))
+            largest = max(largest, math.prod(map(size, near)))
             if largest > _HOPELESS:
-                continue
+                return largest, list(dict.fromkeys([*order, *(node for rest in groups for node in rest)]))
             near.remove(node)
             for other in near:
                 neighbours[other] |= near

@@ -13,6 +13,7 @@ from cutwise.networks.ordering import elimination_order
 from cutwise.networks.readings import Hidden, ReadingChoice
 from cutwise.networks.steps import Average, Bucket, Choice
 from cutwise.networks.structure import reachable
+from cutwise.networks.summary import Summary
 from cutwise.networks.tables import CASES, Axes, Table
 
 Step = Average | Choice | ReadingChoice
@@ -26,7 +27,7 @@ class Foresight(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """For the ordinary case, then each case of foresight: its probability and best expected utility."""
+    """For each case, the ordinary one first if it was asked for: its probability and best expected utility."""
 
     probabilities: list[float]
     utilities: list[float]
@@ -35,29 +36,41 @@ class Outcome(NamedTuple):
 class Plan:
     """Every table's size is known once the plan is made. All cases of foresight share one pass, as one more axis."""
 
-    def __init__(self, knowledge: Knowledge, foresights: Sequence[Foresight] = ()) -> None:
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        foresights: Sequence[Foresight] = (),
+        *,
+        ordinary: bool = True,
+        summary: Summary | None = None,
+    ) -> None:
         graph, stages = knowledge.graph, knowledge.stages({foresight.node for foresight in foresights})
-        self._graph, self.foresights = graph, foresights
+        self._graph, self.foresights, self._summary = graph, foresights, summary
         self._known = known = set(graph.decisions).union(*stages)
         hidden = Hidden.behind_readings(graph, known)
+        border = summary.border if summary else []
         wanted = [*graph.payoffs, *known, *hidden.nodes, *(foresight.node for foresight in foresights)]
         # The other nodes are barren: summing them out would give 1.
-        needed = reachable(wanted, graph.causes)
+        needed = reachable(wanted, graph.causes).difference(summary.nodes if summary else ())
         families = {node: [*graph.parents[node], node] for node in needed if node in graph.chances}
 
-        unseen = families.keys() - known - set(hidden.nodes)
+        unseen = {*families, *border}.difference(known, hidden.nodes)
         groups = [unseen & hidden.consequences, unseen - hidden.consequences, *([node] for node in hidden.nodes)]
         for decision, stage in zip(graph.decisions[::-1], stages[::-1], strict=True):
             groups += [[decision], stage]
-        scopes = [*families.values(), *(graph.parents[node] for node in graph.payoffs), hidden.nodes]
+        scopes = [*families.values(), *(graph.parents[node] for node in graph.payoffs), hidden.nodes, border]
         order = elimination_order(scopes, groups, graph.sizes)
-        self._cases = 1 + sum(len(foresight.states) for foresight in foresights)
+        self._first_foresight = int(ordinary)
+        self._cases = self._first_foresight + sum(len(foresight.states) for foresight in foresights)
         self.axes = axes = Axes([*order, CASES], [*graph.sizes, self._cases])
 
         self._buckets = defaultdict[int, Bucket](Bucket)
-        self._indicators = [Table((foresight.node, CASES), heads=1) for foresight in foresights]
+        if summary:
+            self._by_case = [Table(axes.reserve([*border, CASES]), heads=len(border) + 1)]
+        else:
+            self._by_case = [Table((foresight.node, CASES), heads=1) for foresight in foresights]
         self._file(
-            [axes.table(family, graph.chances[node], 1) for node, family in families.items()] + self._indicators,
+            [axes.table(family, graph.chances[node], 1) for node, family in families.items()] + self._by_case,
             [axes.table(graph.parents[node], payoffs) for node, payoffs in graph.payoffs.items()],
         )
         self._steps = [self._eliminate(node, hidden) for node in order if axes.fits and node not in hidden.nodes]
@@ -94,12 +107,7 @@ class Plan:
 
     def run(self) -> Outcome:
         """Can be called once: each step's tables are let go as soon as it is done."""
-        start = 1
-        for (node, states), indicator in zip(self.foresights, self._indicators, strict=True):
-            size, end = self._graph.sizes[node], start + len(states)
-            indicator.values = np.ones((size, self._cases))
-            indicator.values[:, start:end] = np.eye(size, len(states), -states.start)
-            start = end
+        self._fill_cases()
         self._steps.reverse()
         while self._steps:
             step = self._steps.pop()
@@ -113,6 +121,19 @@ class Plan:
         for table in self._buckets[CASES].utilities:
             utilities += table.values
         return Outcome(probabilities.tolist(), utilities.tolist())
+
+    def _fill_cases(self) -> None:
+        if self._summary:
+            joints = self._summary.joints()
+            values = np.concatenate([joints[node][..., states] for node, states in self.foresights], -1)
+            self._by_case[0].values = self.axes.table([*self._summary.border, CASES], values).values
+            return
+        start = self._first_foresight
+        for (node, states), indicator in zip(self.foresights, self._by_case, strict=True):
+            size, end = self._graph.sizes[node], start + len(states)
+            indicator.values = np.ones((size, self._cases))
+            indicator.values[:, start:end] = np.eye(size, len(states), -states.start)
+            start = end
 
     def warnings(self) -> list[Notice]:
         return [notice for step in self.history[-1:] if isinstance(step, ReadingChoice) for notice in step.warnings()]

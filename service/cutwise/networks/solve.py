@@ -18,16 +18,17 @@ def solve_network(network: Network) -> NetworkSolution:
     gains = dict.fromkeys(information.unaffected(graph), 0.0)
     plan, *extra_plans = information.plans(knowledge, gains)
     outcome = plan.run()
+    utility = outcome.utilities[0]
     policies = {
         graph.names[contexts.step.decision]: policy_entries(graph, contexts)
         for contexts in contexts_met(plan, knowledge)
     }
-    information.add_gains(gains, plan.foresights, outcome)
+    information.add_gains(gains, plan.foresights, outcome, utility)
     while extra_plans:
         extra = extra_plans.pop()
-        information.add_gains(gains, extra.foresights, extra.run())
+        information.add_gains(gains, extra.foresights, extra.run(), utility)
     return NetworkSolution(
-        expected_utility=outcome.utilities[0],
+        expected_utility=utility,
         policies=policies,
         value_of_information={graph.names[node]: max(gain, 0.0) for node, gain in gains.items()},
         warnings=_merged(knowledge, policies) + plan.warnings(),

@@ -37,7 +37,7 @@ class Axes:
     def __init__(self, order: Sequence[int], sizes: Sequence[int]) -> None:
         self.sizes = sizes
         self.rank = {node: rank for rank, node in enumerate(order)}.__getitem__
-        self.most_cells = 1
+        self.most_cells = self.all_cells = 1
         self.fits = True
         """Whether all are within the limit. Planning stops at the first that is not."""
         self._largest: Scope = ()
@@ -53,6 +53,7 @@ class Axes:
         """The scope of a table that the plan will need."""
         scope = tuple(sorted(nodes, key=self.rank))
         cells = cell_count(self.shape(scope))
+        self.all_cells += cells
         if cells > self.most_cells:
             self.most_cells, self._largest = cells, scope
             self.fits = cells <= limits.TABLE_CELLS.value

@@ -10,8 +10,9 @@ from cutwise.contract.models import Range
 from cutwise.decision.line import Line
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
+from cutwise.distributions.curve import Part
 from cutwise.distributions.families import Distribution
-from cutwise.distributions.truncation import LEAST_KEPT
+from cutwise.distributions.truncation import window
 from cutwise.networks.beliefs import Factor, slices
 from cutwise.networks.classes import Kind, problem_of
 from cutwise.networks.evidence import Evidence, Reading
@@ -59,12 +60,14 @@ def _verdicts(measurement: Measurement, evidence: Evidence, likelihoods: dict[in
         rule = (
             Rule.of(measurement.solution) if len(readings) == 1 else Shape(line, count, None).best(origins.losses).rule
         )
-        chances = _on_one_line(rule, line, findings[left[0]], count)
+        chances = _on_one_line(
+            rule, [setting.graph.distributions[own[0]].law() for own in origins.sources], findings[left[0]], count
+        )
     elif len(origins.sources) == 1:
         chances = np.eye(count)[[origins.losses[0].argmin()]]
     else:
-        windows = [finding for finding in findings if isinstance(finding, Range)]
-        chances = _in_several(measurement, [readings[place] for place in left], origins, windows)
+        intervals = [finding for finding in findings if isinstance(finding, Range)]
+        chances = _in_several(measurement, [readings[place] for place in left], origins, intervals)
     by_sources = dict(zip(origins.sources, chances, strict=True))
     for cell, own in enumerate(sources.reshape(weights.size, len(left)).tolist()):
         verdicts[cell] = by_sources.get(tuple(own), 0)
@@ -76,34 +79,30 @@ def _weighed(measurement: Measurement, likelihoods: dict[int, Floats], left: lis
     logs = np.log(measurement.weights)
     for place, node in enumerate(measurement.readings):
         if node in likelihoods and left != [place]:
-            own = likelihoods[node][measurement.sources[..., place]]
-            logs += np.where(own > np.log(LEAST_KEPT), own, -np.inf) if place in left else own
+            logs += likelihoods[node][measurement.sources[..., place]]
     weights = np.where(logs > -np.inf, np.exp(np.maximum(logs - logs.max(), _LEAST_LOG_WEIGHT)), 0)
     return share(weights, weights.sum())
 
 
-def _on_one_line(rule: Rule, line: Line, finding: Reading, action_count: int) -> Floats:
+def _on_one_line(rule: Rule, laws: Sequence[Part], finding: Reading, action_count: int) -> Floats:
     if not isinstance(finding, Range):
-        return np.eye(action_count)[rule.actions_at(np.full(len(line.laws), finding))]
-    lower, upper = finding.ends
-    edges = np.array([lower, *(cut for cut in rule.thresholds if lower < cut < upper), upper])
-    first = int(finding.lower is not None)
-    masses = line.masses_between(edges[np.isfinite(edges)])[:, first : first + len(edges) - 1]
-    chances = masses @ np.eye(action_count)[rule.actions_at(edges[:-1])]
-    return share(chances, chances.sum(1, keepdims=True))
+        return np.eye(action_count)[rule.actions_at(np.full(len(laws), finding))]
+    # A law with nothing in the interval is ruled out by its likelihood, so its row may be any.
+    inside = Line([window(law, *finding.ends)[1] or law for law in laws])
+    return rule.confusion(inside.masses(rule.thresholds), action_count)
 
 
-def _in_several(measurement: Measurement, readings: list[int], origins: Origins, windows: Sequence[Range]) -> Floats:
+def _in_several(measurement: Measurement, readings: list[int], origins: Origins, intervals: Sequence[Range]) -> Floats:
     setting, distributions, kinds = measurement.setting, list[Any](), []
     for number, (own, weight, gains) in enumerate(zip(origins.sources, origins.weights, origins.gains, strict=True)):
         places = tuple(range(len(distributions), len(distributions) + len(own)))
-        distributions += map(_within, (setting.graph.distributions[source] for source in own), windows)
+        distributions += map(_within, (setting.graph.distributions[source] for source in own), intervals)
         kinds.append(Kind(str(number), float(weight), (gains / weight).tolist(), {places: 1.0}))
     solution = setting.solve(problem_of(setting.graph, readings, kinds, distributions))
     return np.array([list(row.values()) for row in solution.confusion.values()])
 
 
-def _within(distribution: Distribution, window: Range) -> Any:
-    if window == Range():
+def _within(distribution: Distribution, interval: Range) -> Any:
+    if interval == Range():
         return distribution
-    return {"family": "mixture", "components": [{"weight": 1, "distribution": distribution}], "truncate": window}
+    return {"family": "mixture", "components": [{"weight": 1, "distribution": distribution}], "truncate": interval}

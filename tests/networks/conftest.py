@@ -1,0 +1,14 @@
+import pytest
+
+from cutwise.networks import information, knowledge, summary
+
+
+@pytest.fixture(params=["as small", "in batches", "summarised"])
+def either_size(request, monkeypatch):
+    """Small networks, sent down the paths of large ones as well."""
+    if request.param != "as small":
+        in_batches = request.param == "in batches"
+        monkeypatch.setattr(knowledge, "_FEW_CONTEXTS", 0)
+        monkeypatch.setattr(information, "_COMFORTABLE_CELLS", 40 if in_batches else 0)
+        monkeypatch.setattr(summary, "_PASSES", 1000 if in_batches else 0)
+    return request.param
