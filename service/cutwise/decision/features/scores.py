@@ -106,6 +106,10 @@ class QuadraticScore(Result):
             centered=Centered(center=center.tolist(), weights=(weights + 0.0).tolist(), offset=offset),
         )
 
+    def at(self, rows: Floats) -> Floats:
+        y = rows - self.centered.center
+        return np.asarray(((y @ self.matrix + self.centered.weights) * y).sum(axis=1) + self.centered.offset)
+
 
 class LikelihoodRatioScore(Result):
     """The log of the second class's density over the first's, which has no simpler formula. It is held to ±1,000."""

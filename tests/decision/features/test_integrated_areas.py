@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from scipy import integrate, stats
+
+import cutwise
+
+
+def exponentials(make, scale, count):
+    return make.independent(*[{"family": "exponential", "scale": scale}] * count)
+
+
+def coins(make, p, count):
+    return make.independent(*[{"family": "binomial", "n": 1, "p": p}] * count)
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+def test_lifetimes_against_the_gamma_law_of_their_sum(make, count):
+    problem = make.problem(exponentials(make, 1, count), exponentials(make, 2, count), priors=[3, 2])
+    solution = cutwise.solve(problem)
+    total = 2 * (np.log(1.5) + count * np.log(2))
+    areas = {"a": stats.gamma.sf(total, count), "b": stats.gamma.cdf(total, count, scale=2)}
+    assert (solution.score.type, solution.order) == ("log_likelihood_ratio", "free")
+    assert solution.thresholds == pytest.approx([np.log(1.5)], abs=1e-14)
+    assert 0 < solution.standard_error <= 1e-4
+    assert solution.error_rate == pytest.approx(0.6 * areas["a"] + 0.4 * areas["b"], abs=3e-4)
+    assert solution.error_areas == pytest.approx(areas, abs=1e-3)
+    assert cutwise.solve(problem) == solution
+
+
+@pytest.mark.parametrize(("count", "tolerance"), [(5, 1e-14), (25, 1e-3)])
+def test_coins_against_the_binomial_law_of_their_sum(make, count, tolerance):
+    solution = cutwise.solve(make.problem(coins(make, 0.3, count), coins(make, 0.7, count)))
+    assert solution.error_areas == pytest.approx(
+        dict.fromkeys("ab", stats.binom.sf(count // 2, count, 0.3)), abs=tolerance
+    )
+    assert (solution.standard_error == 0) == (count == 5)
+
+
+def test_counts_of_three_classes_are_summed_exactly(make):
+    means = [(1, 2), (3, 1), (4, 5)]
+    classes = [make.independent(*({"family": "poisson", "mean": mean} for mean in pair)) for pair in means]
+    counts = np.arange(60)
+    masses = [np.outer(*(stats.poisson.pmf(counts, mean) for mean in pair)) for pair in means]
+    solution = cutwise.solve(make.problem(*classes))
+    assert solution.error_rate == pytest.approx(1 - np.max(masses, axis=0).sum() / 3, abs=1e-12)
+    assert solution.discriminants is None
+
+
+def test_supports_that_differ(make):
+    boxes = [make.independent(*[{"family": "uniform", "lower": low, "upper": low + 2}] * 2) for low in (0, 1)]
+    problem = make.problem(*boxes, priors=[2, 1])
+    assert cutwise.solve(problem).error_areas == pytest.approx({"a": 0, "b": 0.25})
+    answer = cutwise.classify(problem, [[0.5, 0.5], [1.5, 1.5], [2.5, 1.5], [2.5, 9], [0.5, 2.5]])
+    assert (answer.actions, answer.outliers) == (["a", "a", "b", "b", "a"], [3, 4])
+    np.testing.assert_allclose(answer.posteriors["b"], [0, 1 / 3, 1, np.nan, np.nan])
+
+
+def test_a_normal_class_against_another_kind(make):
+    first = make.normal([0, 0], [[1, 0.6], [0.6, 1]])
+    second = make.independent(*[{"family": "laplace", "location": 1, "scale": 1}] * 2)
+    x = np.linspace(-9, 9, 901)
+    grid = np.stack(np.meshgrid(x, x), axis=-1)
+    overlap = np.minimum(make.peer(first).pdf(grid), stats.laplace.pdf(grid, 1).prod(axis=-1)).sum() * 0.02**2
+    assert cutwise.solve(make.problem(first, second)).error_rate == pytest.approx(overlap / 2, abs=3e-4)
+
+
+@pytest.mark.parametrize("count", [3, 8])
+def test_equidistant_normal_classes(make, count):
+    solution = cutwise.solve(make.problem(*(make.normal(2 * corner, np.eye(count)) for corner in np.eye(count))))
+    right = integrate.quad(lambda z: stats.norm.pdf(z - 2) * stats.norm.cdf(z) ** (count - 1), -10, 12)[0]
+    assert (solution.thresholds, solution.regions) == ([], [])
+    assert 0 < solution.standard_error <= 1e-4
+    assert solution.error_rate == pytest.approx(1 - right, abs=3e-4)
+
+
+def test_confusion_with_costs_against_simulation(make):
+    classes, priors = make.random_normals(1, 3, 4), np.array([0.5, 0.3, 0.2])
+    costs = np.array([[0, 1, 4], [2, 0, 1], [9, 3, 0]])
+    solution = cutwise.solve(make.problem(*classes, priors=priors.tolist(), costs=costs.tolist(), abstain_cost=0.5))
+    for name, own, prior in zip("abc", classes, priors, strict=True):
+        rows = make.peer(own).rvs(100_000, random_state=0)
+        joint = np.array([make.peer(each).pdf(rows) for each in classes]).T * priors
+        actions = (joint @ np.column_stack([costs, [0.5] * 3])).argmin(axis=1)
+        assert list(solution.confusion[name].values()) == pytest.approx(np.bincount(actions) / len(rows), abs=0.006)
+        np.testing.assert_allclose(solution.discriminants[name].at(rows), np.log(prior) + make.peer(own).logpdf(rows))
