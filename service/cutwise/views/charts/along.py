@@ -4,7 +4,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.decision.classifier import Classifier
-from cutwise.views.charts.figure import CHARACTER_PIXELS, GREY, INK, Figure, as_given, colour, label, written
+from cutwise.views.charts.figure import CHARACTER_PIXELS, GREY, INK, Figure, as_given, colour, label, short, written
 from cutwise.views.charts.request import Drawing
 from cutwise.views.charts.span import Span
 
@@ -14,22 +14,27 @@ _THRESHOLDS_NAMED = 4
 _FEWEST_LETTERS = 4
 
 
-def along_the_line(classifier: Classifier, drawing: Drawing, title: str = "") -> tuple[Figure, Span]:
+def along_the_line(classifier: Classifier, drawing: Drawing) -> tuple[Figure, Span]:
     span = Span.of(classifier.task.line, classifier.rule.thresholds, drawing.x_range)
     figure = Figure(drawing.width, drawing.height)
-    name = title or reading_name(classifier)
+    name = _reading_name(classifier)
     figure.axis("x", f"{name} (log scale)" if span.log else name, type="log" if span.log else "linear")
     return figure, span
 
 
-def reading_name(classifier: Classifier) -> str:
-    return "Observation"
+def _reading_name(classifier: Classifier) -> str:
+    problem = classifier.problem
+    if problem.is_joint:
+        first, second = map(short, problem.class_names)
+        return f"Score: log likelihood ratio of {second} to {first}"
+    return "Score" if problem.score else (problem.features or ["Observation"])[0]
 
 
 def action_colours(classifier: Classifier) -> list[str]:
-    """An action has the colour of the first class for which it is right, and is grey if there is none."""
-    right = classifier.task.payoffs.right
-    return [colour(right.index(at)) if at in right else GREY for at in range(len(classifier.solution.actions))]
+    """An action has the colour of the first class for which it is right. Others take the next, and abstaining grey."""
+    payoffs = classifier.payoffs
+    owners = [*payoffs.right, *(at for at in range(len(payoffs.actions)) if at not in payoffs.right)]
+    return [GREY if at == payoffs.abstain else colour(owners.index(at)) for at in range(len(payoffs.actions))]
 
 
 def mark_rule(figure: Figure, classifier: Classifier, span: Span) -> None:

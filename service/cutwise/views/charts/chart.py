@@ -9,9 +9,11 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.operation import operation
 from cutwise.decision.classifier import Classifier
 from cutwise.views.charts import pictures
+from cutwise.views.charts.boundary import boundary
 from cutwise.views.charts.densities import densities
 from cutwise.views.charts.detection import decision_curve, roc
 from cutwise.views.charts.figure import Spec
+from cutwise.views.charts.grade_efficiency import grade_efficiency
 from cutwise.views.charts.kinds import Format, Kind
 from cutwise.views.charts.network import network
 from cutwise.views.charts.posteriors import posteriors
@@ -31,7 +33,9 @@ CHARTS: dict[Kind, _Chart] = {
     "utility": _Chart(utility, "problem", ("x_range",)),
     "roc": _Chart(roc, "problem", ("positive",)),
     "decision_curve": _Chart(decision_curve, "problem", ("positive",)),
+    "boundary": _Chart(boundary, "problem", ("x_range", "y_range")),
     "network": _Chart(network, "network"),
+    "grade_efficiency": _Chart(grade_efficiency, "trial"),
 }
 _COMMON_SETTINGS = ("title", "width", "height")
 

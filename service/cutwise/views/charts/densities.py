@@ -33,14 +33,14 @@ def densities(classifier: Classifier, drawing: Drawing) -> Spec:
     figure, span = along_the_line(classifier, drawing)
     line, solution = classifier.task.line, classifier.solution
     weighted = drawing.weighted is not False
-    weights = (classifier.task.priors if weighted else np.ones(len(solution.classes)))[:, None]
+    weights = (classifier.priors if weighted else np.ones(len(solution.classes)))[:, None]
     curves = (_histograms if line.discrete else _smooth)(line, classifier.rule, span)
     heights = curves.heights * weights
     figure.notes.append(_errors_in_words(solution.error_areas))
     if not line.discrete and heights.max() > (ceiling := _ceiling(line, span, weights, heights.max())) > 0:
         figure.notes.append("A narrow peak is cut off.")
         heights = np.minimum(heights, ceiling)
-    errors = heights * classifier.task.payoffs.errors[:, curves.actions]
+    errors = heights * classifier.payoffs.errors[:, curves.actions]
 
     figure.axis(
         "y",

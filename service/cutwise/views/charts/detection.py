@@ -54,7 +54,7 @@ def roc(classifier: Classifier, drawing: Drawing) -> Spec:
 
 def decision_curve(classifier: Classifier, drawing: Drawing) -> Spec:
     positive = _positive(classifier, drawing)
-    name, prior = classifier.solution.classes[positive], classifier.task.priors[positive]
+    name, prior = classifier.solution.classes[positive], classifier.priors[positive]
     cells, shares = _cells(classifier), np.array([prior, 1 - prior])
     sides = _against_rest(classifier, positive)
     joint = shares[:, None] * (sides @ cells.likelihoods)
@@ -82,14 +82,14 @@ def decision_curve(classifier: Classifier, drawing: Drawing) -> Spec:
 
 
 def _positive(classifier: Classifier, drawing: Drawing) -> int:
-    payoffs = classifier.task.payoffs
+    payoffs = classifier.payoffs
     return payoffs.class_index(drawing.positive or payoffs.classes[-1], "positive")
 
 
 def _against_rest(classifier: Classifier, positive: int) -> Floats:
     """Two rows of weights on the classes: the positive one, and the others in their usual mix."""
-    own = np.eye(len(classifier.task.priors))[positive]
-    rest = classifier.task.priors * (1 - own)
+    own = np.eye(len(classifier.priors))[positive]
+    rest = classifier.priors * (1 - own)
     rest = rest if rest.any() else 1 - own
     return np.array([own, rest / rest.sum()])
 
@@ -112,7 +112,7 @@ def _cells(classifier: Classifier) -> _Cells:
     line = classifier.task.line
     points = line.points()
     if isinstance(line, SampleLine):
-        return _Cells(line.counts / line.totals, np.exp(classifier.log_likelihoods(points)))
+        return _Cells(line.counts / line.totals, np.exp(classifier.log_likelihoods_of_scores(points)))
     if line.discrete:
         cuts = midpoint(points[:-1], points[1:])
     else:

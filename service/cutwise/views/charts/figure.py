@@ -48,7 +48,18 @@ _CONFIG: Json = {
     },
     "axisX": {"grid": False},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 42},
-    "legend": {"orient": "bottom", "labelColor": INK, "labelFontSize": 12, "offset": 8, "columnPadding": 16},
+    "legend": {
+        "orient": "bottom",
+        "layout": {"bottom": {"direction": "vertical", "margin": 4}},
+        "labelColor": INK,
+        "labelFontSize": 12,
+        "titleColor": _SOFT,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titleOrient": "left",
+        "offset": 8,
+        "columnPadding": 16,
+    },
 }
 
 
@@ -117,21 +128,22 @@ class Figure:
             "scale": {"nice": False} | ({} if scale.get("type") == "log" else {"zero": False}) | scale,
         }
 
-    def series(self, names: Sequence[str], colours: Sequence[str] = (), dashes: Sequence[list[int]] = ()) -> Json:
-        """Encodings that tell lines apart by their `series`, with a legend. Dashes take over where colours run out."""
+    def legend(self, names: Sequence[str], looks: Sequence[Any], field: str = "series", **settings: Any) -> Json:
+        """An encoding that gives each name in `field` its look, with a legend in as many columns as fit."""
         labels = [label(name) for name in names]
         longest = min(self.width, max(map(len, labels)) * CHARACTER_PIXELS)
         columns = max(1, min(len(labels), int((self.width + 16) // (longest + _LEGEND_SYMBOL_PIXELS))))
-        legend = {"title": None, "columns": columns, "labelLimit": self.width - 20, "symbolLimit": 0, "symbolSize": 330}
-        ranges = {
-            "stroke": list(colours) or [colour(index) for index in range(len(labels))],
-            "strokeDash": list(dashes)
-            or [_DASHES[index // len(COLOURS) % len(_DASHES)] for index in range(len(labels))],
+        legend = {"title": None, "columns": columns, "labelLimit": self.width - 20, "symbolLimit": 0} | settings
+        return {"field": field, "type": "nominal", "scale": {"domain": labels, "range": list(looks)}, "legend": legend}
+
+    def series(self, names: Sequence[str], colours: Sequence[str] = (), dashes: Sequence[list[int]] = ()) -> Json:
+        """Encodings that tell lines apart by their `series`. Dashes take over where colours run out."""
+        places = range(len(names))
+        looks: Json = {
+            "stroke": colours or [colour(at) for at in places],
+            "strokeDash": dashes or [_DASHES[at // len(COLOURS) % len(_DASHES)] for at in places],
         }
-        return {
-            channel: {"field": "series", "type": "nominal", "scale": {"domain": labels, "range": own}, "legend": legend}
-            for channel, own in ranges.items()
-        }
+        return {channel: self.legend(names, own, symbolSize=330) for channel, own in looks.items()}
 
     def data(self, name: str, rows: Iterable[Mapping[str, Any]]) -> Json:
         """A view's source. A row whose values are arrays stands for one row per element."""

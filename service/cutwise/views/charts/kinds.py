@@ -2,5 +2,5 @@
 
 from typing import Literal
 
-Kind = Literal["densities", "posteriors", "utility", "roc", "decision_curve", "network"]
+Kind = Literal["densities", "posteriors", "utility", "roc", "decision_curve", "boundary", "network", "grade_efficiency"]
 Format = Literal["vega-lite", "svg", "png"]

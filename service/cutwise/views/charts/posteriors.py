@@ -8,19 +8,16 @@ from cutwise.decision.line import SampleLine
 from cutwise.views.charts.along import along_the_line, mark_rule
 from cutwise.views.charts.figure import PERCENT, Spec, label
 from cutwise.views.charts.request import Drawing
-from cutwise.views.charts.span import whole_numbers
+from cutwise.views.charts.span import nearest_possible
 
 
 def posteriors(classifier: Classifier, drawing: Drawing) -> Spec:
     figure, span = along_the_line(classifier, drawing)
     line, classes = classifier.task.line, classifier.solution.classes
     x = span.points(line, classifier.rule.thresholds)
-    read_at = x
-    if line.discrete and not isinstance(line, SampleLine):
-        values = line.points()
-        read_at = np.floor(x + 0.5) if whole_numbers(line) else values[values[1:].searchsorted(x, side="left")]
-    chances = softmax(classifier.log_likelihoods(read_at) + np.log(classifier.task.priors)[:, None], axis=0)
-    if isinstance(line, SampleLine):
+    read_at = x if isinstance(line, SampleLine) else nearest_possible(line, x)
+    chances = softmax(classifier.log_likelihoods_of_scores(read_at) + np.log(classifier.priors)[:, None], axis=0)
+    if isinstance(line, SampleLine) and not classifier.problem.is_joint:
         figure.notes.append("Neighbouring values of the samples are pooled.")
 
     figure.axis("y", "Probability of the class", format=PERCENT, domain=[0, 1])

@@ -8,6 +8,7 @@ from cutwise.contract.fields import Count, Flag, Name
 from cutwise.contract.models import Model, Range
 from cutwise.decision.problem import INSPECTION, Problem
 from cutwise.networks.network import Network
+from cutwise.trades.separation.trial import Trial
 from cutwise.views.charts.kinds import Format, Kind
 
 
@@ -20,6 +21,8 @@ class Drawing(Model):
     """The problem whose rule to draw, for every chart but `network` and `grade_efficiency`."""
     network: Network | None = None
     """For `network`: the network."""
+    trial: Trial | None = None
+    """For `grade_efficiency`: the separator's trial."""
     title: Name | None = None
     """The chart's heading. Default: what the chart shows."""
     width: Annotated[Count, Field(ge=280, le=4000)] = 720

@@ -98,6 +98,14 @@ def whole_numbers(line: Line) -> bool:
     return bool((values == np.rint(values)).all() and np.abs(values).max() < 2**50)
 
 
+def nearest_possible(line: Line, x: Floats) -> Floats:
+    """For discrete classes, the nearest values that can occur; for continuous ones, the points themselves."""
+    if not line.discrete:
+        return x
+    values = line.points()
+    return values[midpoint(values[:-1], values[1:]).searchsorted(x, side="right")]
+
+
 def _needs_log(line: Line, quantiles: Floats) -> bool:
     low, high = quantiles[:, _QUARTILES[0]].min(), quantiles[:, _QUARTILES[1]].max()
     if quantiles.min() <= 0 or high < _LOG_RATIO * low or (line.discrete and not isinstance(line, SampleLine)):

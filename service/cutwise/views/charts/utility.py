@@ -6,7 +6,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.decision.auto_order import auto_order
 from cutwise.decision.classifier import Classifier
-from cutwise.views.charts.along import along_the_line, mark_rule, reading_name
+from cutwise.views.charts.along import along_the_line, mark_rule
 from cutwise.views.charts.figure import GREY, Spec, colour, cut_off_below, written
 from cutwise.views.charts.request import Drawing
 
@@ -15,7 +15,7 @@ _THRESHOLDS_NAMED = 7
 
 
 def utility(classifier: Classifier, drawing: Drawing) -> Spec:
-    figure, span = along_the_line(classifier, drawing, f"Cutoff on {reading_name(classifier)}")
+    figure, span = along_the_line(classifier, drawing)
     solution, thresholds = classifier.solution, classifier.rule.thresholds
     x = span.points(classifier.task.line, thresholds)
     curves = _moving_each(classifier, x) if thresholds else [_with_one_cutoff(classifier, x)]

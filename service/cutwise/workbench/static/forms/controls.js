@@ -1,6 +1,7 @@
 // Controls, each bound to one slot of a form.
 
-import { button, h, labelled, table } from "../lib/dom.js";
+import { call, onRefusal } from "../lib/api.js";
+import { button, failure, fill, h, labelled, table } from "../lib/dom.js";
 import { parseNumber, parseNumbers } from "../lib/numbers.js";
 
 export function field(label, slot, control, width = "") {
@@ -76,18 +77,18 @@ export function numberGrid(label, slot, columns, rows) {
   return h("div", { class: "entries", "data-pointer": slot.pointer }, grid);
 }
 
-/** The whole request as text, for what the fields do not cover. `accept` sets a request that the fields can show. */
-export function jsonEditor(root, accept) {
+/** The whole request as text, for what the fields do not cover. They get it only once `path` has accepted it. */
+export function jsonEditor(root, path, editable = (request) => request) {
   const text = h("textarea", { rows: 14, class: "code", spellcheck: false, "aria-label": "The request as JSON" });
-  const apply = () => {
-    try {
-      accept(JSON.parse(text.value));
-    } catch (error) {
-      text.setCustomValidity(error.message);
-      text.reportValidity();
-    }
+  const faults = h("div");
+  const apply = async () => {
+    await call("POST", path, { body: text.value });
+    root.reshape(editable(JSON.parse(text.value)));
   };
-  const section = more("Edit as JSON", false, text, button("Apply", apply, { name: "Apply" }));
+  const refused = onRefusal((error) =>
+    fill(faults, error.faults.map(({ pointer, detail }) => failure({ message: pointer ? `${pointer}: ${detail}` : detail }))),
+  );
+  const section = more("Edit as JSON", false, text, faults, button("Apply", () => apply().catch(refused), { name: "Apply" }));
   section.ontoggle = () => (text.value = JSON.stringify(root.value, null, 2));
   return section;
 }

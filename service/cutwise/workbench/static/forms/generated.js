@@ -78,7 +78,7 @@ function list(label, schema, slot, names) {
       removeButton(`Remove ${one.toLowerCase()} ${index + 1}`, () => slot.reshape(without(index))),
     ),
   );
-  const fresh = () => structuredClone(values.at(-1)) ?? names?.[NAME_FIELDS[slot.key]]?.[0] ?? startingValue(item, names);
+  const fresh = () => names?.[NAME_FIELDS[slot.key]]?.[0] ?? structuredClone(values.at(-1)) ?? startingValue(item, names);
   const add = addButton(`Add ${one.toLowerCase()}`, () => slot.reshape([...values, fresh()]));
   return h("div", { class: "whole entries", "data-pointer": slot.pointer }, rows, add);
 }
@@ -87,6 +87,7 @@ function list(label, schema, slot, names) {
 function startingValue(schema, names) {
   if (schema.discriminator) return startingValue(variants(schema).values().next().value, names);
   if (schema.type === "array") return [];
+  if (schema.type === "string") return "";
   const example = structuredClone(schema.examples?.[0] ?? {});
   for (const [key, value] of Object.entries(example)) {
     const known = names?.[NAME_FIELDS[key]];

@@ -6,25 +6,21 @@ import { group, jsonEditor, numberGrid } from "./controls.js";
 import { union } from "./generated.js";
 
 export function networkFields(root) {
-  const accept = (pasted) => {
-    if (!Array.isArray(pasted?.nodes)) throw new Error("A network needs a list of nodes.");
-    root.reshape(pasted);
-  };
-  return [root.value.nodes.map((node, index) => nodeFields(root, node, root.at("nodes", index))), jsonEditor(root, accept)];
+  return [root.value.nodes.map((node, index) => nodeFields(root, node, root.at("nodes", index))), jsonEditor(root, "v1/networks/solve")];
 }
 
 /** Every combination of the nodes' states, as its words and its place in a table. */
 function combinations(nodes) {
-  const extend = (rows, { name, states = [] }) =>
+  const extend = (rows, { name, states }) =>
     rows.flatMap(({ words, path }) => states.map((state, index) => ({ words: [...words, `${name}: ${state}`], path: [...path, index] })));
-  return nodes.reduce(extend, [{ words: [], path: [] }]).map(({ words, path }) => ({ label: words.join(", ") || "Always", path }));
+  return nodes.reduce(extend, [{ words: [], path: [] }]).map(({ words, path }) => ({ label: words.join(", ") || "Overall", path }));
 }
 
 function nodeFields(root, node, slot) {
-  const parents = (node.parents ?? []).map((name) => root.value.nodes.find((other) => other.name === name) ?? { name });
+  const parents = (node.parents ?? []).map((name) => root.value.nodes.find((other) => other.name === name));
   const cells = slot.at("table");
-  const grid = (rows, { states = [] }, corner = "") =>
-    numberGrid(node.name, cells, [corner, ...states],
+  const grid = (rows, { states }) =>
+    numberGrid(node.name, cells, ["", ...states],
       combinations(rows).map(({ label, path }) => [label, states.map((_, index) => cells.at(...path, index))]));
   switch (node.type) {
     case "chance":
@@ -34,7 +30,7 @@ function nodeFields(root, node, slot) {
     case "observation":
       return group(node.name, slot, hint("How the reading is spread."), combinations(parents).map(({ label, path }) => readingFields(label, cells.at(...path))));
     default:
-      return group(node.name, slot, hint(`A choice of ${(node.states ?? []).join(" or ")}.`));
+      return group(node.name, slot, hint(`A choice of ${node.states.join(" or ")}.`));
   }
 }
 

@@ -13,7 +13,6 @@ import {
 
 /** A copy of the problem in the shape that the editor works on. */
 export function editable(problem) {
-  if (!Array.isArray(problem?.classes)) throw new Error("A problem needs a list of classes.");
   const copy = structuredClone(problem);
   copy[payoffKey(copy)] = payoffRows(copy, classNames(copy), actionNames(copy));
   copy.criterion ??= { type: "expected_utility" };
@@ -38,9 +37,9 @@ export function problemFields(root) {
       "More settings",
       false,
       fields(orderFields(schema, root.at("order"), names)),
-      fields(generated(schema, root, ["fallback_action", "valid_range"], names)),
+      fields(generated(schema, root, ["fallback_action", "valid_range", "features"], names)),
     ),
-    jsonEditor(root, (pasted) => root.reshape(editable(pasted))),
+    jsonEditor(root, "v1/solve", editable),
   ];
 }
 

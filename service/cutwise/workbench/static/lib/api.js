@@ -13,7 +13,7 @@ export class ApiError extends Error {
 export const get = async (path) => (await call("GET", path)).json();
 export const post = async (path, body) => (await call("POST", path, { body })).json();
 
-/** Sends `body` as JSON, or as it is if it is a FormData. Asks for a key when the server wants one. */
+/** Sends `body` as JSON, or as it is if it is text or a FormData. Asks for a key when the server wants one. */
 export async function call(method, path, options = {}) {
   for (;;) {
     const key = apiKey();
@@ -41,7 +41,7 @@ function send(method, path, key, { body, headers = {}, signal, onProgress }) {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const request = new XMLHttpRequest();
-    const isJson = body && !(body instanceof FormData);
+    const isJson = !(body instanceof FormData) && body !== undefined;
     request.open(method, path);
     request.responseType = "arraybuffer";
     if (key) request.setRequestHeader("Authorization", `Bearer ${key}`);
@@ -58,7 +58,7 @@ function send(method, path, key, { body, headers = {}, signal, onProgress }) {
         json: () => JSON.parse(new TextDecoder().decode(request.response)),
         blob: () => new Blob([request.response], { type: request.getResponseHeader("Content-Type") }),
       });
-    request.send(isJson ? JSON.stringify(body) : body);
+    request.send(isJson && typeof body !== "string" ? JSON.stringify(body) : body);
   });
 }
 

@@ -9,7 +9,7 @@ export class Workspace {
   #results;
   #opened = false;
   #refusal = null;
-  #stale = h("p", { class: "notice", hidden: true }, "These results are from before the last change. Mend what is marked in the form.");
+  #stale = h("p", { class: "toast notice", hidden: true });
 
   /** `answer` shows the results of a request, or rejects with the server's refusal. */
   constructor({ title, purpose, request, build, answer, above = [], results }) {
@@ -43,6 +43,7 @@ export class Workspace {
     if (refusal) this.form.showError(refusal);
     else this.form.clearError();
     this.#results.inert = Boolean(refusal);
-    this.#stale.hidden = !refusal || !this.#results.querySelector("output");
+    this.#stale.hidden = !refusal;
+    this.#stale.textContent = refusal ? `The results are not up to date. ${refusal.faults[0].detail}` : "";
   }
 }

@@ -22,7 +22,7 @@ const EXAMPLE = {
 };
 
 const headline = h("div");
-const policies = h("div", { class: "stack" });
+const policies = h("div", { class: "stack policies" });
 const diagram = new Chart();
 const readings = new Chart();
 const readingsTitle = h("p", { class: "hint" });

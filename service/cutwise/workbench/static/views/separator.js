@@ -25,7 +25,7 @@ function build(root) {
       hint("The edges of the size classes, then each stream’s mass in each class. Type them, or paste a column."),
       fields(generated(schema, root, MAIN_FIELDS))),
     more("More settings", false, fields(generated(schema, root, others))),
-    jsonEditor(root, (pasted) => root.reshape({ ...pasted })),
+    jsonEditor(root, "v1/separation"),
   ];
 }
 
@@ -50,8 +50,8 @@ async function answer(trial) {
       ["Probable error", number(result.probable_error)],
       ["Imperfection", number(result.imperfection)],
       ["Circulating load", number(result.circulating_load)],
-      ["Fines in the coarse stream", percent(result.misplaced?.fines_in_coarse)],
-      ["Coarse in the fines stream", percent(result.misplaced?.coarse_in_fines)],
+      ["Feed that is fine, yet leaves as coarse", percent(result.misplaced?.fines_in_coarse)],
+      ["Feed that is coarse, yet leaves as fines", percent(result.misplaced?.coarse_in_fines)],
     ]));
 }
 

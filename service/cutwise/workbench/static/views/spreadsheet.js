@@ -83,7 +83,7 @@ const workspace = new Workspace({
   build: (root) => file && spreadsheetFields(root, contents, reread),
   answer,
   above: [zone],
-  results: [welcome, fitted],
+  results: h("div", { class: "stack" }, welcome, fitted),
 });
 
 export const { element } = workspace;

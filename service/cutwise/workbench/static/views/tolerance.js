@@ -35,7 +35,7 @@ function build(root) {
     group("Gauge", null, fields(field("SD of its error", noise, numberInput(noise)))),
     payoffFields(root, CLASSES, ACTIONS),
     criterionFields(schema, root, namesIn(root.value, CLASSES, ACTIONS)),
-    jsonEditor(root, (pasted) => root.reshape(editable(pasted))),
+    jsonEditor(root, "v1/tolerance", editable),
   ];
 }
 
