@@ -42,6 +42,7 @@ $(BIN)/pip:
 .venv/run.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo 'Installing cutwise into .venv. The first time takes about a minute.'
 	$(INSTALL) -e '.[postgres,pictures]'
+	$(BIN)/python -m compileall -q service
 	touch $@
 
 .venv/%.installed: .venv/run.installed

@@ -1,5 +1,6 @@
 """Run benchmark modules and print their rows as one Markdown table."""
 
+import compileall
 import os
 import pkgutil
 import platform
@@ -35,6 +36,8 @@ def main() -> None:
     given = parser.parse_args()
     if strangers := set(given.names) - set(known):
         parser.error(f"no benchmark {', '.join(strangers)}; choose from {', '.join(known)}")
+    # As an install does. Where Python writes no bytecode, each start would otherwise compile cutwise again.
+    compileall.compile_dir(FOLDER.parent / "service", quiet=1)
     print(hardware(), "", *HEADER, sep="\n")
     for name in given.names or known:
         lines = []

@@ -42,7 +42,7 @@ def read_problem(file: str) -> dict[str, Any]:
     """The JSON object in a file or, if that is the saved answer of a fit, a tolerance or the store, its problem."""
     data = read_object(file)
     is_answer = "solution" in data and isinstance(data.get("problem"), dict)
-    return data["problem"] if is_answer else data  # type: ignore[no-any-return]
+    return data["problem"] if is_answer else data
 
 
 def read_object(file: str) -> dict[str, Any]:

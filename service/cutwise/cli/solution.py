@@ -8,12 +8,18 @@ from typing import TYPE_CHECKING
 from cutwise.cli.terminal import Figure, percent, print_facts, print_table, print_warnings
 
 if TYPE_CHECKING:
+    from cutwise.decision.features.scores import Score
     from cutwise.decision.solution import Region, Solution
 
 
-def print_solution(solution: "Solution") -> None:
+def print_solution(solution: "Solution", features: Sequence[str] | None = None) -> None:
+    if solution.score is not None:
+        _print_score(solution.score, features)
     if solution.regions:
-        print_regions("Rule", solution.regions)
+        print_regions("Rule" if solution.score is None else "Rule, on the score", solution.regions)
+    else:
+        formulas = " --json gives each class's discriminant." if solution.discriminants else ""
+        print(f"Rule: the cheapest action under the posteriors.{formulas}\n")
     print_table(
         "What each class gets",
         ["class", "prior", *solution.actions, "error area"],
@@ -47,10 +53,28 @@ def cutoff(threshold: float) -> Figure:
     return Figure(repr(float(threshold)).removesuffix(".0"))
 
 
+def _print_score(score: "Score", features: Sequence[str] | None) -> None:
+    if score.type == "log_likelihood_ratio":
+        print("Score: the log likelihood ratio of the second class to the first.\n")
+    elif score.type == "quadratic":
+        print("Score: the log likelihood ratio of the second class to the first. --json gives its quadratic form.\n")
+    else:
+        planes = score.planes
+        names = features or [f"feature {number}" for number in range(1, len(planes[0].weights) + 1)]
+        columns = [map(cutoff, [*plane.weights, plane.offset]) for plane in planes]
+        print_table(
+            "Score: a weighted sum" if len(planes) == 1 else "Score: the largest of these weighted sums",
+            ["term", *(["weight"] if len(planes) == 1 else (f"plane {at}" for at in range(1, len(planes) + 1)))],
+            zip([*names, "(offset)"], *columns, strict=True),
+        )
+
+
 def _worth(solution: "Solution") -> Iterator[tuple[str, object]]:
     baseline = solution.baseline
     kind, sign = ("utility", 1) if solution.expected_utility > 0 else ("cost", -1)
     yield "error rate", percent(solution.error_rate)
+    if solution.standard_error:
+        yield "standard error of the error rate", percent(solution.standard_error)
     yield f"expected {kind}", sign * solution.expected_utility
     yield f"expected {kind} without observing (always {baseline.action})", sign * baseline.expected_utility
     yield "value of the observation", solution.value_of_observation

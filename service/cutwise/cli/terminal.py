@@ -32,7 +32,7 @@ def number(value: float | None, digits: int = 6) -> Figure:
 def percent(share: float | None) -> Figure:
     if share is None or math.isnan(share):
         return Figure("-")
-    return Figure(f"{100 * share:.3g}%" if 0 < share < 1e-5 else f"{100 * share:.4f}%")
+    return Figure(f"{100 * share:.1e}%" if 0 < share < 1e-6 else f"{100 * share:.4f}%")
 
 
 def interval(bounds: "Bounds | None", write: Callable[[float | None], str] = number) -> Figure:

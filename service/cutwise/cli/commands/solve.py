@@ -1,15 +1,17 @@
 """`cutwise solve`."""
 
-from typing import TYPE_CHECKING
+from argparse import Namespace
+from functools import partial
 
-from cutwise.cli.command import operation_command
+import cutwise
+from cutwise.cli.command import JSON, command, json_file, print_answer
+from cutwise.cli.requests import answer_object, read_problem
 from cutwise.cli.solution import print_solution
 
-if TYPE_CHECKING:
-    from cutwise.decision.solution import Solution
 
-
-@operation_command("solve", reads="the problem")
-def solve(solution: "Solution") -> None:
+@command("solve", json_file("the problem"), JSON)
+def solve(given: Namespace) -> None:
     """Find the best cutoffs for a problem, with their error areas."""
-    print_solution(solution)
+    problem = read_problem(given.file)
+    solution = answer_object(cutwise.solve, problem)
+    print_answer(solution, partial(print_solution, features=problem.get("features")), given.json)

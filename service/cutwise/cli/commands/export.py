@@ -1,0 +1,31 @@
+"""`cutwise export`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from cutwise.cli.command import Argument, operation_command
+from cutwise.cli.terminal import print_line
+
+if TYPE_CHECKING:
+    from cutwise.views.sql import Export
+
+
+@operation_command(
+    "export",
+    Argument("--dialect", help="duckdb (the default), postgres, sqlite, spark, bigquery or snowflake"),
+    Argument(
+        "--features",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help="the column of each feature, in the problem's order (default: the features' names)",
+    ),
+    reads="the problem, or the whole request",
+)
+def export(answer: "Export") -> None:
+    """Write a problem's rule as one SQL expression."""
+    if sys.stdout.isatty():
+        print_line(answer.expression)
+    else:
+        # A file or a pipe gets the names exactly, whatever the locale's encoding.
+        sys.stdout.buffer.write(f"{answer.expression}\n".encode())

@@ -1,0 +1,105 @@
+"""A rule as one SQL expression, to classify rows where they are stored."""
+
+import math
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from cutwise.contract.errors import InputError, listed, quoted
+from cutwise.contract.fields import Names
+from cutwise.contract.models import Model, Result
+from cutwise.contract.operation import operation
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.problem import THREE_EVENTS, Problem
+from cutwise.views.sql_dialects import DialectName, Writer, joined
+from cutwise.views.sql_formulas import chain, cheapest_action, regions, score_formula
+
+_UNNAMED_COLUMN = "x"
+# Up to here, writing a score out for each comparison is quicker than a subquery, and fits in more places.
+_REPEATS_OF_A_SCORE = 2
+
+
+class ExportOptions(Model):
+    """Which SQL to write, and for which columns."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"dialect": "postgres", "features": ["reading"]}]})
+
+    dialect: DialectName = "duckdb"
+    """The engine that will run the expression. `postgres` and `postgresql` are the same."""
+    features: Annotated[Names, Field(min_length=1)] | None = None
+    """The column that holds each feature, in the problem's order. Each is quoted as one name.
+    Default: the problem's `features`, or `x` if it names none."""
+
+
+class ExportRequest(ExportOptions):
+    """A problem whose rule is to be written as SQL."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"problem": THREE_EVENTS, "dialect": "duckdb", "features": ["reading"]}]}
+    )
+
+    problem: Problem
+    """The problem whose solution is written."""
+
+
+class Export(Result):
+    """A rule as SQL."""
+
+    expression: str
+    """A `CASE` expression whose value is the action's name. A missing reading, or one outside `valid_range`, gives
+    `fallback_action` or NULL."""
+    dialect: DialectName
+    """The engine that it is written for."""
+    features: list[str]
+    """The columns that it reads."""
+
+
+@operation(ExportRequest, "problem")
+def export(request: ExportRequest) -> Export:
+    """Write the problem's best rule as one SQL expression, which names the same action as classifying does."""
+    return export_rule(Classifier.solving(request.problem), request)
+
+
+def export_rule(classifier: Classifier, options: ExportOptions) -> Export:
+    """Write the rule as one SQL expression, which names the same action as classifying does."""
+    problem = classifier.problem
+    columns = _columns(problem, options.features)
+    sql = Writer(options.dialect, columns)
+    unusable = chain(sql.unusable(*(problem.valid_range.ends if problem.valid_range else (-math.inf, math.inf))), "OR")
+    parts = ["CASE WHEN", unusable, "THEN", sql.text(problem.fallback_action), _clauses(sql, classifier), "END"]
+    return Export(expression=joined(parts, " "), dialect=options.dialect, features=columns)
+
+
+def _columns(problem: Problem, columns: list[str] | None) -> list[str]:
+    features = problem.features or [_UNNAMED_COLUMN]
+    if columns is None:
+        return features
+    if len(columns) != len(features):
+        wanted = f"one for each feature: {listed(features)}" if len(features) > 1 else "one, for the one feature"
+        raise InputError(f"Found {len(columns)} columns. Give {wanted}.", "features")
+    places = {feature.casefold(): position for position, feature in enumerate(features)}
+    for position, (column, feature) in enumerate(zip(columns, features, strict=True)):
+        if column.casefold() != feature.casefold() and column.casefold() in places:
+            raise InputError(
+                f"The column {quoted(column)} stands in the place of the feature {quoted(feature)}. "
+                f"List the columns in the problem's order: {listed(features)}.",
+                "features",
+                position,
+            )
+    return columns
+
+
+def _clauses(sql: Writer, classifier: Classifier) -> str:
+    """What follows the test for unusable readings."""
+    solution = classifier.solution
+    if solution.discriminants:
+        possible = {row: each for row, each in enumerate(solution.discriminants.values()) if each is not None}
+        regrets = classifier.payoffs.regrets[list(possible)]
+        return f"ELSE {cheapest_action(sql, list(possible.values()), regrets, solution.actions)}"
+    thresholds, actions = solution.thresholds, [region.action for region in solution.regions]
+    if solution.regions and solution.score is None:
+        return regions(sql, sql.readings[0], thresholds, actions)
+    score = score_formula(sql, solution.score)
+    if len(thresholds) <= _REPEATS_OF_A_SCORE:
+        return regions(sql, score, thresholds, actions)
+    return f"ELSE {sql.staged([score], lambda named: [f'CASE {regions(sql, named[0], thresholds, actions)} END'])}"

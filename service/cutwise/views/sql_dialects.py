@@ -1,0 +1,118 @@
+"""Where SQL dialects differ: names, text, numbers, and giving a name to a value that is used twice."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal
+
+from cutwise.contract.errors import InputError, quoted
+
+DialectName = Literal["duckdb", "postgres", "postgresql", "sqlite", "spark", "bigquery", "snowflake"]
+Stage = Callable[[list[str]], Iterable[str]]
+
+LONGEST_EXPRESSION = 4_000_000
+# SQLite reads smaller literals inexactly.
+_SMALLEST_IN_SQLITE = 1e-280
+_EXACT_FACTOR = 2.0**-200
+
+
+class Writer:
+    """Writes the parts of one expression. Each column is read as a double, as an observation in JSON is."""
+
+    def __init__(self, dialect: DialectName, columns: Sequence[str]) -> None:
+        self._name = "postgres" if dialect == "postgresql" else dialect
+        self._texts: dict[str | None, str] = {}
+        self._columns = [self._column(name) for name in columns]
+        self.readings = [self._cast(column) for column in self._columns]
+        self._alias = "cutwise_"
+        while any(name.lower().startswith(self._alias) for name in columns):
+            self._alias += "_"
+
+    def text(self, value: str | None) -> str:
+        from sqlglot import exp
+
+        if value not in self._texts:
+            literal = exp.null() if value is None else exp.Literal.string(self._writable(value))
+            self._texts[value] = literal.sql(self._name)
+        return self._texts[value]
+
+    def number(self, value: float) -> str:
+        """A literal that the engine reads as exactly this double."""
+        shortest = repr(float(value))
+        match self._name:
+            case "sqlite" if 0 < abs(value) < _SMALLEST_IN_SQLITE:
+                return f"({self.number(value / _EXACT_FACTOR)} * {self.number(_EXACT_FACTOR)})"
+            case "sqlite":
+                # Its parser misses some shortest forms by one step.
+                return f"{value:.18g}"
+            case "duckdb" | "spark" if "e" not in shortest:
+                # Without an exponent it would be a DECIMAL, which is rounded again on its way to a double.
+                return f"{shortest}e0"
+            case "snowflake":
+                # A bare literal would be a fixed-point NUMBER.
+                return f"'{shortest}'::DOUBLE"
+        return shortest
+
+    def greatest(self, values: Sequence[str]) -> str:
+        """Of values that are not NULL."""
+        return values[0] if len(values) == 1 else f"{'MAX' if self._name == 'sqlite' else 'GREATEST'}({joined(values)})"
+
+    def unusable(self, lower: float, upper: float) -> Iterable[str]:
+        """For each column, the test for a reading that is missing or out of range. NaN is in no finite range."""
+        ends = f"{self.number(max(lower, -sys.float_info.max))} AND {self.number(min(upper, sys.float_info.max))}"
+        for column, reading in zip(self._columns, self.readings, strict=True):
+            # Any SQLite column may hold text, and a cast makes 0 of text that is no number.
+            is_text = f" OR {column} <> CAST({column} AS NUMERIC)" if self._name == "sqlite" else ""
+            yield f"{column} IS NULL{is_text} OR NOT ({reading} BETWEEN {ends})"
+
+    def staged(self, values: Iterable[str], *stages: Stage) -> str:
+        """Pass values through stages that each use them many times. The last stage gives one value."""
+        if self._name == "snowflake":
+            # It evaluates few kinds of correlated subquery, so each use is written out.
+            for stage in stages:
+                values = stage([f"({value})" for value in bounded(values)])
+            return joined(values)
+        # Without this, these two would write each use out themselves.
+        fence = " LIMIT 1 OFFSET 0" if self._name in ("postgres", "sqlite") else ""
+        source = ""
+        for depth, stage in enumerate(stages):
+            named = {f"{self._alias}{depth}_{position}": value for position, value in enumerate(bounded(values))}
+            selected = joined(f"{value} AS {name}" for name, value in named.items())
+            source, values = f" FROM (SELECT {selected}{source}{fence}) AS {self._alias}{depth}", stage(list(named))
+        return f"(SELECT {joined(values)}{source})"
+
+    def _column(self, name: str) -> str:
+        from sqlglot import exp
+
+        # SQLite takes a misspelt name in double quotes for text, but refuses one in MySQL's backticks.
+        quoting = "mysql" if self._name == "sqlite" else self._name
+        return exp.to_identifier(self._writable(name), quoted=True).sql(quoting)
+
+    def _cast(self, value: str) -> str:
+        from sqlglot import exp
+
+        return exp.cast(exp.var(value), "double").sql(self._name)
+
+    def _writable(self, name: str) -> str:
+        # Spark replaces ${...} with its settings and environment, even inside quotes.
+        for forbidden in ("\0", "${") if self._name == "spark" else ("\0",):
+            if forbidden in name:
+                raise InputError(f"{self._name} cannot keep {forbidden!r} as text. Rename {quoted(name)}.", "dialect")
+        return name
+
+
+def joined(parts: Iterable[str], separator: str = ", ") -> str:
+    return separator.join(bounded(parts))
+
+
+def bounded(parts: Iterable[str]) -> list[str]:
+    """The parts, or a refusal as soon as they are too long together."""
+    kept, length = [], 0
+    for part in parts:
+        kept.append(part)
+        length += len(part)
+        if length > LONGEST_EXPRESSION:
+            raise InputError(
+                f"This rule's SQL would pass {LONGEST_EXPRESSION:,} characters, the limit. "
+                "Use fewer features or classes, or a linear model, or classify an exported file."
+            )
+    return kept
