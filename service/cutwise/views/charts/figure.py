@@ -170,6 +170,11 @@ class Figure:
         style = {"filled": True, "size": 90, "opacity": 1, "color": INK}
         self.layer(self.data(name, rows), "point", style, x="x", y="y")
 
+    def view(self) -> Json:
+        """The layers. Actions named like the classes must not share their legend."""
+        resolve = {"legend": {"fill": "independent"}}
+        return {"width": self.width, "height": self.height, "layer": self._layers, "resolve": resolve}
+
     def spec(self, title: str, view: Json | None = None) -> Spec:
         """The layers under a title, or else `view`, which has drawn on `data`."""
         notes = " ".join(map(label, self.notes))
@@ -179,7 +184,7 @@ class Figure:
                 "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
                 "description": f"{label(title)}. {notes}".strip(),
                 "title": {"text": label(title), "limit": self._whole_width} | ({"subtitle": lines} if lines else {}),
-                **(view or {"width": self.width, "height": self.height, "layer": self._layers}),
+                **(view or self.view()),
                 "background": "white",
                 "padding": 6,
                 "config": _CONFIG,

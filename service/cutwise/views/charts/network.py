@@ -113,7 +113,7 @@ def _arrow(stops: list[Floats], first_half: float, last_half: float) -> Floats:
     """From under the parent to above the child, each end shifted toward the other, and straight through its lanes."""
 
     def rim(node: Floats, toward: Floats, half: float, down: float) -> Floats:
-        return node + np.array([np.clip((toward[0] - node[0]) / 5, -half / 2, half / 2), down])
+        return np.array([node[0] + np.clip((toward[0] - node[0]) / 5, -half / 2, half / 2), node[1] + down])
 
     lanes = [lane + np.array([0, down]) for lane in stops[1:-1] for down in (-_HALF_HEIGHT, _HALF_HEIGHT)]
     start, end = (

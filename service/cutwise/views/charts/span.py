@@ -80,10 +80,8 @@ class Span(NamedTuple):
     def points(self, line: Line, thresholds: list[float]) -> Floats:
         """Points that resolve every class, with one on either side of each threshold and jump."""
         own = self.inside(line.points())
-        if line.discrete:
-            own = midpoint(own[:-1], own[1:])
-        else:
-            own = np.concatenate([own, midpoint(own[:-1], own[1:])])
+        between = midpoint(own[:-1], own[1:])
+        own = between if line.discrete else np.concatenate([own, between])
         cuts = self.inside(np.array(thresholds))
         if len(own) > _MOST_POINTS:
             own = own[np.unique((self.shares(own) * _MOST_POINTS).astype(int), return_index=True)[1]]
