@@ -5,14 +5,20 @@ from pydantic import ConfigDict
 from cutwise.contract.operation import operation
 from cutwise.decision.batch import Batch, Classification
 from cutwise.decision.classifier import Classifier
-from cutwise.decision.problem import THREE_EVENTS, Problem
+from cutwise.decision.features.areas import FULL, ROUGH
+from cutwise.decision.problem import THREE_EVENTS, TWO_FEATURES, Problem
 
 
 class ClassifyRequest(Batch):
     """A problem, and observations to classify with its best rule."""
 
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"problem": THREE_EVENTS, "observations": [3.1, 7.0, None]}]}
+        json_schema_extra={
+            "examples": [
+                {"problem": THREE_EVENTS, "observations": [3.1, 7.0, None]},
+                {"problem": TWO_FEATURES, "observations": [{"moisture": 14.5, "density": 479}]},
+            ]
+        }
     )
 
     problem: Problem
@@ -22,4 +28,6 @@ class ClassifyRequest(Batch):
 @operation(ClassifyRequest, "problem", "observations")
 def classify(request: ClassifyRequest) -> Classification:
     """Give each observation its action, and the probability of each class."""
-    return Classifier.solving(request.problem).classify(request)
+    # Among three or more classes the areas have no bearing on the rule.
+    accuracy = ROUGH if len(request.problem.classes) > 2 else FULL
+    return Classifier.solving(request.problem, accuracy).classify(request)

@@ -1,4 +1,4 @@
-"""What rows say about the classes. Normal classes are read from the solution's formulas, in two matrix products."""
+"""What rows say about the classes. Normal classes are read from the solution's formulas."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, Self
@@ -14,6 +14,7 @@ from cutwise.distributions.joint import Gaussian, outlying_distance
 
 # Squares of this many spreads, times a ratio of variances, are still finite.
 _FARTHEST_NORMAL_SPREADS = 1e100
+_ALL = slice(None)
 
 
 class Evidence(NamedTuple):
@@ -77,67 +78,78 @@ class _Densities:
         return ratio(logs)
 
 
+class _Squares(NamedTuple):
+    """A weighted sum of the squares of some linear functions, and the output that it is added to."""
+
+    output: int
+    functions: slice
+    weights: Floats
+
+
 class _Formulas:
-    """Each output is a linear function of the point, plus a weighted sum of the squares of some others.
+    """Its outputs are the classes' log likelihoods and, last, the part that they share and so leave out."""
 
-    The outputs are the classes' log likelihoods, and last what they have in common and leave out.
-    """
+    def __init__(
+        self, laws: Sequence[Gaussian], bases: Floats, linear: Floats, squared: Floats, sums: list[_Squares]
+    ) -> None:
+        """Each output starts from its base, and those from the second on add a function in `linear`, if there is one.
 
-    def __init__(self, laws: Sequence[Gaussian], squared: Floats, mix: Floats, linear: Floats) -> None:
-        """The last column of `squared` and of `linear` is the constant term."""
+        A function is a row of slopes, followed by its constant.
+        """
         functions = np.vstack([linear, squared])
         self._slopes, self._constants = np.ascontiguousarray(functions[:, :-1]), functions[:, -1:].copy()
-        self._mix, self._classes = mix, len(laws)
+        self._bases, self._linear, self._sums = bases[:, None], len(linear), sums
         self._faintest = np.array([[law.log_peak] for law in laws]) - outlying_distance(len(laws[0].mean)) / 2
         self.readable = _readable(Population(laws), _FARTHEST_NORMAL_SPREADS)
         self.cells_per_point = len(functions)
 
     @classmethod
     def of_score(cls, laws: Sequence[Gaussian], score: LinearScore | QuadraticScore) -> Self:
-        width = len(score.weights)
-        linear, mix = np.zeros((3, width + 1)), np.zeros((3, width))
-        mix[2] = -0.5
+        """The outputs are 0, the score, and the first class's log density."""
+        first, halves = laws[0], np.full(len(score.weights), -0.5)
         if isinstance(score, LinearScore):
-            linear[1], linear[2, -1] = [*score.weights, score.offset], laws[0].log_peak
-            return cls(laws, _about(laws[0].whitener, laws[0].mean), mix, linear)
+            linear, squared = np.array([[*score.weights, score.offset]]), _about(first.whitener, first.mean)
+            return cls(laws, np.array([0, 0, first.log_peak]), linear, squared, [_Squares(2, _ALL, halves)])
+        # Axes in which the score and the first class's distance are both sums of squares.
         center = np.array(score.centered.center)
-        own = min((0, 1), key=lambda at: (not np.array_equal(laws[at].mean, center), -laws[at].log_peak))
-        law, sign = laws[own], 1 - 2 * own
-        # Axes in which both the score and this class's distance are sums of squares.
-        curvatures, axes = np.linalg.eigh(law.factor.T @ np.array(score.matrix) @ law.factor)
-        mix[1 - own] = sign * curvatures
-        linear[1 - own] = sign * _about(np.array([score.centered.weights]), center)[0]
-        linear[[1 - own, 2], -1] += sign * score.centered.offset, law.log_peak
-        return cls(laws, _about(axes.T @ law.whitener, center), mix, linear)
+        curvatures, axes = np.linalg.eigh(first.factor.T @ np.array(score.matrix) @ first.factor)
+        whitener = axes.T @ first.whitener
+        shift = whitener @ (center - first.mean)
+        linear = _about(np.array([score.centered.weights, -shift @ whitener]), center)
+        bases = np.array([0, score.centered.offset, first.log_peak - shift @ shift / 2])
+        sums = [_Squares(1, _ALL, curvatures), _Squares(2, _ALL, halves)]
+        return cls(laws, bases, linear, _about(whitener, center), sums)
 
     @classmethod
     def of_discriminants(cls, laws: Sequence[Gaussian], forms: Sequence[QuadraticScore], log_priors: Floats) -> Self:
         centers = np.array([form.centered.center for form in forms])
         count, width = centers.shape
-        linear = np.zeros((count + 1, width + 1))
-        linear[:count, -1] = [form.centered.offset for form in forms] - log_priors
+        bases, minus = np.append([form.centered.offset for form in forms] - log_priors, 0), np.full(width, -1.0)
         if any(form.matrix != forms[0].matrix for form in forms):
             squared = np.vstack([_about(_root(form), center) for form, center in zip(forms, centers, strict=True)])
-            return cls(laws, squared, -np.eye(count + 1, count).repeat(width, axis=1), linear)
+            sums = [_Squares(at, slice(at * width, (at + 1) * width), minus) for at in range(count)]
+            return cls(laws, bases, squared[:0], squared, sums)
         # With one matrix the squares are common to all, and leaving them out keeps far points exact.
-        gaps = centers - centers[0]
+        gaps = centers[1:] - centers[0]
         slopes = gaps @ np.array(forms[0].matrix) * -2
-        linear[:count] += _about(slopes, centers[0])
-        linear[:count, -1] -= (slopes * gaps).sum(axis=1) / 2
-        mix = np.zeros((count + 1, width))
-        mix[-1] = -1
-        return cls(laws, _about(_root(forms[0]), centers[0]), mix, linear)
+        bases[1:count] -= (slopes * gaps).sum(axis=1) / 2
+        linear, squared = _about(slopes, centers[0]), _about(_root(forms[0]), centers[0])
+        return cls(laws, bases, linear, squared, [_Squares(count, _ALL, minus)])
 
     def weigh(self, points: Floats) -> Evidence:
         values = self._slopes @ points
         values += self._constants
-        outputs, squares = values[: self._classes + 1], values[self._classes + 1 :]
-        outputs += self._mix @ np.square(squares, out=squares)
+        outputs = np.empty((len(self._bases), points.shape[1]))
+        outputs[:] = self._bases
+        outputs[1 : 1 + self._linear] += values[: self._linear]
+        squares = np.square(values[self._linear :], out=values[self._linear :])
+        for output, functions, weights in self._sums:
+            outputs[output] += weights @ squares[functions]
         logs = outputs[:-1]
         return Evidence(logs, (logs - self._faintest).max(axis=0) < -outputs[-1], None)
 
     def score(self, logs: Floats) -> Floats:
-        score: Floats = logs[1] - logs[0]
+        score: Floats = logs[1]
         return score
 
 

@@ -14,9 +14,8 @@ from cutwise.decision.reader import UNUSABLE, NumberReader, Reading, posteriors_
 from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
 
-# Rows are read in pieces that stay in the processor's cache.
-_CELLS_PER_PIECE = 2**16
-_FEWEST_ROWS = 256
+# Rows are read in pieces that stay in the processor's cache. numpy broadcasts shorter ones through a slow buffer.
+_ROWS_PER_PIECE, _MOST_CELLS = 8192, 2**21
 _NO_RANGE = (-np.inf, np.inf)
 
 
@@ -52,7 +51,7 @@ class JointRowReader:
         self.cell_actions = np.array([*actions, UNUSABLE])
         lows, highs = self._witness.readable
         self._harmless_size = max(min(-lows.max(), highs.min(), 1e150), 0) ** 2
-        self._piece = max(_CELLS_PER_PIECE // self._witness.cells_per_point, _FEWEST_ROWS)
+        self._piece = min(_ROWS_PER_PIECE, _MOST_CELLS // self._witness.cells_per_point + 1)
 
     def read(self, x: Floats, with_posteriors: bool) -> Reading:
         cells, outlying = np.empty(len(x), dtype=np.intp), np.empty(len(x), dtype=np.bool_)
