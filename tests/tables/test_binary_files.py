@@ -1,0 +1,144 @@
+import datetime
+import io
+import random
+import zipfile
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+import pytest
+
+from cutwise import InputError
+from cutwise.contract import limits
+from cutwise.contract.errors import TooLargeError
+from cutwise.tables.columns import describe_file
+from cutwise.tables.options import ReadingOptions
+from cutwise.tables.read import read_table
+
+WRITERS = {
+    "parquet": lambda frame, file: frame.write_parquet(file),
+    "arrow": lambda frame, file: frame.write_ipc(file, compression="zstd"),
+    "arrow_stream": lambda frame, file: frame.write_ipc_stream(file, compression="lz4"),
+}
+
+
+def packed(frame, kind):
+    file = io.BytesIO()
+    WRITERS[kind](frame, file)
+    return file.getvalue()
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", replace(limits.UPLOAD_BYTES, value=200_000))
+    monkeypatch.setattr(limits, "ROWS", replace(limits.ROWS, value=5_000))
+
+
+def test_a_workbook_keeps_every_digit_and_tells_numbers_from_text(workbook):
+    numbers = [0.1234567890123456, 1.5e-12, 1.234, 1e22]
+    path = workbook(Data=[[], [None, "Title"], [None, "x"], *([None, x] for x in [*numbers, "2,5", "1.500", "NA"])])
+    table = read_table(path, ReadingOptions(), ["X"])
+    np.testing.assert_array_equal(table.numbers(0), [*numbers, 2.5, 1500, np.nan])
+    assert table.text(0).cast(pl.Float64, strict=False).head(4).to_list() == numbers
+
+
+@pytest.mark.parametrize("cell", ["<0.5", True])
+def test_a_workbook_names_the_row_as_the_spreadsheet_shows_it(workbook, cell):
+    table = read_table(workbook(Data=[[], [], ["x"], [1], [], [2], [cell]]), ReadingOptions(), ["x"])
+    with pytest.raises(InputError, match="'x', row 7"):
+        table.numbers(0)
+
+
+def test_the_sheet_is_the_one_asked_for_or_the_first_with_the_columns(workbook):
+    path = workbook(Notes=[["Read me"], ["Some words"]], May=[["x"], [1], [2]], June=[["x"], [3], [4]])
+    for wanted in ([], ["x"]):
+        table = read_table(path, ReadingOptions(), wanted)
+        assert (table.sheet, table.warnings[0].code) == ("May", "one_sheet_read")
+    assert read_table(path, ReadingOptions(sheet="june "), ["x"]).numbers(0).tolist() == [3, 4]
+    with pytest.raises(InputError, match="Did you mean 'June'"):
+        read_table(path, ReadingOptions(sheet="Juni"))
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_typed_columns(saved, kind):
+    frame = pl.DataFrame(
+        {
+            "whole": [1, None, 3],
+            "^exact$": [Decimal("1.25"), None, Decimal("2.50")],
+            "*": ["1,5", "NA", "2"],
+            "kind": pl.Series(["a", None, "b"], dtype=pl.Categorical),
+            "day": [datetime.date(2024, 5, 1)] * 3,
+            "parts": [[1], [2], []],
+        }
+    )
+    table = read_table(saved(packed(frame, kind)), ReadingOptions())
+    assert table.format == kind
+    np.testing.assert_array_equal([table.numbers(at) for at in range(3)], [[1, np.nan, 3], [1.25, np.nan, 2.5], [1.5, np.nan, 2]])
+    spellings, codes = table.labels(3)
+    assert [spellings[code] for code in codes] == ["a", None, "b"]
+    for position, name in ((4, "day"), (5, "parts")):
+        with pytest.raises(InputError, match=name):
+            table.numbers(position)
+
+
+@pytest.mark.usefixtures("small_limits")
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_small_file_that_unpacks_past_a_limit_is_refused(saved, kind):
+    def read(frame):
+        content = packed(frame, kind)
+        assert len(content) < 50_000
+        return read_table(saved(content), ReadingOptions())
+
+    assert read(pl.DataFrame({"x": np.zeros(5_000)})).frame.height == 5_000
+    with pytest.raises(InputError, match=r"5,001.*CUTWISE_MAX_ROWS"):
+        read(pl.DataFrame({"x": np.zeros(5_001)}))
+    for frame in (pl.DataFrame(np.zeros((4_000, 10))), pl.DataFrame({"x": ["a" * 300_000]})):
+        with pytest.raises(TooLargeError, match="unpacked"):
+            read(frame)
+
+
+@pytest.mark.usefixtures("small_limits")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["x"]] + [[1]] * 4_900,
+        [["x"], *[[]] * 1_000, [None] * 1_000 + [1]],
+        [["x"]] + [["a" * 30_000]] * 10,
+    ],
+    ids=["its XML", "a far cell", "shared text"],
+)
+def test_a_small_workbook_that_grows_past_the_limit_is_refused(workbook, rows):
+    path = workbook(Data=rows)
+    assert path.stat().st_size < 50_000
+    with pytest.raises(TooLargeError, match="unpacked"):
+        read_table(path, ReadingOptions())
+
+
+@pytest.mark.usefixtures("small_limits")
+def test_limits_on_text(saved):
+    assert read_table(saved("x\n" + "1\n\n" * 5_000 + "Total\n"), ReadingOptions()).frame.height == 5_000
+    with pytest.raises(InputError, match=r"6,000.*CUTWISE_MAX_ROWS"):
+        read_table(saved("x\n" + "1\n" * 6_000), ReadingOptions())
+    with pytest.raises(TooLargeError, match="CUTWISE_MAX_UPLOAD_BYTES"):
+        read_table(saved("x\n" + "1" * 200_000), ReadingOptions())
+
+
+def test_a_zip_of_something_else_is_named(saved):
+    path = saved(b"")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("data.csv", "x\n1\n")
+    with pytest.raises(InputError, match="not an xlsx"):
+        read_table(path, ReadingOptions())
+
+
+@pytest.mark.parametrize("kind", [*WRITERS, "xlsx"])
+def test_a_file_that_was_cut_short_is_refused(saved, workbook, kind):
+    numbers = np.random.default_rng(0).normal(size=500)
+    if kind == "xlsx":
+        content = workbook(Data=[["x"], *numbers[:, None]]).read_bytes()
+    else:
+        content = packed(pl.DataFrame({"x": numbers}), kind)
+    for length in random.Random(0).sample(range(500, len(content) - 100), 10):
+        with pytest.raises(InputError, match="Save it again"):
+            describe_file(saved(content[:length]), ReadingOptions())

@@ -1,0 +1,146 @@
+import csv
+import gzip
+import io
+import random
+
+import numpy as np
+import pytest
+
+from cutwise import InputError
+from cutwise.tables.options import ReadingOptions
+from cutwise.tables.read import read_table
+
+CLEAN = "état,width (mm)\nsound,1.5\nfêlé,-2.25\nsound,1200.5\n"
+ROWS = [("sound", 1.5), ("fêlé", -2.25), ("sound", 1200.5)]
+
+
+def rows_of(path, *, named=True, **options):
+    table = read_table(path, ReadingOptions(**options), ["état", "width (mm)"] if named else [], whole=not named)
+    spellings, codes = table.labels(table.columns.position("état"))
+    numbers = table.numbers(table.columns.position("width (mm)"))
+    return [(spellings[code], None if np.isnan(x) else x) for code, x in zip(codes, numbers, strict=True)]
+
+
+SAME_TABLE = {
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned by spaces": 'état  "width (mm)"\n  sound   1.5 \nfêlé  -2.25\nsound 1200.5\n',
+    "a separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "a title": "Line 4, week 12\n\n" + CLEAN,
+    "a title with no gap": "Line 4\n" + CLEAN,
+    "a title with other separators": "a;b;c;d\n\n" + CLEAN,
+    "export details": "Exported,2024-05-01\nBy,QA\nRows,3\n\n" + CLEAN,
+    "blank rows": "\n\n" + CLEAN.replace("\n", "\n,\n  \n\n"),
+    "a separator after every row": CLEAN.replace("\n", ",\n"),
+    "a separator after the data rows": CLEAN.replace("5\n", "5,\n"),
+    "rows of separators": CLEAN + ",,,,,\n,,\n",
+    "spaces": CLEAN.replace(",", " , ").replace("\n", " \n"),
+    "spaces before quotes": 'état, "width (mm)"\n"sound", "1.5"\n"fêlé", -2.25\n"sound", "1,200.5"\n',
+    "capitals": CLEAN.replace("état,width", "ÉTAT,Width"),
+    "separate accents": CLEAN.replace("é", "e\u0301"),
+    "thousands points": "état;width (mm)\nsound;1,5\nfêlé;-2,25\nsound;1.200,5\n",
+    "thousands spaces": "état;width (mm)\nsound;1,5\nfêlé;\u22122,25\nsound;1\u202f200,5\n",
+    "thousands apostrophes": CLEAN.replace("1200", "1'200"),
+    "a total": CLEAN + "Total,1199.75\n",
+    "inch marks": 'état,width (mm),part\nsound,1.5,5" pipe\nfêlé,-2.25,bolt\nsound,1200.5,6" pipe\n',
+    "a line break in a cell": 'état,width (mm),note\nsound,1.5,"a\nb,3"\nfêlé,-2.25,\nsound,1200.5\n',
+    "a header that begins like zlib": "x^2,état,width (mm)\n1,sound,1.5\n4,fêlé,-2.25\n9,sound,1200.5\n",
+    "an unnamed index": ",état,width (mm)\n0,sound,1.5\n1,fêlé,-2.25\n2,sound,1200.5\n",
+    "group names above the header": "Part,,Gauge\nid,état,width (mm)\n0,sound,1.5\n1,fêlé,-2.25\n2,sound,1200.5\n",
+}
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, text, named):
+    assert rows_of(saved(text), named=named) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(saved, encoding):
+    assert rows_of(saved(CLEAN + "±5°,7\n", encoding)) == [*ROWS, ("±5°", 7)]
+
+
+def test_a_late_accent_decides_the_encoding(saved):
+    text = "état,width (mm)\n" + "a,1\n" * 100_000 + "€,2\n"
+    assert rows_of(saved(text, "cp1252"))[-1] == rows_of(saved(text))[-1] == ("€", 2)
+
+
+def test_missing_cells_keep_their_rows(saved):
+    text = "état,width (mm)\nsound,NA\n,1\nNA,2\nNone, n/a \nshort\n"
+    assert rows_of(saved(text)) == [("sound", None), (None, 1), (None, 2), ("None", None), ("short", None)]
+
+
+def test_a_total_is_named_in_a_warning_unless_it_is_a_class(saved):
+    table = read_table(saved(CLEAN + "\nTotal,9\n"), ReadingOptions())
+    assert [(warning.code, "Row 6" in warning.detail) for warning in table.warnings] == [("total_row_left_out", True)]
+    assert len(rows_of(saved("état,width (mm)\ntotal,1\npartial,2\ntotal,3\n"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("Title\n\n" + CLEAN + "\nsound,<0.5\n", ["'width (mm)'", "row 8", "<0.5"]),
+        (CLEAN + "sound,inf\n", ["row 5", "inf"]),
+        (CLEAN + "sound,1e999\n", ["row 5", "1e999"]),
+        (CLEAN + 'sound,"2,5"\n', ["row 5", "2,5", "decimal mark"]),
+        (CLEAN + "sound,2,5\n", ["Row 5", "3 cells"]),
+        (CLEAN + "sound,2,,5\n", ["Row 5", "4 cells"]),
+        (CLEAN + "sound,1\n" * 50_000 + "sound,2,,,5\n", ["Row 50005"]),
+        ("état,width (mm)\nsound,1,5\nfêlé,2,25\n", ["Row 2", "quotes"]),
+        ("état,width (mm),note\nsound,1.5,\nfêlé,2,25,\nsound,3,\n", ["Row 3", "4 cells"]),
+        (CLEAN + '"sound,1\nsound,2\n"sound,3\n', ["Row 5", "quotation mark"]),
+        (CLEAN + "sound,1\n" * 500 + '"sound,1\nsound,2\n', ["Row 505", "quotation mark"]),
+        ("état,width (mm)\n,mm\nsound,1\n", ["row 2", "units"]),
+        ("état,width (mm),Width (MM) ,width (mm)\nsound,1,2,3\n", ["more than one", "width (mm) (column 4)"]),
+        ("état,depth\nsound,1\n", ["width (mm)", "depth"]),
+        ("", ["empty"]),
+        ("1,2\n3,4\n5,6\n", ["header_row"]),
+        (gzip.compress(CLEAN.encode()), ["uncompressed"]),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", ["xls"]),
+    ],
+    ids=lambda value: None if isinstance(value, list) else ascii(value[-24:]),
+)
+def test_refusals_name_the_place(saved, text, mentions):
+    with pytest.raises(InputError) as refusal:
+        rows_of(saved(text))
+    assert [word for word in mentions if word not in str(refusal.value)] == []
+
+
+def test_options_settle_the_layout(saved):
+    table = read_table(saved("1;2\n10;20\n30;40\n"), ReadingOptions(separator=";", header_row=2))
+    assert (table.headers, table.numbers(1).tolist()) == (["10", "20"], [40])
+    with pytest.raises(InputError, match="has no sheet"):
+        rows_of(saved(CLEAN), sheet="Data")
+
+
+@pytest.mark.parametrize("text", ["x\n1,5\n2,25\n3\n", "x\n1.5\n2.25\n\n3", 'x\n"1,5"\n"2,25"\n3\n'])
+@pytest.mark.parametrize("wanted", [[], ["x"]])
+def test_a_single_column(saved, text, wanted):
+    assert read_table(saved(text), ReadingOptions(), wanted).numbers(0).tolist() == [1.5, 2.25, 3]
+
+
+def test_a_single_column_keeps_its_quoted_gaps_and_its_first_row(saved):
+    np.testing.assert_array_equal(read_table(saved('x\n1\n""\n3\n'), ReadingOptions()).numbers(0), [1, np.nan, 3])
+    with pytest.raises(InputError, match="row 2: 'pending'"):
+        read_table(saved("x\npending\n1\n2\n3\n"), ReadingOptions()).numbers(0)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_what_the_csv_module_writes_is_read_back(saved, seed):
+    rng = random.Random(seed)
+    separator, mark = rng.choice(",;\t|"), rng.choice(".,")
+    rows = [(rng.choice(["a", "b c", "d,e", "f;g", 'h"i', "j\nk"]), round(rng.gauss(0, 1e4), 2)) for _ in range(30)]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, quoting=rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]))
+    writer.writerows([["Report, final; v2"], []][: rng.randrange(3)])
+    writer.writerow(["état", "width (mm)"])
+    spelling, marks = rng.choice([".2f", ",.2f", ".8e"]), str.maketrans(",.", ".," if mark == "," else ",.")
+    writer.writerows((label, format(number, spelling).translate(marks)) for label, number in rows)
+    assert rows_of(saved(text.getvalue()), named=seed % 2) == rows
