@@ -74,7 +74,9 @@ def test_typed_columns(saved, kind):
     )
     table = read_table(saved(packed(frame, kind)), ReadingOptions())
     assert table.format == kind
-    np.testing.assert_array_equal([table.numbers(at) for at in range(3)], [[1, np.nan, 3], [1.25, np.nan, 2.5], [1.5, np.nan, 2]])
+    np.testing.assert_array_equal(
+        [table.numbers(at) for at in range(3)], [[1, np.nan, 3], [1.25, np.nan, 2.5], [1.5, np.nan, 2]]
+    )
     spellings, codes = table.labels(3)
     assert [spellings[code] for code in codes] == ["a", None, "b"]
     for position, name in ((4, "day"), (5, "parts")):

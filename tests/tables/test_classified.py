@@ -14,7 +14,8 @@ from cutwise.tables.classified import classify_file
 def normals(low="low", high="high", **rest):
     """The threshold is 1, and the log odds of the second class are 2x - 2."""
     classes = [
-        {"name": name, "distribution": {"family": "normal", "mean": mean, "sd": 1}} for name, mean in ((low, 0), (high, 2))
+        {"name": name, "distribution": {"family": "normal", "mean": mean, "sd": 1}}
+        for name, mean in ((low, 0), (high, 2))
     ]
     return {"classes": classes, **rest}
 
@@ -68,7 +69,10 @@ def test_the_users_own_columns_and_totals_are_kept(saved):
 
 @pytest.mark.parametrize("kind", ["parquet", "ipc", "ipc_stream"])
 def test_parquet_and_arrow_keep_their_format_and_types(saved, kind):
-    frame, file = pl.DataFrame({"row": ["=1", None, "c"], "x": [0.0, None, 3.0], "parts": [[1], [], None]}), io.BytesIO()
+    frame, file = (
+        pl.DataFrame({"row": ["=1", None, "c"], "x": [0.0, None, 3.0], "parts": [[1], [], None]}),
+        io.BytesIO(),
+    )
     getattr(frame, f"write_{kind}")(file)
     written = classify_file(saved(file.getvalue()), {"problem": normals(), "features": ["x"]})
     answer = getattr(pl, f"read_{kind}")(io.BytesIO(written.content))
@@ -79,7 +83,10 @@ def test_parquet_and_arrow_keep_their_format_and_types(saved, kind):
 
 def test_columns_follow_the_problems_features(saved):
     classes = [
-        {"name": name, "distribution": {"family": "multivariate_normal", "mean": mean, "covariance": np.eye(2).tolist()}}
+        {
+            "name": name,
+            "distribution": {"family": "multivariate_normal", "mean": mean, "covariance": np.eye(2).tolist()},
+        }
         for name, mean in (("wide", [3, 0]), ("deep", [0, 3]))
     ]
     problem, path = {"classes": classes, "features": ["width", "depth"]}, saved("Depth,Width,a,b\n0,3,0,3\n3,0,3,0\n")

@@ -5,7 +5,10 @@ def test_a_files_columns_are_described(client):
     assert (answer["sheets"], answer["header_row"], answer["rows"]) == ([], 3, 151)
     identity, state, width, count = answer["columns"]
     assert (identity["numeric"], identity["fault"], identity["distinct"]) == (False, None, None)
-    assert (state["distinct"], state["missing"]) == ([{"value": "good", "count": 100}, {"value": "bad", "count": 50}], 1)
+    assert (state["distinct"], state["missing"]) == (
+        [{"value": "good", "count": 100}, {"value": "bad", "count": 50}],
+        1,
+    )
     assert (width["numeric"], width["missing"], width["first_values"][:2]) == (True, 1, ["0,5", "1,5"])
     assert not count["numeric"]
     assert "row 11: '<1'" in count["fault"]

@@ -47,8 +47,12 @@ SAME_TRIAL = {
     "an air separator's names": table(header="Screen,Feed,Product,Tailings"),
     "per cent signs": table(streams=[[f"{x}%" for x in stream] for stream in (FEED, FINES, COARSE)]),
     "a dash for nothing": table(streams=(FEED, ["-", *FINES[1:]], COARSE)),
-    "mesh beside the opening": table(SIEVES, "size (µm),Mesh,feed,fines,coarse", ([14, 28, 200, ""], FEED, FINES, COARSE)),
-    "two columns of edges": table([1168, 589, 74, 0], "from,to,feed,fines,coarse", (["", 1168, 589, 74], FEED, FINES, COARSE)),
+    "mesh beside the opening": table(
+        SIEVES, "size (µm),Mesh,feed,fines,coarse", ([14, 28, 200, ""], FEED, FINES, COARSE)
+    ),
+    "two columns of edges": table(
+        [1168, 589, 74, 0], "from,to,feed,fines,coarse", (["", 1168, 589, 74], FEED, FINES, COARSE)
+    ),
     "grams and per cent under each name": table(
         header="Size,Feed,,Fines,,Coarse,\nµm,g,%,g,%,g,%",
         streams=[[scale * x for x in stream] for stream in (FEED, FINES, COARSE) for scale in (5, 1)],
@@ -59,7 +63,9 @@ SAME_TRIAL = {
     "passing": table(SIEVES[:3], "size,feed % passing,fines % passing,coarse % passing", PASSING),
     "passing, said below the names": table(SIEVES[:3], HEADER + "\nµm,% passing,% passing,% passing", PASSING),
     "passing, with an empty pan": table(SIEVES, "size,feed cum,fines cum,coarse cum", with_last(PASSING, "")),
-    "retained": table(SIEVES, "size,feed cum. retained,fines cum. retained,coarse cum. retained", with_last(RETAINED, 100)),
+    "retained": table(
+        SIEVES, "size,feed cum. retained,fines cum. retained,coarse cum. retained", with_last(RETAINED, 100)
+    ),
     "retained, by class": table(
         ["+1168", "-1168+589", "-589+74", "-74"], "size,feed cum,fines cum,coarse cum", with_last(RETAINED, 100)
     ),
@@ -98,8 +104,16 @@ def test_decimal_commas(saved):
         (table(SIEVES[:3], streams=PASSING), {"basis": "passing"}, "/basis"),
         (table(SIEVES[:3], streams=RETAINED), {"basis": "retained"}, "/basis"),
         (table(header="size,feed,underflow,overflow"), {"fines": "underflow", "coarse": "overflow"}, "/fines"),
-        (table(header="size,fines,coarse", streams=(FINES, COARSE)), {"overall_efficiency": 0.6}, "/overall_efficiency"),
-        (table(header="size,feed 1,feed 2,fines,coarse", streams=(FEED, FINES, FINES, COARSE)), {"feed": "feed 1"}, "/feed"),
+        (
+            table(header="size,fines,coarse", streams=(FINES, COARSE)),
+            {"overall_efficiency": 0.6},
+            "/overall_efficiency",
+        ),
+        (
+            table(header="size,feed 1,feed 2,fines,coarse", streams=(FEED, FINES, FINES, COARSE)),
+            {"feed": "feed 1"},
+            "/feed",
+        ),
     ],
 )
 def test_what_a_table_leaves_open_is_refused_until_a_field_settles_it(saved, text, fields, pointer):
@@ -115,6 +129,7 @@ def test_sizes_without_a_pan_could_be_either_edge(saved):
         separation_file(path, {})
     assert separation_file(path, {"size_is": "upper"}).edges == [0, 10, 20, 40, 80]
     assert separation_file(path, {"size_is": "lower"}).edges == [10, 20, 40, 80, None]
+    assert separation_file(path, {"size_is": "mean"}).sizes == [10, 20, 40, 80]
 
 
 @pytest.mark.parametrize(
@@ -132,6 +147,10 @@ def test_sizes_without_a_pan_could_be_either_edge(saved):
         (table(streams=(FEED, [0, "trace", 25, 65], COARSE)), "'fines', row 3: 'trace'"),
         (table() + "Flow,180,72,108\n", "row 6: 'Flow'"),
         (table() + ",1,2,3\n", "row 6"),
+        (
+            table(SIEVES, "size,feed coarser,fines coarser,coarse coarser", with_last(RETAINED, 0)),
+            "'feed coarser', row",
+        ),
         (HEADER + "\n", "No rows"),
     ],
 )

@@ -1,6 +1,6 @@
 """The fields that go with a file: those of the JSON request, with the names of columns in place of its rows."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ConfigDict, create_model
 
@@ -24,10 +24,7 @@ def _example(**fields: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
-if TYPE_CHECKING:
-    _BatchFields = Model
-else:
-    _BatchFields = _without_rows(Batch)
+_BatchFields: Any = _without_rows(Batch)
 
 
 class Measured(ReadingOptions):
@@ -45,7 +42,7 @@ class _WithProblem(Model):
     """The problem whose rule is used, as JSON text."""
 
 
-class StoredClassifyForm(_BatchFields, Measured):
+class StoredClassifyForm(_BatchFields, Measured):  # type: ignore[misc]
     """Which columns to classify."""
 
     model_config = _example(features=["reading"])

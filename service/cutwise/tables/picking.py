@@ -64,7 +64,7 @@ def in_terms_of(table: Table, picked: Mapping[str, list[int]], **sources: str) -
     """`sources` gives, for a field of the JSON request, the form's field that named its column."""
 
     def placed(fault: Fault) -> Fault:
-        field = sources.get(str(fault.path[0])) if fault.path else None
+        field = sources.get(str(fault.path[0]), "") if fault.path else ""
         if field not in picked:
             return fault
         names = listed(table.columns.names[position] for position in picked[field])

@@ -90,8 +90,20 @@ def test_a_trial_made_from_a_known_curve_gives_it_back(model, seed):
         without("coarse", flows={"fines": 4, "coarse": 4}),
         without("feed", specific_surface={"feed": 300, "fines": 400, "coarse": 200}),
         {name: [*values, 512 if name == "edges" else 0] for name, values in TRIAL.items()},
-        {"edges": EDGES[1:], "basis": "passing", "feed": [25, 50, 75, 100], "fines": [45, 80, 95, 100], "coarse": [5, 20, 55, 100]},
-        {"edges": EDGES[::-1], "basis": "retained", "feed": [0, 25, 50, 75, 100], "fines": [0, 5, 20, 55, 100], "coarse": [0, 45, 80, 95, 100]},
+        {
+            "edges": EDGES[1:],
+            "basis": "passing",
+            "feed": [25, 50, 75, 100],
+            "fines": [45, 80, 95, 100],
+            "coarse": [5, 20, 55, 100],
+        },
+        {
+            "edges": EDGES[::-1],
+            "basis": "retained",
+            "feed": [0, 25, 50, 75, 100],
+            "fines": [0, 5, 20, 55, 100],
+            "coarse": [0, 45, 80, 95, 100],
+        },
     ],
 )
 def test_other_ways_to_state_the_same_trial(trial):
@@ -170,7 +182,10 @@ def test_no_trial_gives_anything_but_an_answer_or_a_refusal():
         edges = sorted(rng.choice([0, 1e-100, 1e-9, 1, 1 + 1e-15, 2, 5, 70, 1e100], count + 1, replace=False))
         masses = rng.choice([0, 0, 5e-324, 1e-200, 1, 2, 50, 1e100], (3, count)).tolist()
         trial = dict(zip(rng.permutation(["feed", "fines", "coarse"])[: rng.integers(2, 4)], masses, strict=False))
-        trial |= {"edges": edges[:-1] + [rng.choice([edges[-1], None])], "overall_efficiency": rng.choice([None, 1e-9, 0.5])}
+        trial |= {
+            "edges": [*edges[:-1], rng.choice([edges[-1], None])],
+            "overall_efficiency": rng.choice([None, 1e-9, 0.5]),
+        }
         try:
             answer = cutwise.separation(trial)
         except cutwise.InputError:

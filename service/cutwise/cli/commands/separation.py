@@ -27,7 +27,7 @@ _SIZES = ("cut_size", "d25", "d75", "sharpness", "probable_error", "imperfection
     Argument("--basis", choices=["mass", "passing", "retained"], help="what the streams' values are"),
     Argument("--sizes", type=json_value, metavar="JSON", help="the size that stands for each class"),
     Argument("--size", metavar="COLUMN", help="a table's column of sizes"),
-    Argument("--size-is", choices=["lower", "upper"], help="which edge of its class a size without a sign is"),
+    Argument("--size-is", choices=["lower", "upper", "mean"], help="what a size without a sign is to its class"),
     *(
         Argument(f"--{stream}", metavar="COLUMN", help=f"a table's {stream} column")
         for stream in ("feed", "fines", "coarse")

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from cutwise.tables.options import HEAD_ROWS, SEPARATORS
 from cutwise.tables.table import Table, key
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\r?\n', re.IGNORECASE)
+_SPLIT_NUMBER = re.compile(r"(^|,)[+-]?\d+,\d")
 _HEAD_BYTES = 2**18
 _LONGEST_LINE = 2**22
 _CELLS_ALWAYS_ALLOWED = 10_000_000
@@ -28,6 +30,15 @@ class _Record(NamedTuple):
     cells: list[str]
     end: int
     """The byte after its last."""
+
+
+class _Shape(NamedTuple):
+    separator: str
+    header_row: int
+    width: int
+    """Of the header."""
+    usual_length: int
+    """The width, or one more where the rows end in a separator and the header does not."""
 
 
 def read_delimited(path: Path, wish: Wish) -> Table:
@@ -46,11 +57,11 @@ def read_delimited(path: Path, wish: Wish) -> Table:
     lines = data.count(b"\n") - data.endswith(b"\n")
     if lines * width > max(_CELLS_ALWAYS_ALLOWED, 4 * len(data)):
         raise InputError(f"The header has {width:,} columns, but most rows have few. Remove the unused ones.", "file")
-    filled = _read_rows(data, separator, width, wish.positions(headers), header + 1)
-    if filled.height > limits.ROWS.value:
-        frame_rows = split_totals(filled)[0].height
-        limits.ROWS.check(frame_rows if frame_rows <= limits.ROWS.value else lines, "file")
-    frame, totals, warnings = split_totals(filled)
+    lengths = [len(row) for row in rows[header + 1 :] if any(row)]
+    shape = _Shape(separator, header + 1, width, width + (2 * lengths.count(width + 1) > len(lengths)))
+    frame, totals, warnings = split_totals(_read_rows(data, shape, wish.positions(headers)))
+    if frame.height > limits.ROWS.value:  # reading stopped just past the limit
+        limits.ROWS.check(lines, "file")
     return Table(
         "text",
         headers,
@@ -147,39 +158,40 @@ def _records(data: bytes, separator: str, first_row: int) -> Iterator[_Record]:
         ) from None
 
 
-def _read_rows(body: bytes, separator: str, width: int, keep: list[int], header_row: int) -> pl.DataFrame:
+def _read_rows(body: bytes, shape: _Shape, keep: list[int]) -> pl.DataFrame:
     """`body` begins with the header's line end. What polars cannot take as it is, is first written out regularly."""
-    if separator != " " and not (b'"' in body and re.search(rb"[\n" + separator.encode() + rb'] +"', body)):
-        try:
-            # One column more than the header has: a separator at the end of each row is harmless, a cell there is not.
-            rows = _scan(body, separator, width + 1, [*keep, width], header_row)
-            if not (rows[key(width)].str.strip_chars() != "").any():
-                return rows.drop(key(width))
-        except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
-            pass
-    return _scan(_regular(body, separator, width, header_row), separator, width, keep, header_row)
+    if shape.separator != " " and not (b'"' in body and re.search(rb"[\n" + shape.separator.encode() + rb'] +"', body)):
+        with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+            # A separator at the end of each row is harmless; a cell after it is not.
+            spare = range(shape.width, shape.usual_length)
+            rows = _scan(body, shape, shape.usual_length, [*keep, *spare])
+            if not any((rows[key(position)].str.strip_chars() != "").any() for position in spare):
+                return rows.drop(map(key, spare))
+    return _scan(_regular(body, shape), shape, shape.width, keep)
 
 
-def _scan(body: bytes, separator: str, width: int, keep: list[int], header_row: int) -> pl.DataFrame:
+def _scan(body: bytes, shape: _Shape, width: int, keep: list[int]) -> pl.DataFrame:
     cells = pl.scan_csv(
         body,
         has_header=False,
-        separator=separator,
+        separator=shape.separator,
         schema=dict.fromkeys(map(key, range(width)), pl.String),
         missing_columns="insert",
         truncate_ragged_lines=False,
     )
-    if width <= 2 and b'""' in body:  # how a missing value is written when it is the row's only cell
-        alone = pl.col(key(0)).eq("") & pl.all_horizontal(True, pl.exclude(key(0)).is_null())
-        cells = cells.with_columns(pl.when(alone).then(pl.lit("NA")).otherwise(key(0)).alias(key(0)))
-    return filled_rows(cells, width, keep, header_row)
+    if width == 1 and b'""' in body:  # how a missing value is written when it is the row's only cell
+        cells = cells.with_columns(pl.first().replace("", "NA"))
+    return filled_rows(cells, width, keep, shape.header_row)
 
 
-def _regular(body: bytes, separator: str, width: int, header_row: int) -> bytes:
+def _regular(body: bytes, shape: _Shape) -> bytes:
+    separator, header_row, width, usual_length = shape
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     for row, (cells, _) in enumerate(_records(body, separator, header_row), header_row):
-        if any(cell.strip() for cell in cells[width:]):
+        # In a row that is too long, 2,5 is more likely one number than two.
+        may_be_split = len(cells) > usual_length and separator == "," and _SPLIT_NUMBER.search(",".join(cells))
+        if may_be_split or any(cell.strip() for cell in cells[width:]):
             hint = " Put numbers with commas in quotes, or use semicolons." if separator == "," else ""
             raise InputError(
                 f"Row {row} has {len(cells)} cells ({quoted(separator.join(cells))}), but the header in row "

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from cutwise.contract.errors import Fault, InputError, listed, quoted
 from cutwise.contract.models import Notice, finite_or_none
 from cutwise.contract.reading import read
 from cutwise.tables.sieves.form import SieveForm
-from cutwise.tables.sieves.headings import basis_of, edge_of, is_mean
+from cutwise.tables.sieves.headings import basis_of, edge_of
 from cutwise.tables.sieves.layout import Layout, find_layout
 from cutwise.tables.sieves.sizes import SizeClass, ascending, classes_in_column, classes_in_two_columns, close_edges
 from cutwise.trades.separation.analyse import separation
@@ -27,17 +28,19 @@ _SAME_SHARES = 0.006
 
 def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separation:
     form = read(SieveForm, fields)
-    layout = find_layout(path, form)
+    layout = _without_unnamed_total(find_layout(path, form))
     classes = _classes(layout, form)
     rows = [each.index for each in classes]
     streams = {stream: _values(layout, stream, rows) for stream in layout.streams}
     basis = form.basis or _basis(layout, streams)
-    if basis == "mass":
+    facts = {name: getattr(form, name) for name in TrialFacts.model_fields}
+    if form.size_is == "mean":
+        edges, facts["sizes"] = _around_means(classes, basis, form), [each.lower for each in classes]
+    elif basis == "mass":
         edges = _class_edges(layout, classes, form)
     else:
         edges = _cumulative_edges(layout, classes, streams, basis, form)
     filled = {stream: _filled(layout, stream, values, rows, edges, basis) for stream, values in streams.items()}
-    facts = {name: getattr(form, name) for name in TrialFacts.model_fields}
     try:
         answer = separation(edges=list(map(finite_or_none, edges)), basis=basis, **filled, **facts)
     except InputError as error:
@@ -55,6 +58,16 @@ def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separa
 
 def _name(layout: Layout, stream: Stream) -> str:
     return quoted(layout.table.columns.names[layout.streams[stream][0]])
+
+
+def _without_unnamed_total(layout: Layout) -> Layout:
+    if len(layout.rows) < 3 or any(
+        (layout.table.text(at)[layout.rows[-1]] or "").strip() for at in layout.size_columns
+    ):
+        return layout
+    columns = np.nan_to_num([_values(layout, stream, layout.rows) for stream in layout.streams])
+    is_total = np.allclose(columns[:, -1], columns[:, :-1].sum(axis=1), rtol=0.01)
+    return replace(layout, rows=layout.rows[:-1]) if is_total else layout
 
 
 def _classes(layout: Layout, form: SieveForm) -> list[SizeClass]:
@@ -98,14 +111,20 @@ def _basis(layout: Layout, streams: dict[Stream, Floats]) -> Basis:
     return basis
 
 
+def _around_means(classes: list[SizeClass], basis: Basis, form: SieveForm) -> list[float]:
+    """Edges halfway, in log size, between sizes that stand for their classes."""
+    if basis != "mass" or form.sizes or not all(each.is_bare and each.lower > 0 for each in classes):
+        raise InputError("Mean sizes are plain numbers above 0, with a mass for each, and no sizes field.", "size_is")
+    roots = np.sqrt([each.lower for each in classes])
+    return [0, *(roots[1:] * roots[:-1]).tolist(), math.inf]
+
+
 def _class_edges(layout: Layout, classes: list[SizeClass], form: SieveForm) -> list[float]:
     table, position = layout.table, layout.size_columns[0]
-    words, name = layout.words[position], quoted(table.columns.names[position])
-    if classes[0].is_bare and classes[0].lower > 0 and not (form.size_is or edge_of(words)):
-        means = " Mean sizes do not give the edges: list the sieves instead." if is_mean(words) else ""
+    if classes[0].is_bare and classes[0].lower > 0 and not (form.size_is or edge_of(layout.words[position])):
         raise InputError(
-            f"Column {name} has no pan, so its sizes could be either edge of their classes. Add the pan's row, or set "
-            f"size_is to lower (the sieve that holds the class) or upper.{means}",
+            f"Column {quoted(table.columns.names[position])} has no pan, so what its sizes are is unclear. Add the "
+            "pan's row, or set size_is to lower (the sieve that holds the class), upper or mean.",
             "size_is",
         )
     return close_edges(table, position, classes)
@@ -126,6 +145,8 @@ def _cumulative_edges(
         raise InputError(
             "The percentages could hold at either edge of each class. Set size_is to lower or upper.", "size_is"
         )
+    if any(math.isnan(each.upper) for each in classes[1:-1]) or classes[-1].is_bare:
+        return edges[:-1]
     # Nothing passes size 0, so the pan's row shows which edge is meant.
     pan = np.array([values[0] for values in streams.values()])
     return edges[1:] if (abs(pan - (0 if basis == "passing" else 100)) > ROUNDING).any() else edges[:-1]
@@ -138,7 +159,8 @@ def _filled(
     values, known = values.copy(), np.flatnonzero(~np.isnan(values))
     if len(known) and (basis != "passing" or values[known[-1]] >= 100 - ROUNDING):
         values[known[-1] + 1 :] = values[known[-1]] if basis == "passing" else 0
-    if basis != "mass" and edges[0] == 0 and np.isnan(values[0]):
+    # The pan's row says nothing new: it is left empty, or repeats what passed the finest sieve.
+    if basis != "mass" and edges[0] == 0 and (np.isnan(values[0]) or (values[0] == values[1] and basis == "passing")):
         values[0] = 0 if basis == "passing" else 100
     if (gaps := np.isnan(values)).any():
         place = layout.table.place(layout.streams[stream][0], rows[gaps.argmax()])

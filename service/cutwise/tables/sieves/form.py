@@ -25,6 +25,6 @@ class SieveForm(TrialFacts, ReadingOptions):
     basis: Basis | None = None
     """What the streams' columns hold: `mass` per class, or the cumulative percentage `passing` or `retained`.
     Default: what their names say, else `mass`."""
-    size_is: Literal["lower", "upper"] | None = None
-    """Which edge of its class a size without a sign is. Default: `lower`, the sieve that holds the class, if the table
-    has a pan."""
+    size_is: Literal["lower", "upper", "mean"] | None = None
+    """What a size without a sign is: its class's `lower` or `upper` edge, or its `mean`. Default, if the table has a
+    pan: `lower`, the sieve that holds the class."""

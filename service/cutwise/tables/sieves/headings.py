@@ -8,7 +8,7 @@ from cutwise.trades.separation.trial import Basis, Stream
 
 _STREAM_WORDS: dict[Stream, str] = {
     "feed": r"feed|inlet|input|head|aufgabe(gut)?|alimentation|alimentación",
-    "fines": r"fines?|fine product|over ?flow|o ?flow|o f|c?of|vortex|finished|feingut|überlauf",
+    "fines": r"fines?|fine product|over ?flow|o ?flow|o f|cof|vortex|finished|feingut|überlauf",
     "coarse": r"coarse|under ?flow|u ?flow|u f|c?uf|tail(s|ings?)|rejects?|returns?|grits?|spigot|grobgut|unterlauf",
 }
 # These name a stream only where no other word does: "feed, % undersize" is the feed.
@@ -20,6 +20,7 @@ _SIZE = r"sizes?|sieves?|screens?|apertures?|openings?|fractions?|class(es)?|dia
 
 def words_of(heading: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
+    spaced = re.sub(r"\bOF\b(?! FEED)|^\s*[Oo]f\s*$", "o f", spaced)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.casefold()))
 
 
@@ -30,7 +31,6 @@ def says(words: str, pattern: str) -> bool:
 def stream_of(words: str) -> Stream | None:
     if says(words, _CALCULATED):
         return None
-    words = re.sub(r"(?<=\S )of(?= \S)", "", words)
     for vocabulary in (_STREAM_WORDS, _WEAK_WORDS):
         if found := [stream for stream, pattern in vocabulary.items() if says(words, pattern)]:
             return found[0] if len(found) == 1 else None
@@ -67,4 +67,4 @@ def edge_of(words: str) -> Side | None:
 
 
 def is_mean(words: str) -> bool:
-    return says(words, r"mean|mid\w*|average|avg|geo\w*|nominal|representative")
+    return says(words, r"mean|mid\w*|average|avg|geo\w*|representative")

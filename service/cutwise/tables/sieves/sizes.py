@@ -97,7 +97,12 @@ def classes_in_column(table: Table, position: int, rows: list[int]) -> list[Size
 
 def _numbers(table: Table, position: int, cells: dict[int, _Cell]) -> list[list[float]]:
     """Each cell's two numbers. They are read together, since the column has one decimal mark."""
-    text = pl.Series([number for cell in cells.values() for number in cell.numbers], dtype=pl.String)
+    written = [pair for cell in cells.values() for pair in zip(cell.numbers, cell.units, strict=True)]
+    # No sieve is over a metre wide, so 1.168 mm has decimals. A further zero makes that plain.
+    text = pl.Series(
+        [re.sub(r"^\d[.,]\d{3}$", r"\g<0>0", size) if size and unit == "mm" else size for size, unit in written],
+        dtype=pl.String,
+    )
     numbers = table.read_numbers(position, text, [index for index in cells for _ in range(2)])
     return list(abs(numbers).reshape(-1, 2).tolist())
 
@@ -110,7 +115,7 @@ def classes_in_two_columns(table: Table, lower: int, upper: int, rows: list[int]
     ]
 
 
-def ascending(table: Table, position: int, classes: list[SizeClass], size_is: Side | None) -> list[SizeClass]:
+def ascending(table: Table, position: int, classes: list[SizeClass], size_is: str | None) -> list[SizeClass]:
     """The classes from fine to coarse. They are not sorted, because disorder is the sign of a typing error."""
     if size_is == "upper":
         classes = [SizeClass(each.index, upper=each.lower) if each.is_bare and each.lower else each for each in classes]

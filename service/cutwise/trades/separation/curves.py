@@ -46,13 +46,14 @@ def read_off(sizes: Floats, grade: Floats) -> GradeCurve:
 
 
 def plitt(log_ratio: Floats, m: Floats) -> Floats:
-    power: Floats = np.exp(np.minimum(m * log_ratio, 50))
-    return -np.expm1(-math.log(2) * power)
+    corrected: Floats = -np.expm1(-math.log(2) * np.exp(np.minimum(m * log_ratio, 50)))
+    return corrected
 
 
 def whiten(log_ratio: Floats, alpha: Floats) -> Floats:
     rise = np.expm1(np.minimum(alpha * np.exp(np.minimum(log_ratio, 50)), 500))
-    return rise / (rise + np.expm1(alpha))
+    corrected: Floats = rise / (rise + np.expm1(alpha))
+    return corrected
 
 
 def fit_curve(shape: Shape, sizes: Floats, grade: Floats, first: int) -> FittedCurve | None:
