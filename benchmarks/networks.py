@@ -107,6 +107,26 @@ def _random(count: int, seed: int) -> Network:
     return {"nodes": builder.nodes}
 
 
+def _sequence(stages: int) -> Network:
+    """A state that is seen and acted on again and again. Each decision remembers all that went before."""
+    builder = _Builder(0)
+    state, decision = builder.add("chance", [], 3), list[str]()
+    for _ in range(stages):
+        decision = [builder.add("decision", [state, *decision], 2)]
+        builder.add("utility", [state, *decision])
+        state = builder.add("chance", [state, *decision], 3)
+    return {"nodes": builder.nodes}
+
+
+def _grid(side: int) -> Network:
+    builder, cells = _Builder(0), dict[tuple[int, int], str]()
+    for row, column in np.ndindex(side, side):
+        parents = [cells[near] for near in ((row - 1, column), (row, column - 1)) if near in cells]
+        cells[row, column] = builder.add("chance", parents, 2)
+    builder.add("utility", [cells[side - 1, side - 1], builder.add("decision", [cells[0, 1]], 2)])
+    return {"nodes": builder.nodes}
+
+
 def _chain(length: int) -> Network:
     builder = _Builder(0)
     for _ in range(length):
@@ -139,6 +159,12 @@ def measure() -> Iterator[Row]:
     for count in (5, 10, 20, 50, 100):
         what = f"Solve a discrete network of {count} nodes, with the value of knowing each (pyAgrum: without)"
         yield _beside_pyagrum(what, [_random(count, seed) for seed in range(10)], _with_pyagrum, "pyAgrum", 1, 1e-9)
+    for what, network in (
+        ("a 10 by 10 grid", _grid(10)),
+        ("6 decisions in sequence, 1,092 contexts listed", _sequence(6)),
+        ("33 decisions in sequence", _sequence(33)),
+    ):
+        yield _beside_pyagrum(f"Solve a discrete network: {what}", [network], _with_pyagrum, "pyAgrum", 1, 1e-9)
     for what, network in (("a chain of 200 chance nodes", _chain(200)), ("1,000 contexts", _contexts())):
         [seconds] = best(partial(cutwise.solve_network, network), rounds=3)
         yield Row(f"Solve a network: a reading and {what}", "Python", seconds, target=1)

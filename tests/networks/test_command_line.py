@@ -24,6 +24,15 @@ def test_a_query_takes_its_evidence_as_an_argument(capsys):
     assert {"porous 10.0000%", "probability of the evidence 30.0000%", "from scan fee -6"} <= set(lines)
 
 
+def test_a_warning_names_its_context(capsys, tmp_path):
+    model = example("measurement-fee")
+    model["nodes"][4]["table"][0][1]["sd"] = 9
+    (tmp_path / "wide.json").write_text(json.dumps(model))
+    *_, context, warning = printed(capsys, "solve", str(tmp_path / "wide.json"))
+    assert context == "If supplier is new and scan is order:"
+    assert warning.startswith("Warning (tail_reversal)")
+
+
 def test_json_is_the_answer_over_http(capsys, client):
     [line] = printed(capsys, "solve", FEE, "--json")
     assert json.loads(line) == client.post("/v1/networks/solve", json=example("measurement-fee")).json()

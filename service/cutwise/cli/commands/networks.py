@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from cutwise.cli.command import Argument, operation_command
 from cutwise.cli.requests import json_value
 from cutwise.cli.solution import cutoff
-from cutwise.cli.terminal import percent, print_facts, print_table, print_warnings
+from cutwise.cli.terminal import percent, print_facts, print_line, print_table, print_warnings
 
 if TYPE_CHECKING:
+    from cutwise.contract.models import Notice
     from cutwise.decision.solution import Region
     from cutwise.networks.answers import NetworkBeliefs, NetworkSolution, PolicyEntry
 
@@ -31,14 +32,7 @@ def solve(solution: "NetworkSolution") -> None:
         gains = sorted(solution.value_of_information.items(), key=lambda item: -item[1])
         print_facts("Gain from knowing a node before the first decision", gains)
     print_warnings(solution.warnings)
-    print_warnings(
-        {
-            notice.code: notice
-            for entries in solution.policies.values()
-            for entry in entries
-            for notice in entry.warnings or ()
-        }.values()
-    )
+    _print_context_warnings([entry for entries in solution.policies.values() for entry in entries])
 
 
 @operation_command("networks query", _EVIDENCE, function="query_network", reads="the network, or the whole request")
@@ -57,6 +51,19 @@ def query(answer: "NetworkBeliefs") -> None:
     parts = [(f"  from {node}", part) for node, part in answer.utilities.items() if len(answer.utilities) > 1]
     print_facts("Given the evidence", [*chance, ("expected utility", answer.expected_utility), *parts])
     print_warnings(answer.warnings)
+
+
+def _print_context_warnings(entries: "list[PolicyEntry]") -> None:
+    """Each kind once, for the first context that has it."""
+    by_code: dict[str, list[tuple[PolicyEntry, Notice]]] = {}
+    for entry in entries:
+        for notice in entry.warnings or ():
+            by_code.setdefault(notice.code, []).append((entry, notice))
+    for (entry, notice), *others in by_code.values():
+        if entry.given:
+            context = " and ".join(f"{node} is {state}" for node, state in entry.given.items())
+            print_line(f"If {context}" + (f" (--json shows {len(others)} more like it):" if others else ":"))
+        print_warnings([notice])
 
 
 def _rows(entries: "list[PolicyEntry]") -> Iterator[list[object]]:
