@@ -106,3 +106,16 @@ class Postgres:
     def _run(self, program, *arguments):
         words = [self._binaries / program, *arguments]
         subprocess.run(words, cwd=self._folder, user=self._user, stdout=subprocess.DEVNULL, check=True)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+def begin_post(client, path, body, length=None):
+    """A socket on which a JSON POST has been sent, or only its start if `length` is more than the body's."""
+    connection = socket.create_connection((client.base_url.host, client.base_url.port), timeout=30)
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length or len(body)}\r\n\r\n"
+    connection.sendall(head.encode() + body)
+    return connection

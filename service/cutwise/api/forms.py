@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic_core import from_json
 from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import Field, File, create_form_parser
+from python_multipart.multipart import Field, File, MultipartParser, MultipartState, create_form_parser
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, quoted
@@ -45,6 +45,8 @@ def split_form(body: Path, content_type: bytes) -> tuple[Upload, dict[str, list[
         parser.finalize()
     except FormParserError as error:
         raise InputError(f"The form cannot be read ({error}). Send multipart/form-data, as curl -F does.") from None
+    if not isinstance(parser.parser, MultipartParser) or parser.parser.state != MultipartState.END:
+        raise InputError("The form stops before its closing boundary. Send it whole.")
     body.unlink()
     return _sort_parts(parts, body.with_name("upload"))
 
@@ -94,7 +96,7 @@ def _value(name: str, texts: list[str], kinds: set[str]) -> Any:
             if not takes_text:
                 raise InputError(f"{quoted(text)} is not JSON ({error}). Send this field as JSON text.", name) from None
         else:
-            if not takes_text or isinstance(value, list | dict):
+            if not takes_text or isinstance(value, list | dict) or (isinstance(value, str) and "string" in kinds):
                 return value
     if "names" in kinds and (len(texts) > 1 or "string" not in kinds):
         return texts

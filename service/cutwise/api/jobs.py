@@ -25,7 +25,7 @@ class Job:
     function: Callable[..., Any]
     arguments: tuple[Argument, ...]
     """What the function takes, in order."""
-    model: type[Model]
+    model: type[Any]
 
     def from_body(
         self, body: bytes | Path, content_type: bytes, parameters: Parameters, record: Record | None, most_values: int
@@ -58,7 +58,7 @@ class Job:
 
 
 def stored_json(answer: Result, version: int) -> bytes:
-    return b'{"version":%d,%b' % (version, memoryview(to_json(answer))[1:])
+    return b"".join((b'{"version":%d,' % version, memoryview(to_json(answer))[1:]))
 
 
 def tally(answer: Classification) -> Tally:

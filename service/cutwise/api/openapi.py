@@ -16,7 +16,7 @@ from cutwise.api.forms import field_kinds
 from cutwise.api.reply import JSON
 
 Schema = dict[str, Any]
-References = dict[tuple[type[BaseModel], JsonSchemaMode], Schema]
+References = dict[tuple[Any, JsonSchemaMode], Schema]
 
 _INTRODUCTION = """Where to put a cutoff, and what it will cost.
 
@@ -119,7 +119,7 @@ def _operation(endpoint: Endpoint, references: References, schemas: Schema) -> S
 
 def _form(schema: Schema, kinds: dict[str, set[str]]) -> Schema:
     """A form's fields are text: names as they are, and anything structured as JSON."""
-    example = next(iter(schema.get("examples", [])), {})
+    example: Schema = next(iter(schema.get("examples", [])), {})
     properties: Schema = {"file": {"type": "string", "format": "binary", "description": "The table to read."}}
     for name, field in schema["properties"].items():
         description, shown = field.get("description", ""), example.get(name)

@@ -5,7 +5,7 @@ import os
 import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -53,16 +53,18 @@ class Pool:
         finally:
             self._places_taken -= 1
 
-    async def run(self, work: Callable[..., T], arguments: tuple[Any, ...], request_id: str) -> T:
+    async def run(
+        self, work: Callable[..., T], arguments: tuple[Any, ...], request_id: str, started: asyncio.Event
+    ) -> T:
         """`work(*arguments)` in a worker. Cancelling this stops the worker."""
-        seconds, started = self._settings.max_seconds, False
+        seconds = self._settings.max_seconds
         try:
             async with asyncio.timeout(seconds), self._turns:
-                started = True
+                started.set()
                 outcome: T | WorkFailedError = await self._ask(framed((work, arguments, request_id)))
         except TimeoutError:
             limit = f"the limit of {seconds:g} s (CUTWISE_MAX_SECONDS)"
-            if started:
+            if started.is_set():
                 detail = f"The work passed {limit} and was stopped. Ask for less at a time, or raise the limit."
                 raise HttpError(503, detail, RETRY_SOON) from None
             raise HttpError(503, f"No worker came free within {limit}. Try again shortly.", RETRY_SOON) from None
@@ -77,10 +79,12 @@ class Pool:
     async def close(self) -> None:
         while self._chores:
             await asyncio.wait(self._chores)
-        await asyncio.gather(*map(_stop, self._idle))
+        for worker in self._idle:
+            _kill(worker)
+            await worker.communicate()
 
     async def _ask(self, job: bytes) -> Any:
-        self._idle = [worker for worker in self._idle if worker.returncode is None]
+        self._idle[:] = [worker for worker in self._idle if worker.returncode is None]
         worker = self._idle.pop() if self._idle else await _start()
         assert worker.stdin is not None
         assert worker.stdout is not None
@@ -96,7 +100,8 @@ class Pool:
             if reusable:
                 self._idle.append(worker)
             else:
-                self._in_background(_stop(worker))
+                _kill(worker)
+                self._in_background(worker.communicate())
                 self.keep_one_ready()
         return outcome
 
@@ -104,9 +109,9 @@ class Pool:
         if not self._turns.locked():
             async with self._turns:
                 if not self._idle:
-                    self._idle.append(await _start())
+                    self._idle.insert(0, await _start())
 
-    def _in_background(self, chore: Any) -> None:
+    def _in_background(self, chore: Coroutine[Any, Any, object]) -> None:
         task = asyncio.create_task(chore)
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
@@ -125,7 +130,6 @@ async def _start() -> Process:
     )
 
 
-async def _stop(worker: Process) -> None:
+def _kill(worker: Process) -> None:
     with suppress(ProcessLookupError):
         worker.kill()
-    await worker.communicate()

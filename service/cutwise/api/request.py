@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 # A larger body goes to a temporary file, so that the serving process never holds or copies much.
 _BYTES_IN_MEMORY = 256 * 2**10
+# Work that nobody waits for gets this long to end by itself, which is cheaper than starting a new worker.
+_GRACE_SECONDS = 0.5
 
 
 class CallerGoneError(Exception):
@@ -63,12 +65,18 @@ class Request:
         if self.held is None:
             self.held = AsyncExitStack()
             self.held.enter_context(pool.place())
-        working = asyncio.ensure_future(pool.run(work, arguments, self.id.decode()))
+        started = asyncio.Event()
+        working = asyncio.ensure_future(pool.run(work, arguments, self.id.decode(), started))
         # With the body read, the only message left to come is that the caller has gone.
         leaving = asyncio.ensure_future(self._receive())
         try:
             await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+            if not working.done() and started.is_set():
+                await asyncio.wait([working], timeout=_GRACE_SECONDS)
             if not working.done():
+                working.cancel()
+                await asyncio.wait([working])
+            if working.cancelled():
                 raise CallerGoneError
             return working.result()
         finally:

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 
 from cutwise.api import logs
 from cutwise.api.access import is_loopback
+from cutwise.api.protocol import Protocol
 from cutwise.api.settings import Settings
 from cutwise.contract.errors import InputError
 from cutwise.store.database import Database
@@ -43,6 +44,7 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
             port=settings.port,
             workers=settings.workers,
             lifespan="on",
+            http=Protocol,
             ws="none",
             log_config=None,
             access_log=False,

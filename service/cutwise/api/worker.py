@@ -11,7 +11,7 @@ from cutwise.api.errors import error_reply
 from cutwise.api.pool import LENGTH_BYTES, WorkFailedError, framed
 
 # Allocators keep what they once needed. Past this peak the worker is replaced, which gives the memory back.
-_LARGEST_PEAK_BYTES = 768 * 2**20
+_LARGEST_PEAK_BYTES = 512 * 2**20
 
 
 def main() -> None:

@@ -1,0 +1,59 @@
+"""uvicorn's HTTP protocol, with the gaps closed that callers would fall into."""
+
+import asyncio
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from cutwise.api.errors import HttpError, error_reply
+
+_MOST_HEAD_BYTES = 2**20
+
+
+class Protocol(HttpToolsProtocol):
+    """Bounds a request's head in size and time, and keeps the body of a request that offers an upgrade."""
+
+    _head_bytes = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.timeout_keep_alive_task = self.loop.call_later(self.timeout_keep_alive, self.timeout_keep_alive_handler)
+
+    def data_received(self, data: bytes) -> None:
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserUpgrade as offer:
+            self._decline_upgrade(data[offer.args[0] :])
+            return
+        except httptools.HttpParserError:
+            self.send_400_response("This is not an HTTP/1.1 request. Use plain http://, with no spaces in the URL.")
+            return
+        if self.cycle is None or self.cycle.scope is not self.scope:
+            self._head_bytes += len(data)
+            if self._head_bytes > _MOST_HEAD_BYTES:
+                self.send_400_response(f"The URL and headers pass {_MOST_HEAD_BYTES:,} bytes. Send less in them.")
+        elif not self.cycle.response_complete:
+            self._head_bytes = 0
+            self._unset_keepalive_if_required()
+
+    def send_400_response(self, msg: str) -> None:
+        reply = error_reply(HttpError(400, msg), "")
+        assert isinstance(reply.content, bytes)
+        head = b"HTTP/1.1 400 Bad Request\r\ncontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n"
+        self.transport.write(head % (reply.media_type.encode(), len(reply.content)) + reply.content)
+        self.transport.close()
+
+    def _should_upgrade(self) -> bool:
+        """Keeps uvicorn from starting on such a request, whose body the parser skips."""
+        return True
+
+    def _decline_upgrade(self, rest: bytes) -> None:
+        """Java's HttpClient offers HTTP/2 with each request. Parse the request again as if it had not."""
+        method = self.parser.get_method()
+        if method == b"CONNECT":
+            self.send_400_response("This service is no proxy. /docs lists its endpoints.")
+            return
+        lines = [b"%b %b HTTP/1.1" % (method, self.url)]
+        lines += [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+        self.parser = httptools.HttpRequestParser(self)
+        self.data_received(b"\r\n".join([*lines, b"", rest]))

@@ -1,0 +1,53 @@
+import tempfile
+import threading
+from contextlib import ExitStack, contextmanager
+
+import httpx2
+import pytest
+import uvicorn
+
+from cutwise.api import routes
+from cutwise.api.app import create_app
+from cutwise.api.protocol import Protocol
+from cutwise.api.settings import Settings
+from tests.api import trials
+from tests.servers import eventually, free_port
+
+
+@contextmanager
+def serving(folder, **settings):
+    """A client of a real socket, served from a thread, with the trial endpoints added."""
+    settings = Settings(database_url=f"sqlite:///{folder}/cutwise.db", **settings)
+    app, port = create_app(settings, [*routes.endpoints(), *trials.ROUTES]), free_port()
+    server = uvicorn.Server(uvicorn.Config(app, port=port, http=Protocol, ws="none", log_config=None, access_log=False))
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        eventually(lambda: server.started)
+        with httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
+            yield client
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(serving(tmp_path, **settings))
+
+
+@pytest.fixture(scope="session")
+def trial(tmp_path_factory):
+    """A shared server with one worker and one place in its queue."""
+    with serving(tmp_path_factory.mktemp("trial"), pool_size=1, max_queue=1, max_idle_seconds=1) as client:
+        yield client
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """Where servers in this process put their temporary files."""
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder

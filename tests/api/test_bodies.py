@@ -1,0 +1,82 @@
+import json
+import socket
+
+import pytest
+
+from tests.problems import pair, refusal
+from tests.servers import Server, begin_post, eventually
+
+JSON = {"content-type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def limited(tmp_path_factory):
+    limits = {"max_body_bytes": 400_000, "max_upload_bytes": 1000, "max_json_values": 100_000}
+    server = Server(tmp_path_factory.mktemp("limited"), **limits)
+    yield server.wait_until_up()
+    server.stop()
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_the_body_limit_is_exact(limited, chunked):
+    def post(size):
+        body = json.dumps(pair()).encode().ljust(size)
+        return limited.client.post("/v1/solve", content=iter([body]) if chunked else body, headers=JSON)
+
+    assert post(400_000).json()["thresholds"] == [pytest.approx(1)]
+    assert "CUTWISE_MAX_BODY_BYTES (now 400000)" in refusal(post(400_001), 413)["detail"]
+    eventually(lambda: not list(limited.scratch.iterdir()))
+
+
+def test_a_declared_length_over_the_limit_is_refused_before_the_body_comes(limited):
+    with begin_post(limited.client, "/v1/solve", b"", length=10**12) as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_values_are_counted_before_they_are_parsed(limited):
+    body = b'{"observations":[' + b"1," * 150_000 + b"1]}"
+    assert "CUTWISE_MAX_JSON_VALUES" in refusal(limited.client.post("/v1/classify", content=body), 422)["detail"]
+
+
+def test_a_large_body_gets_the_same_answer_as_a_small_one(client):
+    def classify(copies):
+        return client.post("/v1/classify", json={"problem": pair(), "observations": [0.25, 1.5] * copies}).json()
+
+    small, large = classify(1), classify(50_000)
+    assert large["actions"] == ["low", "high"] * 50_000
+    assert large["posteriors"]["high"] == small["posteriors"]["high"] * 50_000
+
+
+@pytest.mark.parametrize("sent", [10, 300_000])
+def test_a_body_that_stops_arriving_is_given_up(trial, scratch, sent):
+    with begin_post(trial, "/v1/solve", b" " * sent, length=10**6) as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 408")
+    eventually(lambda: not list(scratch.iterdir()))
+
+
+def test_a_caller_who_vanishes_in_mid_body_leaves_nothing_behind(trial, scratch):
+    with begin_post(trial, "/v1/solve", b" " * 300_000, length=10**6):
+        eventually(lambda: list(scratch.iterdir()))
+    eventually(lambda: not list(scratch.iterdir()))
+
+
+def test_a_caller_who_stops_reading_is_given_up(trial, scratch):
+    body = json.dumps({"problem": pair(), "observations": [0.25] * 500_000}).encode()
+    with begin_post(trial, "/v1/classify", body) as connection:
+        assert connection.recv(12, socket.MSG_WAITALL) == b"HTTP/1.1 200"
+        eventually(lambda: not list(scratch.iterdir()))
+
+
+def test_an_offer_to_upgrade_is_ignored(limited):
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABk"}
+    for _ in range(2):
+        assert limited.client.post("/v1/solve", json=pair(), headers=offer).json()["thresholds"] == [pytest.approx(1)]
+
+
+@pytest.mark.parametrize("start", [b"NOT HTTP\r\n\r\n", b"GET / HTTP/1.1\r\nX: ".ljust(2**20 + 1, b"x")], ids=len)
+def test_a_broken_or_endless_head_gets_problem_details(limited, start):
+    with socket.create_connection(("127.0.0.1", limited.port), timeout=30) as connection:
+        connection.sendall(start)
+        head, body = connection.makefile("rb").read().split(b"\r\n\r\n")
+    assert b"application/problem+json" in head
+    assert json.loads(body)["status"] == 400

@@ -1,0 +1,89 @@
+"""The server as a process: metrics, logs and stopping."""
+
+import json
+import subprocess
+
+import httpx2
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.problems import pair
+from tests.servers import begin_post, eventually, is_running
+
+
+def total(text, name, **labels):
+    samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
+    return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
+
+
+def children(server):
+    return subprocess.check_output(["pgrep", "-P", str(server.process.pid)]).split()
+
+
+def test_metrics_add_up_over_several_workers(start_server):
+    server = start_server(workers=2)
+    server.client.put("/v1/classifiers/a", json=pair())
+    calls, processes = [], set()
+
+    def both_have_answered():
+        # A new connection each time, so that either process may take it.
+        response = httpx2.post(f"{server.url}/v1/classifiers/a/classify", json={"observations": [0, 2, 99, None]})
+        calls.append(response.status_code)
+        processes.add(response.headers["x-request-id"].partition("-")[0])
+        return len(processes) == 2
+
+    eventually(both_have_answered, seconds=60)
+    server.client.post("/v1/classifiers/a/classify", json={"observations": [0] * 100_000})
+    text, route, count = server.client.get("/metrics").text, "/v1/classifiers/{name}/classify", len(calls)
+    assert total(text, "cutwise_requests_total", route=route, status="200") == count + 1
+    assert total(text, "cutwise_request_seconds_count", route=route) == count + 1
+    assert total(text, "cutwise_actions_total", classifier="a", action="low") == count + 100_000
+    assert total(text, "cutwise_actions_total", classifier="a", action="high") == 2 * count
+    assert total(text, "cutwise_outliers_total", classifier="a") == count
+
+
+def test_strange_requests_make_no_new_series(client):
+    client.request("BREW", "/coffee-1")
+    client.post("/v1/classifiers/coffee-2/classify", json={"observations": [1]})
+    text = client.get("/metrics").text
+    assert "coffee" not in text
+    assert "BREW" not in text
+
+
+def test_the_log_is_json_with_no_keys_or_observations(start_server):
+    server = start_server(api_key="right-secret")
+    key = {"authorization": "Bearer right-secret"}
+    server.client.put("/v1/classifiers/a", json=pair(), headers=key)
+    path = "/v1/classifiers/a/classify"
+    server.client.post(path, json={"observations": [0.123456]}, headers=key | {"x-request-id": "part-9"})
+    server.client.post(path, json={"observations": ["0.123456"]}, headers=key)
+    server.client.post(f"{path}?key=right-secret", headers={"authorization": "Bearer wrong-secret"})
+    server.client.get("/%22%0A")
+    server.stop()
+    text = server.log.read_text()
+    (line,) = [line for line in map(json.loads, text.splitlines()) if line.get("request_id") == "part-9"]
+    assert (line["method"], line["path"], line["status"], line["version"]) == ("POST", path, 200, 1)
+    assert "secret" not in text
+    assert "0.123456" not in text
+
+
+def test_stopping_finishes_the_calls_in_hand(start_server):
+    server = start_server()
+    body = json.dumps(pair()).encode().rjust(400_000)
+    with begin_post(server.client, "/v1/solve", body[:300_000], length=len(body)) as connection:
+        eventually(lambda: list(server.scratch.iterdir()))
+        workers = children(server)
+        server.process.terminate()
+        eventually(lambda: "Shutting down" in server.log.read_text())
+        connection.sendall(body[300_000:])
+        assert b'"thresholds":[' in connection.makefile("rb").read()
+    server.process.wait()
+    assert not any(is_running(int(pid)) for pid in workers)
+    assert not list(server.scratch.iterdir())
+
+
+def test_workers_end_with_a_server_that_is_killed(start_server):
+    server = start_server()
+    server.client.put("/v1/classifiers/a", json=pair())
+    (worker,) = children(server)
+    server.process.kill()
+    eventually(lambda: not is_running(int(worker)))

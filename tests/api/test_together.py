@@ -1,0 +1,63 @@
+import asyncio
+
+import numpy as np
+import pytest
+
+from cutwise.api.jobs import stored_json
+from cutwise.api.metrics import Metrics
+from cutwise.api.together import Together
+from cutwise.contract.errors import InputError
+from cutwise.contract.reading import read
+from cutwise.decision.batch import Batch
+from cutwise.decision.problem import Problem
+from cutwise.decision.solve import solve
+from cutwise.store.records import Record
+from cutwise.store.rules import StoredRule, draft
+from tests.problems import pair
+
+FAMILIES = {
+    "normal": lambda k: {"mean": k, "sd": 1 + k / 3},
+    "gamma": lambda k: {"shape": 1 + k, "rate": 1},
+    "student_t": lambda k: {"df": 3, "location": k, "scale": 1},
+    "weibull": lambda k: {"shape": 2, "scale": 1 + k},
+    "histogram": lambda k: {"edges": [0, 1, 2, 5 + k], "weights": [1, 2 + k, 3]},
+    "empirical": lambda k: {"values": [k, k + 0.5, k + 1.25, k + 3]},
+    "kde": lambda k: {"values": np.linspace(k, k + 3, 40).tolist(), "bandwidth": 0.4},
+}
+
+
+def stored(problem):
+    problem = read(Problem, problem)
+    return StoredRule.of(Record("name", 7, "", *draft(problem, solve(problem))))
+
+
+def answered_together(rule, batches, metrics):
+    async def call():
+        together = Together(metrics)
+        return await asyncio.gather(*(together.classify(rule, batch) for batch in batches), return_exceptions=True)
+
+    return asyncio.run(call())
+
+
+@pytest.mark.parametrize("classes", [2, 7, 12])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_company_changes_no_byte_of_an_answer(family, classes):
+    shapes = [{"name": f"c{k}", "distribution": {"family": family, **FAMILIES[family](k)}} for k in range(classes)]
+    rule = stored({"classes": shapes, "valid_range": {"upper": 1e30}})
+    chance = np.random.default_rng(0)
+    values = [*chance.normal(3, 4, 200).tolist(), *[None, -1e20, 1e20, 1e40] * 5]
+    batches = [
+        Batch(observations=chance.choice(values, size).tolist(), include_posteriors=bool(chance.random() < 0.8))
+        for size in chance.choice([0, 1, 1, 1, 3, 50], 60)
+    ]
+    alone = [stored_json(rule.classifier.classify(batch), 7) for batch in batches]
+    assert answered_together(rule, batches, Metrics()) == alone
+
+
+def test_one_bad_call_does_not_spoil_the_others():
+    good, bad = Batch(observations=[0.0]), Batch(observations=[0.0], stakes=[1.0], costs_per_stake=[[1.0]])
+    metrics = Metrics()
+    first, second, third = answered_together(stored(pair()), [good, bad, good], metrics)
+    assert isinstance(second, InputError)
+    assert first == third
+    assert b'cutwise_actions_total{action="low",classifier="name"} 2.0' in metrics.render()

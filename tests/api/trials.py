@@ -1,0 +1,65 @@
+"""Endpoints that put the service's machinery on trial. The pool's workers import this module."""
+
+import os
+import signal
+import time
+from pathlib import Path
+from typing import Literal
+
+from cutwise.api.declare import post
+from cutwise.api.forms import Upload
+from cutwise.api.reply import Reply, attachment
+from cutwise.contract.models import Model, Range, Result
+
+
+class Chore(Model):
+    seconds: float = 0
+    mark: str | None = None
+    then: Literal["answer", "die", "fail", "swell"] = "answer"
+    padding: str = ""
+
+
+class Done(Result):
+    pid: int
+
+
+def work(chore: Chore) -> Done:
+    if chore.mark:
+        Path(chore.mark).write_text(str(os.getpid()))
+    time.sleep(chore.seconds)
+    if chore.then == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if chore.then == "fail":
+        raise ValueError(chore.padding)
+    if chore.then == "swell":
+        _ = b"x" * (600 * 2**20)
+    return Done(pid=os.getpid())
+
+
+class Form(Model):
+    label: str | None = None
+    features: list[str] | None = None
+    order: Literal["auto"] | list[str] | None = None
+    valid_range: Range | None = None
+    bootstrap: int | None = None
+    verbose: bool | None = None
+
+
+class Received(Result):
+    name: str
+    text: str
+    form: Form
+
+
+def receive(upload: Upload, form: Form) -> Received:
+    return Received(name=upload.name, text=upload.path.read_text(), form=form)
+
+
+def send_back(upload: Upload, _form: Form) -> Reply:
+    return Reply(upload.path, "text/csv", headers=[attachment(upload.name)])
+
+
+ROUTES = [
+    post(f"/v1/{function.__name__}", function, name=function.__name__, tag="Trials", summary="A trial")
+    for function in (work, receive, send_back)
+]

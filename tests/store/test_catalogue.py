@@ -1,0 +1,63 @@
+import asyncio
+import threading
+
+import pytest
+
+from cutwise.contract.reading import read
+from cutwise.decision.problem import Problem
+from cutwise.decision.solve import solve
+from cutwise.store import queries
+from cutwise.store.catalogue import Catalogue
+from cutwise.store.database import Database
+from cutwise.store.records import Expectation
+from cutwise.store.rules import draft
+from tests.problems import pair
+
+
+def drafted(cut):
+    problem = read(Problem, pair(cut))
+    return draft(problem, solve(problem))
+
+
+@pytest.fixture
+def with_catalogue(tmp_path):
+    async def run(steps):
+        catalogue = Catalogue(Database(f"sqlite:///{tmp_path}/cutwise.db"), cache_bytes=100_000)
+        async with catalogue.watching():
+            await steps(catalogue)
+
+    return lambda steps: asyncio.run(run(steps))
+
+
+def test_memory_holds_only_the_rules_used_last(with_catalogue):
+    async def steps(catalogue):
+        for name in "abcdefghijkl":
+            await catalogue.put(name, drafted(1), Expectation())
+            await catalogue.load((name, None))
+            assert catalogue.loaded(("a", None))
+        assert not catalogue.loaded(("b", None))
+        assert catalogue.loaded(("l", None))
+
+    with_catalogue(steps)
+
+
+def test_a_read_overtaken_by_a_write_is_not_kept(with_catalogue, monkeypatch):
+    has_read, may_return, get = threading.Event(), threading.Event(), queries.get
+
+    def slow_get(*arguments):
+        record = get(*arguments)
+        has_read.set()
+        may_return.wait()
+        return record
+
+    async def steps(catalogue):
+        await catalogue.put("a", drafted(1), Expectation())
+        loading = asyncio.create_task(catalogue.load(("a", None)))
+        await asyncio.to_thread(has_read.wait)
+        await catalogue.put("a", drafted(2), Expectation())
+        may_return.set()
+        assert (await loading).record.version == 1
+        assert catalogue.loaded(("a", None)) is None
+
+    monkeypatch.setattr(queries, "get", slow_get)
+    with_catalogue(steps)

@@ -1,0 +1,108 @@
+"""Real servers under writers, crashes and outages."""
+
+import itertools
+import resource
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import pytest
+
+from tests.problems import pair, refusal
+from tests.servers import environment, eventually
+
+URL = "/v1/classifiers/line"
+
+
+def classify(server):
+    return server.client.post(f"{URL}/classify", json={"observations": [0]})
+
+
+def test_two_servers_share_versions_and_a_kill_loses_no_acknowledged_write(start_server, database_url):
+    with ThreadPoolExecutor(6) as threads:
+        doomed, survivor = threads.map(lambda _: start_server(database_url=database_url), range(2))
+        cuts, acknowledged, refused = itertools.count(), [], []
+
+        def write(server):
+            while len(acknowledged) < 90 and not refused:
+                try:
+                    response = server.client.put(URL, json=pair(cut := next(cuts)))
+                except httpx2.TransportError:
+                    return
+                (acknowledged if response.status_code == 201 else refused).append((response.json(), cut, server))
+
+        writers = [threads.submit(write, server) for server in (doomed, survivor) * 3]
+        eventually(lambda: refused or len(acknowledged) >= 40)
+        doomed.process.kill()
+        for writer in writers:
+            writer.result()
+    assert not refused
+    assert len({answer["version"] for answer, _, _ in acknowledged}) == len(acknowledged) >= 90
+    for answer, cut, _ in acknowledged:
+        stored = survivor.client.get(URL, params={"version": answer["version"]}).json()
+        assert stored["solution"]["thresholds"] == [pytest.approx(cut, abs=1e-9)]
+    numbers = [item["version"] for item in survivor.client.get(f"{URL}/versions?limit=1000").json()["items"]]
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
+def test_a_change_reaches_another_server_within_a_second(start_server, database_url):
+    writer, reader = (start_server(database_url=database_url) for _ in range(2))
+    writer.client.put(URL, json=pair(1))
+    assert classify(reader).json()["version"] == 1
+    writer.client.put(URL, json=pair(-1))
+    time.sleep(1)
+    assert classify(reader).json()["actions"] == ["high"]
+    writer.client.delete(URL)
+    time.sleep(1)
+    refusal(classify(reader), 404)
+
+
+def test_replicas_may_migrate_at_once(database_url):
+    words, env = [sys.executable, "-m", "cutwise", "migrate"], environment(database_url=database_url)
+    migrations = [subprocess.Popen(words, env=env, stdout=subprocess.DEVNULL) for _ in range(3)]
+    assert [migration.wait() for migration in migrations] == [0, 0, 0]
+
+
+def test_the_service_outlasts_its_database(start_server, postgres, postgres_url):
+    server = start_server(database_url=postgres_url.replace("cutwise@", "cutwise:password-1@"))
+    server.client.put(URL, json=pair(1))
+    assert classify(server).status_code == 200
+    postgres.stop("immediate")
+    try:
+        assert "database" in refusal(server.client.get("/readyz"), 503)["detail"]
+        assert "retry-after" in (write := server.client.put(URL, json=pair(2))).headers
+        refusal(write, 503)
+        assert classify(server).json()["version"] == 1
+        assert server.client.post("/v1/solve", json=pair()).status_code == 200
+        latecomer = start_server(database_url=postgres_url)
+        refusal(classify(latecomer), 503)
+    finally:
+        postgres.start()
+    eventually(lambda: server.client.get("/readyz").is_success)
+    assert server.client.put(URL, json=pair(2)).json()["version"] == 2
+    assert classify(latecomer).json()["version"] == 2
+    assert "password-1" not in server.log.read_text()
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux to limit a running process's files")
+def test_a_full_disk_refuses_writes_and_loses_nothing(start_server):
+    server = start_server()
+    server.client.put(URL, json=pair(1))
+    before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100, before[1]))
+    refusal(server.client.put(URL, json=pair(2)), 503)
+    assert "disk" in refusal(server.client.post("/v1/solve", content=b" " * 300_000), 503)["detail"]
+    assert classify(server).json()["version"] == 1
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
+    assert server.client.put(URL, json=pair(2)).json()["version"] == 2
+
+
+def test_lowering_a_limit_does_not_lock_stored_rules_away(start_server, tmp_path):
+    url = f"sqlite:///{tmp_path}/cutwise.db"
+    start_server(database_url=url).client.put(URL, json=pair(1))
+    server = start_server(database_url=url, max_classes=1)
+    refusal(server.client.put(URL, json=pair(2)), 422)
+    assert classify(server).json()["actions"] == ["low"]
+    assert server.client.post(f"{URL}/classify", json={"observations": [0] * 50_000}).status_code == 200
