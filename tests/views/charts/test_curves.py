@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+import cutwise
+from tests.views.charts.subjects import TRIAL, TWO, TWO_THRESHOLD, curves, normal, problem, sample
+
+
+def test_posteriors_follow_bayes():
+    b = curves(cutwise.chart("posteriors", TWO), "posteriors")["b"]
+    assert b["posterior"] == pytest.approx(1 / (1 + 4 * np.exp(2 - 2 * b["x"])))
+
+
+def test_posteriors_of_counts_hold_between_whole_numbers():
+    counts = problem({"family": "poisson", "mean": 1}, {"family": "poisson", "mean": 3})
+    b = curves(cutwise.chart("posteriors", counts), "posteriors")["b"]
+    assert b["posterior"] == pytest.approx(1 / (1 + np.exp(2) / 3 ** np.floor(b["x"] + 0.5)))
+
+
+def test_posteriors_have_a_gap_where_no_class_can_be():
+    apart = problem({"family": "uniform", "lower": 0, "upper": 1}, {"family": "uniform", "lower": 2, "upper": 3})
+    a = curves(cutwise.chart("posteriors", apart), "posteriors")["a"]
+    assert np.isnan(a["posterior"][(a["x"] > 1.01) & (a["x"] < 1.99)]).all()
+    assert (a["posterior"][(a["x"] > 0) & (a["x"] < 1)] == 1).all()
+
+
+def test_utility_is_that_of_each_cutoff_and_peaks_at_the_threshold():
+    curve = curves(cutwise.chart("utility", TWO), "utility")["Moving a threshold"]
+    x, y = curve["x"], curve["utility"]
+    unclipped = y > np.nanmin(y)
+    assert y[unclipped] == pytest.approx((-0.8 * stats.norm.sf(x) - 2 * stats.norm.cdf(x, 2))[unclipped])
+    assert x[np.nanargmax(y)] == pytest.approx(TWO_THRESHOLD)
+
+
+def test_one_threshold_moves_while_the_other_stays():
+    curve = curves(cutwise.chart("utility", problem(normal(0), normal(2), normal(4))), "utility")["Moving threshold 2"]
+    errors = 2 * stats.norm.sf(1) + stats.norm.sf(curve["x"], 2) + stats.norm.cdf(curve["x"], 4)
+    assert curve["utility"] == pytest.approx(-errors / 3)
+    assert curve["x"].min() > 1
+
+
+def test_utility_without_a_threshold_shows_why_there_is_none():
+    alike = problem(normal(0), normal(0), priors=[0.9, 0.1])
+    curve = curves(cutwise.chart("utility", alike), "utility")["Moving a threshold"]
+    assert curve["utility"] == pytest.approx(-0.9 * stats.norm.sf(curve["x"]) - 0.1 * stats.norm.cdf(curve["x"]))
+
+
+@pytest.mark.parametrize("positive", ["a", "b"])
+def test_roc_of_two_normals_and_the_rules_place_on_it(positive):
+    spec = cutwise.chart("roc", TWO, positive=positive)
+    curve, (dot,) = curves(spec, "roc")[positive], spec["datasets"]["rule"]
+    assert curve["tpr"] == pytest.approx(stats.norm.cdf(stats.norm.ppf(curve["fpr"]) + 2), abs=1e-6)
+    assert dot["y"] == pytest.approx(stats.norm.cdf(stats.norm.ppf(dot["x"]) + 2))
+    assert dot["y"] == pytest.approx(stats.norm.cdf(TWO_THRESHOLD if positive == "a" else 2 - TWO_THRESHOLD))
+    assert f"{stats.norm.cdf(np.sqrt(2)):.3f}" in spec["description"]
+
+
+@pytest.mark.parametrize("rows", [30, 20_000])
+def test_roc_of_samples_with_ties_has_scikit_learns_area(rows):
+    random = np.random.default_rng(rows)
+    low, high = random.normal(0, 1, rows).round(1), random.normal(1, 1, rows).round(1)
+    curve = curves(cutwise.chart("roc", problem(sample(low), sample(high))), "roc")["b"]
+    expected = roc_auc_score([0] * rows + [1] * rows, [*low, *high])
+    assert np.trapezoid(curve["tpr"], curve["fpr"]) == pytest.approx(expected, abs=1e-5)
+
+
+def test_roc_of_a_two_sided_rule_moves_both_sides():
+    curve = curves(cutwise.chart("roc", problem(normal(0), normal(0, 3))), "roc")["b"]
+    assert curve["tpr"] == pytest.approx(2 * stats.norm.sf(stats.norm.isf(curve["fpr"] / 2) / 3), abs=0.03)
+
+
+def test_roc_shows_each_of_three_classes():
+    assert list(curves(cutwise.chart("roc", problem(normal(0), normal(2), normal(4))), "roc")) == ["a", "b", "c"]
+
+
+def test_net_benefit_follows_its_formula():
+    drawn = curves(cutwise.chart("decision_curve", TWO), "net_benefit")
+    risk = drawn["Act on all"]["risk"][1:40]
+    odds = risk / (1 - risk)
+
+    def benefit(cutoff):
+        return 0.2 * stats.norm.sf(cutoff, 2) - 0.8 * stats.norm.sf(cutoff) * odds
+
+    best = benefit(1 + np.log(4 * odds) / 2)
+    assert drawn["Best cutoff for each risk"]["net_benefit"][1:40] == pytest.approx(best, abs=1e-5)
+    assert drawn["This rule"]["net_benefit"][1:40] == pytest.approx(benefit(TWO_THRESHOLD))
+    assert drawn["Act on all"]["net_benefit"][1:40] == pytest.approx(benefit(-np.inf))
+
+
+def test_grade_efficiency_and_its_cut_size():
+    spec = cutwise.chart("grade_efficiency", trial=TRIAL)
+    drawn = curves(spec, "curves")
+    assert drawn["Measured"]["size"] == pytest.approx([2, 8, 32])
+    assert drawn["Measured"]["share"] == pytest.approx([0.2, 0.5, 0.9])
+    assert drawn["Without the bypass"]["share"] == pytest.approx([0, 0.375, 0.875])
+    assert spec["datasets"]["cut_size"] == [{"size": pytest.approx(8), "label": "Cut size 8"}]
