@@ -1,20 +1,24 @@
 """`cutwise classify`."""
 
 import math
+import sys
 from argparse import Namespace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
-from cutwise.cli.requests import answer_object, read_problem
-from cutwise.cli.terminal import Figure, percent, print_table
+from cutwise.cli.requests import answer_object, json_value, read_problem
+from cutwise.cli.table_options import TABLE_OPTIONS, table_options
+from cutwise.cli.terminal import Figure, percent, print_line, print_table
 from cutwise.contract.errors import InputError, quoted
 
 if TYPE_CHECKING:
     from cutwise.decision.batch import Classification
 
 _MISSING = ("", "null", "na")
+_ENDINGS = {".csv", ".tsv", ".xlsx", ".json", ".parquet", ".arrow", ".arrows"}
 
 
 @command(
@@ -25,23 +29,73 @@ _MISSING = ("", "null", "na")
         nargs="*",
         default=[],
         metavar="OBSERVATION",
-        help="a number, null for a missing one, or a row such as 1.5,20 for several features",
+        help="a number, null for a missing one, or a row such as 1.5,20 for several features; "
+        "or one table (CSV, xlsx, Parquet or Arrow), which is written out again with the answers added",
     ),
     Argument(
         "--no-posteriors", dest="include_posteriors", action="store_false", default=None, help="give only the actions"
     ),
     JSON,
+    Argument("-o", "--output", type=Path, help="with a table: the file to write (default: standard output)"),
+    Argument(
+        "--features",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help="with a table: the column of each feature (default: the problem's features)",
+    ),
+    Argument("--stake", metavar="COLUMN", help="with a table: the column of amounts at stake"),
+    Argument("--costs-per-stake", type=json_value, metavar="JSON", help="the costs per unit of stake"),
+    *TABLE_OPTIONS,
 )
 def classify(given: Namespace) -> None:
-    """Give each observation its action, and the probability of each class."""
+    """Give observations, or a table's rows, their actions and posteriors."""
     data = read_problem(given.file)
+    fields = {"include_posteriors": given.include_posteriors, "costs_per_stake": given.costs_per_stake}
+    for_tables = {"features": given.features, "stake": given.stake, **table_options(given)}
+    if len(given.observations) == 1 and _names_a_file(given.observations[0]):
+        _classify_table(given, data, fields | for_tables)
+        return
+    for name, value in {"output": given.output, **for_tables}.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} is for a table. Name one after the problem, or leave it out.")
     observations = [_observation(text) for text in given.observations]
     if not observations and "observations" not in data:
         raise InputError("There is nothing to classify. Add observations, as in: cutwise classify problem.json 3.1 7")
-    answer = answer_object(
-        cutwise.classify, data, observations=observations, include_posteriors=given.include_posteriors
-    )
+    answer = answer_object(cutwise.classify, data, observations=observations, **fields)
     print_answer(answer, partial(_print_actions, observations or data["observations"]), given.json)
+
+
+def _names_a_file(text: str) -> bool:
+    try:
+        _observation(text)
+    except InputError:
+        return Path(text).exists() or Path(text).suffix[1:].isalpha()
+    return False
+
+
+def _classify_table(given: Namespace, data: dict[str, Any], fields: dict[str, Any]) -> None:
+    from cutwise.contract.operation import Operation
+    from cutwise.tables.classified import classify_file
+    from cutwise.tables.forms import ClassifyForm
+
+    source, output = Path(given.observations[0]), given.output
+    if given.json:
+        raise InputError("A table is answered with a table. Leave out --json.")
+    if output and output.exists() and output.samefile(source):
+        raise InputError(f"The answer would overwrite {quoted(source.name)}, which it is read from. Name another file.")
+    table = answer_object(Operation(ClassifyForm, partial(classify_file, source), ()), data, **fields)
+    if output:
+        if output.suffix.lower() in _ENDINGS - {table.suffix}:
+            raise InputError(f"This table is answered as {table.suffix}. End the output's name in that.")
+        output.write_bytes(table.content)
+    elif not sys.stdout.isatty():
+        sys.stdout.buffer.write(table.content)
+    elif table.suffix == ".csv":
+        for line in table.content.decode("utf-8-sig").splitlines():
+            print_line(line)
+    else:
+        raise InputError(f"A terminal cannot show a {table.suffix} file. Name a file with --output.")
 
 
 def _observation(text: str) -> float | list[float | None] | None:

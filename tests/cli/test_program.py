@@ -1,0 +1,101 @@
+"""What all subcommands share: help, reading a request, refusals and the terminal."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cutwise.cli import main
+from cutwise.cli.program import all_commands
+
+CUTWISE = [sys.executable, "-m", "cutwise"]
+
+
+def test_help_loads_no_library():
+    script = "import sys; from cutwise.cli import main; main(['--help']); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "solve" in printed
+    assert not {"numpy", "pydantic", "rich", "polars", "sqlalchemy", "starlette"} & set(printed.split())
+
+
+@pytest.mark.parametrize("command", all_commands(), ids=lambda command: command.name)
+def test_each_command_describes_itself(command, run, capsys):
+    assert command.summary.endswith(".")
+    assert command.summary in run().out
+    with pytest.raises(SystemExit, match="0"):
+        main([*command.name.split(), "--help"])
+    assert f"usage: cutwise {command.name}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("words", "meant"), [(["slove"], "solve"), (["networks", "slove"], "networks solve")])
+def test_a_misspelt_command_gets_the_nearest(run, words, meant):
+    assert f"Did you mean '{meant}'?" in run(*words, "problem.json").refusal
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_files_as_windows_saves_them(run, problem, encoding):
+    problem["classes"][0]["name"] = "größe"
+    Path("saved.json").write_text(json.dumps(problem, ensure_ascii=False, indent=1), encoding, newline="\r\n")
+    assert run("solve", "saved.json", "--json").json["classes"] == ["größe", "high"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is not JSON"),
+        (b'{"classes": [1,]}', "line 1 column 16"),
+        (b'{"abstain_cost": NaN}', "is not JSON"),
+        (b"[" * 100_000, "is not JSON"),
+        (b"[1]", "Give one JSON object"),
+        ('{"größe": 1}'.encode("cp1252"), "Save it as JSON in UTF-8"),
+    ],
+    ids=["empty", "comma", "nan", "deep", "list", "cp1252"],
+)
+def test_a_file_that_is_no_json_object(run, content, message):
+    Path("saved.json").write_bytes(content)
+    assert message in run("solve", "saved.json").refusal
+
+
+@pytest.mark.parametrize("name", ["absent.json", "."])
+def test_a_file_that_cannot_be_read(run, name):
+    assert run("solve", name).refusal.startswith(f"cutwise: {name}: ")
+
+
+def test_a_refusal_points_into_the_file_as_it_was_written(run, problem):
+    problem["classes"][1]["distribution"]["sd"] = -1
+    assert run("export", problem).refusal.startswith("cutwise: /classes/1/distribution/sd: ")
+    assert run("export", {"problem": problem}).refusal.startswith("cutwise: /problem/classes/1/distribution/sd: ")
+
+
+def test_a_saved_answer_stands_for_its_problem(run, problem):
+    saved = {"name": "line-1", "version": 3, "problem": problem, "solution": {}}
+    assert run("classify", saved, "1.5", "--json").json["actions"] == ["high"]
+
+
+def test_names_stay_text(run, problem):
+    problem["classes"][0]["name"] = "[/bold]:smile:\x1b[2J\n\u202e"
+    for outcome in (run("solve", problem), run("classify", problem, "0"), run("solve", {"\x1b[2J": 1})):
+        printed = outcome.out + outcome.err
+        assert r"\x1b[2J" in printed
+        assert not {"\x1b", "\u202e"} & set(printed)
+    assert r"[/bold]:smile:\x1b[2J\n\u202e" in run("solve", problem).out
+
+
+def test_standard_input_and_a_terminal_without_unicode(problem):
+    problem["classes"][0]["name"] = "低"
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.check_output([*CUTWISE, "solve", "-"], input=json.dumps(problem).encode(), env=ascii_only)
+    assert rb"\u4f4e" in printed
+
+
+def test_a_closed_pipe_is_no_error_to_report(problem):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*CUTWISE, "solve", "-"], **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(json.dumps(problem).encode())
+        process.stdin.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141
