@@ -18,6 +18,8 @@ _OVERLAP = 3
 # How far from a breakpoint at zero its sides are read: still a normal double after division by a scale.
 NEAREST_TO_ZERO = 1e-280
 _HUGE_LOG = 1e300
+# Counts that spread wider than this are tabulated at their scan points alone.
+_MOST_COUNTS = 200_000
 
 
 class Scan(NamedTuple):
@@ -40,6 +42,7 @@ class Line:
         self.discrete = laws[0].discrete
         self._points: Floats | None = None
         self._scan: Scan | None = None
+        self._every_cut: Cumulative | None = None
         self._last_masses: tuple[list[float], Floats] | None = None
 
     def log_densities(self, x: Floats) -> Floats:
@@ -84,6 +87,23 @@ class Line:
     def cumulative(self, cuts: Floats) -> Cumulative:
         return _accumulated(cuts, self.masses_between(cuts))
 
+    def every_cut(self) -> Cumulative:
+        """On a discrete line, a cut between each two neighbouring atoms."""
+        if self._every_cut is None:
+            atoms = self.points()
+            if (span := atoms[-1] - atoms[0]) <= _MOST_COUNTS // len(self.laws):
+                atoms = np.union1d(atoms, np.ceil(atoms[0]) + np.arange(span))
+            atoms = self.support(atoms)
+            self._every_cut = self.cumulative(midpoint(atoms[:-1], atoms[1:]))
+        return self._every_cut
+
+    def spacing_at(self, x: Floats) -> Floats:
+        """The distance between scan points near each of these: a local scale."""
+        points = self.points()
+        after = points.searchsorted(x)
+        spacing: Floats = (points.take(after + 2, mode="clip") - points.take(after - 3, mode="clip")) / 5
+        return spacing
+
     def quantiles(self, tail: float, *, upper: bool = False) -> Floats:
         """One for each class."""
         return np.concatenate([law.quantiles(np.array([tail]), upper=upper) for law in self.laws])
@@ -100,8 +120,7 @@ class SampleLine(Line):
         self.values, self.counts = values, np.asarray(counts, dtype=np.float64)
         self.totals = self.counts.sum(axis=1, keepdims=True)
         self._sizes = sizes or [None] * len(counts)
-        self._every_cut: Cumulative | None = None
-        self.discrete, self._last_masses = True, None
+        self.discrete, self._last_masses, self._every_cut = True, None, None
 
     @property
     def laws(self) -> Sequence[Law]:  # type: ignore[override]

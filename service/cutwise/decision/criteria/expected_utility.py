@@ -1,22 +1,92 @@
-"""The highest expected utility."""
+"""The highest expected utility, within any limits."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from cutwise.decision.criteria.base import BaseCriterion
-from cutwise.decision.task import Choice, Task
+from pydantic import Field
+
+from cutwise.contract.errors import InputError
+from cutwise.decision.criteria.base import BaseCriterion, example
+from cutwise.decision.criteria.limit import ON_PAPER, Limit, limited_goal
+from cutwise.decision.goals.goal import Goal
+from cutwise.decision.goals.pursuit import Outcome, marginal_prices, pursue
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.search.shape import Shape
+from cutwise.decision.task import Choice, Findings, Task
 
 
 class ExpectedUtility(BaseCriterion):
     """The highest expected utility, which is the lowest expected cost."""
 
+    model_config = example("expected_utility")
+
     type: Literal["expected_utility"]
     """The criterion's name."""
+    limits: Annotated[list[Limit], Field(max_length=20)] | None = None
+    """Probabilities that the rule must keep within."""
 
     @property
     def is_plain(self) -> bool:
-        return True
+        return not self.limits
+
+    def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
+        for position, limit in enumerate(self.limits or []):
+            limit.check(payoffs, "criterion", "limits", position)
+
+    def goal(self, task: Task) -> Goal:
+        return limited_goal(task, task.losses, self.limits or [])
 
     def choose(self, task: Task) -> Choice:
         shape = task.shape("free")
         rule, ties = shape.best(task.losses)
-        return Choice(rule, shape.order, ties)
+        if not (limits := self.limits):
+            return Choice(rule, shape.order, ties)
+        goal = self.goal(task)
+        if not ties and _meets(task, limits, Outcome(rule, ties)):
+            return Choice(rule, shape.order, ties, lambda: Findings(shadow_prices=[0.0] * len(limits)))
+        outcome = pursue(shape, goal)
+        if not _meets(task, limits, outcome):
+            raise _out_of_reach(task, shape, limits)
+        return Choice(outcome.rule, shape.order, outcome.ties, lambda: _findings(task, shape, goal, limits, outcome))
+
+
+def _meets(task: Task, limits: list[Limit], outcome: Outcome) -> bool:
+    confusion = task.confusion(outcome.rule)
+    return all(limit.value(task, confusion) <= limit.max * ON_PAPER**2 for limit in limits)
+
+
+def _findings(task: Task, shape: Shape, goal: Goal, limits: list[Limit], outcome: Outcome) -> Findings:
+    confusion = task.confusion(outcome.rule)
+    prices = []
+    for limit, price in zip(limits, marginal_prices(shape, goal, outcome).tolist(), strict=True):
+        among = limit.fraction(task)[1]
+        prices.append(price if among is None else price * float((among * confusion).sum()))
+    return Findings(shadow_prices=prices, notices=outcome.notices("expected utility"))
+
+
+def _out_of_reach(task: Task, shape: Shape, limits: list[Limit]) -> InputError:
+    """Names the first limit that cannot join those before it."""
+    for position, limit in enumerate(limits):
+        earlier = limits[:position]
+        if position + 1 < len(limits) and _meets(
+            task, [*earlier, limit], pursue(shape, limited_goal(task, task.losses, [*earlier, limit]))
+        ):
+            continue
+        counted, among = limit.fraction(task)
+        reached = limit.max
+        # The least ratio is found by taking each result as the next target (Dinkelbach).
+        for _ in range(1 if among is None else 8):
+            objective = counted if among is None else counted - reached * among
+            reached = limit.value(task, task.confusion(pursue(shape, limited_goal(task, objective, earlier)).rule))
+        break
+    beside = (
+        f"While the {'limit' if position == 1 else 'limits'} before it hold{'s' if position == 1 else ''}"
+        if earlier
+        else "In this order"
+    )
+    return InputError(
+        f"No rule keeps {limit} within {limit.max:g}. {beside}, the lowest that can be reached is {reached:.6g}. "
+        "Raise a max, or remove a limit.",
+        "criterion",
+        "limits",
+        position,
+    )

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Number
-from cutwise.decision.criteria.base import BaseCriterion
+from cutwise.decision.criteria.base import BaseCriterion, example
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.rule import Rule
 from cutwise.decision.task import Choice, Task
@@ -15,6 +15,8 @@ from cutwise.decision.task import Choice, Task
 
 class Fixed(BaseCriterion):
     """Your own cutoffs, evaluated as they stand."""
+
+    model_config = example("fixed", thresholds=[4.5], actions=["sound", "cracked"])
 
     type: Literal["fixed"]
     """The criterion's name."""

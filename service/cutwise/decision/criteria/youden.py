@@ -4,12 +4,14 @@ from typing import Literal
 
 import numpy as np
 
-from cutwise.decision.criteria.base import BaseCriterion
+from cutwise.decision.criteria.base import BaseCriterion, example
 from cutwise.decision.task import Choice, Task
 
 
 class Youden(BaseCriterion):
     """The highest sum of the classes' correct rates. Priors and costs play no part."""
+
+    model_config = example("youden")
 
     type: Literal["youden"]
     """The criterion's name."""

@@ -34,11 +34,16 @@ class Contest:
         """Where the lead passes `level`, or None if it is on one side at both ends."""
         if is_breakpoint(lower, upper):
             return lower / 2 + upper / 2 if self.lead(lower, level) <= 0 <= self.lead(upper, level) else None
-        accuracy = 1e-15 * min(upper - lower, abs(lower) or upper, abs(upper) or -lower)
-        try:
-            return float(brentq(self.lead, lower, upper, (level,), xtol=accuracy + 5e-324, maxiter=300, disp=False))
-        except ValueError:
-            return None
+        return root_between(self.lead, lower, upper, level)
+
+
+def root_between(function: Callable[..., float], lower: float, upper: float, *arguments: float) -> float | None:
+    """A zero, as exact as doubles allow at that scale; None if the sign is the same at both ends."""
+    accuracy = 1e-15 * min(upper - lower, abs(lower) or upper, abs(upper) or -lower)
+    try:
+        return float(brentq(function, lower, upper, arguments, xtol=accuracy + 5e-324, maxiter=300, disp=False))
+    except ValueError:
+        return None
 
 
 def is_breakpoint(lower: float, upper: float) -> bool:

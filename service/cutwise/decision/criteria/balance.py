@@ -1,0 +1,62 @@
+"""Criteria that make the two classes' errors weigh the same."""
+
+from abc import abstractmethod
+from typing import Literal
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError, quoted
+from cutwise.decision.criteria.base import example
+from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
+from cutwise.decision.goals.goal import Goal
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.task import Task
+
+
+class _Balance(TwoClassCriterion):
+    @abstractmethod
+    def _error_costs(self, payoffs: Payoffs) -> Floats: ...
+
+    def goal(self, task: Task) -> Goal:
+        first, second, both = error_weights(task.payoffs) * self._error_costs(task.payoffs)[:, None]
+        order = task.shape("auto").order
+        if order is not None and len(order) <= 2:
+            return Goal(np.array([first - second, second - first, both]))
+        # With more thresholds many rules balance, and the best of them has the least larger side.
+        return Goal(np.array([first, second, both]))
+
+
+class EqualError(_Balance):
+    """Two classes: both error areas are equal, or as nearly as the data allow."""
+
+    model_config = example("equal_error")
+
+    type: Literal["equal_error"]
+    """The criterion's name."""
+
+    def _error_costs(self, payoffs: Payoffs) -> Floats:
+        return np.ones(2)
+
+
+class BalancedCost(_Balance):
+    """Two classes: error area times its cost is equal on both sides. Priors play no part."""
+
+    model_config = example("balanced_cost")
+
+    type: Literal["balanced_cost"]
+    """The criterion's name."""
+
+    def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
+        super().check(payoffs, order)
+        for name, cost in zip(payoffs.classes, self._error_costs(payoffs), strict=True):
+            if cost <= 0:
+                raise InputError(
+                    f"balanced_cost weighs each error by its cost, and an error on {quoted(name)} costs no more than "
+                    "the right action. Give it a cost, or use equal_error.",
+                    "criterion",
+                )
+
+    def _error_costs(self, payoffs: Payoffs) -> Floats:
+        costs: Floats = (payoffs.regrets * payoffs.errors).sum(axis=1)
+        return costs

@@ -1,0 +1,83 @@
+"""A limit on one probability, and the goal that limits make."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import ConfigDict, Field, model_validator
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.fields import Name, Probability
+from cutwise.contract.models import Model
+from cutwise.decision.goals.goal import Goal
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.task import Task
+
+# Atoms meet a limit that they equal on paper. Densities stay inside it by more than any rounding error.
+ON_PAPER = 1 + 1e-12
+_INSIDE = 1 - 2e-14
+_SMALLEST_UNIT = 1e-9
+
+
+class Limit(Model):
+    """The most that one probability may be. Give `action`, `action` with `given_class`, or `class` with `given_action`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"action": "sound", "given_class": "cracked", "max": 0.01}]}
+    )
+
+    action: Name | None = None
+    """Limits how often this action is taken."""
+    given_class: Name | None = None
+    """Counts `action` within this true class alone."""
+    class_: Name | None = Field(None, alias="class")
+    """Limits this class's share of the cases that get `given_action`."""
+    given_action: Name | None = None
+    """The action among whose cases `class` is counted."""
+    max: Probability
+    """The highest permitted probability."""
+
+    @model_validator(mode="after")
+    def _has_a_known_form(self) -> Self:
+        on_action = self.action is not None and self.class_ is None and self.given_action is None
+        on_class = None not in (self.class_, self.given_action) and self.action is None and self.given_class is None
+        if not (on_action or on_class):
+            raise InputError("Give action alone, action with given_class, or class with given_action.")
+        return self
+
+    def __str__(self) -> str:
+        given = self.given_class or self.given_action
+        return f"P({quoted(self.action or self.class_)}{f' given {quoted(given)}' if given else ''})"
+
+    def check(self, payoffs: Payoffs, *path: str | int) -> None:
+        for field, name in self.model_dump(exclude_none=True, exclude={"max"}).items():
+            (payoffs.class_index if field.endswith("class") else payoffs.action_index)(name, *path, field)
+
+    def fraction(self, task: Task) -> tuple[Floats, Floats | None]:
+        """The weights whose sum is the probability, and those of the sum that it is divided by, if any."""
+        payoffs = task.payoffs
+        action = payoffs.actions.index(self.action or self.given_action or "")
+        taken = np.zeros(payoffs.utilities.shape)
+        taken[:, action] = 1 if self.given_class else task.priors
+        name = self.given_class or self.class_
+        counted = taken if name is None else taken * np.array([[each == name] for each in payoffs.classes])
+        return counted, taken if self.given_action else None
+
+    def value(self, task: Task, confusion: Floats) -> float:
+        counted, among = self.fraction(task)
+        return float((counted * confusion).sum() / (1 if among is None else (among * confusion).sum() or 1))
+
+
+def limited_goal(task: Task, objective: Floats, limits: list[Limit], allowance: float | None = None) -> Goal:
+    """The least `objective` within the limits; of equals, the rule that uses least of them."""
+    allowance = allowance or (ON_PAPER if task.line.discrete else _INSIDE)
+    rows, bounds, units = [], [], []
+    tie_break = np.zeros(objective.shape)
+    for limit in limits:
+        counted, among = limit.fraction(task)
+        most = limit.max * (allowance if limit.max < 1 else ON_PAPER)
+        rows.append(counted if among is None else counted - most * among)
+        bounds.append(most if among is None else 0.0)
+        units.append(max(limit.max, _SMALLEST_UNIT))
+        tie_break += counted / units[-1]
+    return Goal(np.array([objective, *rows, tie_break]), np.array(bounds), np.array(units))

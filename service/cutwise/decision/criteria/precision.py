@@ -1,0 +1,78 @@
+"""The highest recall at a required precision."""
+
+from typing import Literal
+
+from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.fields import Name, Probability
+from cutwise.decision.criteria.base import example
+from cutwise.decision.criteria.limit import Limit, limited_goal
+from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
+from cutwise.decision.goals.goal import Goal
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.rule import Rule
+from cutwise.decision.task import Choice, Task
+
+# Flagging less of the positive class than this is flagging nothing.
+_LEAST_RECALL = 1e-12
+
+
+class Precision(TwoClassCriterion):
+    """Two classes: find as many positives as possible while at least this share of those flagged are right."""
+
+    model_config = example("precision", positive="cracked", min_precision=0.9)
+
+    type: Literal["precision"]
+    """The criterion's name."""
+    positive: Name
+    """The class to detect."""
+    min_precision: Probability
+    """The lowest permitted share of true positives among the flagged."""
+
+    def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
+        super().check(payoffs, order)
+        payoffs.class_index(self.positive, "criterion", "positive")
+
+    def goal(self, task: Task) -> Goal:
+        misses = error_weights(task.payoffs)[task.payoffs.classes.index(self.positive)]
+        return limited_goal(task, misses, [self._limit(task.payoffs)])
+
+    def choose(self, task: Task) -> Choice:
+        choice = super().choose(task)
+        if not self._detects(task, choice.rule):
+            raise InputError(
+                f"No rule reaches a precision of {self.min_precision:g} for {quoted(self.positive)}. "
+                f"The highest that can be reached is {self._highest(task):.6g}: lower min_precision to that or less.",
+                "criterion",
+                "min_precision",
+            )
+        return choice
+
+    def _limit(self, payoffs: Payoffs) -> Limit:
+        positive = payoffs.classes.index(self.positive)
+        flag = payoffs.actions[payoffs.right[positive]]
+        return Limit(class_=payoffs.classes[1 - positive], given_action=flag, max=1 - self.min_precision)
+
+    def _detects(self, task: Task, rule: Rule) -> bool:
+        positive = task.payoffs.classes.index(self.positive)
+        confusion = task.confusion(rule)
+        false_share = self._limit(task.payoffs).value(task, confusion)
+        return bool(
+            confusion[positive, task.payoffs.right[positive]] >= _LEAST_RECALL
+            and 1 - false_share >= self.min_precision - 1e-11
+        )
+
+    def _highest(self, task: Task) -> float:
+        """Each rule's share of false alarms is the next one's target, until none does better (Dinkelbach)."""
+        shape, limit = task.shape("auto"), self._limit(task.payoffs)
+        counted, among = limit.fraction(task)
+        assert among is not None
+        positive, lowest = task.payoffs.classes.index(self.positive), 1.0
+        for _ in range(100):
+            confusion = shape.confusion(shape.best(counted - lowest * among).rule)
+            if (
+                confusion[positive, task.payoffs.right[positive]] < _LEAST_RECALL
+                or limit.value(task, confusion) >= lowest
+            ):
+                break
+            lowest = limit.value(task, confusion)
+        return 1 - lowest

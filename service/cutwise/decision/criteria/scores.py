@@ -1,0 +1,132 @@
+"""Criteria that maximise a familiar score. Each is written as a loss that keeps its digits near zero."""
+
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError
+from cutwise.contract.fields import Name, Number
+from cutwise.decision.criteria.base import example
+from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
+from cutwise.decision.goals.goal import Goal
+from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.task import Task
+
+_TINY = 1e-300
+
+
+def _require_both_priors(task: Task, criterion: str) -> None:
+    if not task.priors.all():
+        raise InputError(
+            f"{criterion} is undefined when a class has the prior 0. Give both a prior above 0.", "criterion"
+        )
+
+
+class _MissedF(NamedTuple):
+    """1 - F, from the share of positives missed and that of negatives flagged."""
+
+    beta_squared: float
+    negatives_per_positive: float
+
+    def loss(self, missed: Floats, flagged: Floats) -> Floats:
+        false = self.negatives_per_positive * flagged
+        return (self.beta_squared * missed + false) / (self.beta_squared + 1 - missed + false)
+
+    def slopes(self, missed: Floats, flagged: Floats) -> tuple[Floats, Floats]:
+        false = self.negatives_per_positive * flagged
+        common = (1 + self.beta_squared) / (self.beta_squared + 1 - missed + false) ** 2
+        return common * (self.beta_squared + false), common * (1 - missed) * self.negatives_per_positive
+
+
+class FBeta(TwoClassCriterion):
+    """Two classes: the highest F score, which blends precision and recall."""
+
+    model_config = example("f_beta", positive="cracked", beta=1)
+
+    type: Literal["f_beta"]
+    """The criterion's name."""
+    positive: Name
+    """The class to detect."""
+    beta: Annotated[Number, Field(ge=1e-4, le=1e4)] = 1.0
+    """How many times more recall matters than precision."""
+
+    def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
+        super().check(payoffs, order)
+        payoffs.class_index(self.positive, "criterion", "positive")
+
+    def goal(self, task: Task) -> Goal:
+        _require_both_priors(task, self.type)
+        positive = task.payoffs.classes.index(self.positive)
+        score = _MissedF(self.beta**2, min(float(task.priors[1 - positive] / task.priors[positive]), 1e100))
+        return Goal(error_weights(task.payoffs)[[positive, 1 - positive, 2]], score=score)
+
+
+class _MissedCorrelation(NamedTuple):
+    """1 - MCC. MCC is Youden's index over the root of `first * second`, the actions' rates relative to the priors."""
+
+    odds: float
+    """Of the second class."""
+
+    def _parts(self, first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
+        return (
+            1 - first - second,
+            np.maximum(1 - first + second * self.odds, _TINY),
+            np.maximum(1 - second + first / self.odds, _TINY),
+        )
+
+    def loss(self, first: Floats, second: Floats) -> Floats:
+        index, first_rate, second_rate = self._parts(first, second)
+        root = np.sqrt(first_rate) * np.sqrt(second_rate)
+        # The product of the rates less the index squared, without the cancellation.
+        beyond = (
+            first * (1 - first) / self.odds
+            + second * (1 - second) * self.odds
+            + first * (1 - first)
+            + second * (1 - second)
+        )
+        return np.where(index > 1e-14, beyond / (root * (root + index)), 1 - np.where(index < -1e-14, index / root, 0))
+
+    def slopes(self, first: Floats, second: Floats) -> tuple[Floats, Floats]:
+        index, first_rate, second_rate = self._parts(first, second)
+        root = np.sqrt(first_rate) * np.sqrt(second_rate)
+        return (
+            (1 + index / 2 * (1 / (self.odds * second_rate) - 1 / first_rate)) / root,
+            (1 + index / 2 * (self.odds / first_rate - 1 / second_rate)) / root,
+        )
+
+
+class Mcc(TwoClassCriterion):
+    """Two classes: the highest Matthews correlation between the class and the action."""
+
+    model_config = example("mcc")
+
+    type: Literal["mcc"]
+    """The criterion's name."""
+
+    def goal(self, task: Task) -> Goal:
+        _require_both_priors(task, self.type)
+        odds = float(np.clip(task.priors[1] / task.priors[0], 1e-100, 1e100))
+        return Goal(error_weights(task.payoffs), score=_MissedCorrelation(odds))
+
+
+class _Distance:
+    def loss(self, first: Floats, second: Floats) -> Floats:
+        return np.hypot(first, second)
+
+    def slopes(self, first: Floats, second: Floats) -> tuple[Floats, Floats]:
+        distance = np.hypot(first, second) + _TINY
+        return first / distance, second / distance
+
+
+class ClosestTopLeft(TwoClassCriterion):
+    """Two classes: the point of the ROC curve nearest its perfect corner."""
+
+    model_config = example("closest_top_left")
+
+    type: Literal["closest_top_left"]
+    """The criterion's name."""
+
+    def goal(self, task: Task) -> Goal:
+        return Goal(error_weights(task.payoffs), score=_Distance())

@@ -1,0 +1,62 @@
+"""The best point for a score on the convex hull of the two error areas."""
+
+import heapq
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.decision.goals.goal import Goal
+from cutwise.decision.goals.mixing import Lottery
+from cutwise.decision.goals.newton import Priced, at_prices
+from cutwise.decision.search.shape import Shape
+
+_SEARCHES = 400
+_GAP = 1e-7
+_SHARES = np.linspace(0, 1, 257)
+
+
+class _Edge(NamedTuple):
+    hope: float
+    serial: int
+    left: Priced
+    right: Priced
+
+
+def best_on_hull(shape: Shape, goal: Goal) -> Lottery:
+    """Between two known corners, the hull lies within the triangle of their chord and their tangents."""
+    serial = count()
+    ends = [at_prices(shape, goal, prices) for prices in np.eye(2)]
+    best, lottery = _best_on_chord(goal, *ends)
+    edges = [_Edge(-np.inf, next(serial), *ends)]
+    for _ in range(_SEARCHES):
+        if not edges or edges[0].hope >= best * (1 - _GAP):
+            break
+        _, _, left, right = heapq.heappop(edges)
+        prices = np.array([left.gaps[1] - right.gaps[1], right.gaps[0] - left.gaps[0]])
+        if prices.min() <= 0:
+            continue
+        corner = at_prices(shape, goal, prices / prices.sum())
+        if corner.floor >= corner.prices @ left.gaps * (1 - 1e-13):
+            continue
+        for pair in ((left, corner), (corner, right)):
+            best, lottery = min((best, lottery), _best_on_chord(goal, *pair), key=lambda found: found[0])
+            heapq.heappush(edges, _Edge(_hope(goal, *pair), next(serial), *pair))
+    return lottery._replace(floor=min([best, *(edge.hope for edge in edges)]))
+
+
+def _along(goal: Goal, start: Floats, end: Floats) -> Floats:
+    return goal.loss(start[:, None] * (1 - _SHARES) + end[:, None] * _SHARES)
+
+
+def _best_on_chord(goal: Goal, left: Priced, right: Priced) -> tuple[float, Lottery]:
+    losses = _along(goal, left.gaps, right.gaps)
+    share = float(_SHARES[losses.argmin()])
+    return float(losses.min()), Lottery([left.rule, right.rule], [1 - share, share], -np.inf, left.prices)
+
+
+def _hope(goal: Goal, left: Priced, right: Priced) -> float:
+    apex = np.linalg.lstsq(np.array([left.prices, right.prices]), np.array([left.floor, right.floor]))[0]
+    apex = apex.clip(np.minimum(left.gaps, right.gaps), np.maximum(left.gaps, right.gaps))
+    return float(min(_along(goal, left.gaps, apex).min(), _along(goal, apex, right.gaps).min()))

@@ -1,0 +1,164 @@
+"""The best rule for a goal: which method serves which shape."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.models import Notice
+from cutwise.decision.goals.blending import blend, common_order
+from cutwise.decision.goals.goal import Goal
+from cutwise.decision.goals.hull import best_on_hull
+from cutwise.decision.goals.mixing import Lottery, best_lottery
+from cutwise.decision.goals.newton import Priced, at_prices, first_prices, newton
+from cutwise.decision.goals.one_cut import best_place, slide
+from cutwise.decision.goals.polishing import polish
+from cutwise.decision.goals.several_cuts import MOST_CUTS, best_combination
+from cutwise.decision.line import Cumulative, Line
+from cutwise.decision.rule import Rule
+from cutwise.decision.search.free import without_negligible_regions
+from cutwise.decision.search.shape import Shape
+
+_PROVEN = 1e-9
+_GRID_POINTS = 2_000
+_MOST_SLID = 200
+
+
+class Outcome(NamedTuple):
+    rule: Rule
+    """It exceeds a limit only if no rule was found that meets them all."""
+    ties: list[float]
+    shortfall: float = 0.0
+    """The most by which a rule that was not examined could be better."""
+    prices: Floats | None = None
+
+    def notices(self, measure: str) -> list[Notice]:
+        if not self.shortfall:
+            return []
+        detail = (
+            "There are too many rules of this shape to try them all. This one meets every limit, and no other "
+            f"improves on its {measure} by more than {self.shortfall:.3g}."
+        )
+        return [Notice(code="bounded_optimum", detail=detail, cost=self.shortfall)]
+
+
+def pursue(shape: Shape, goal: Goal) -> Outcome:
+    line, order = shape.line, shape.order
+    if order is not None and len(order) == 1:
+        return Outcome(Rule([], order), [])
+    if order is not None and len(order) == 2:
+        rule, ties = best_place(line, goal, Rule([0.0], order), 0)
+        return Outcome(_trimmed(line, goal, rule), ties)
+    outcome = _on_atoms(shape, goal) if line.discrete else _on_densities(shape, goal)
+    return outcome._replace(rule=_trimmed(line, goal, outcome.rule))
+
+
+def _trimmed(line: Line, goal: Goal, rule: Rule) -> Rule:
+    trimmed = without_negligible_regions(line, rule, goal.weights[-1].T)
+    return (
+        trimmed if trimmed is rule or goal.standing(line, trimmed).excess <= goal.standing(line, rule).excess else rule
+    )
+
+
+def _lottery(shape: Shape, goal: Goal, rules: list[Rule]) -> Lottery | None:
+    return best_on_hull(shape, goal) if goal.score else best_lottery(shape, goal, rules)
+
+
+def _on_atoms(shape: Shape, goal: Goal) -> Outcome:
+    line, rules, floor = shape.line, [], -math.inf
+    if shape.order is not None and len(shape.order) <= MOST_CUTS + 1:
+        (rule, ties), floor = best_combination(line.every_cut(), goal, shape.order)
+        if floor == math.inf:
+            return Outcome(rule, ties)
+        rules.append(rule)
+    if (lottery := _lottery(shape, goal, rules)) is None:
+        return Outcome(goal.best_of(line, rules), [])
+    starts = [goal.best_of(line, rules + lottery.rules), *lottery.rules]
+    found = [slide(line, goal, rule) if len(rule.thresholds) <= _MOST_SLID else rule for rule in starts]
+    rule, ties = goal.best_of(line, found), []
+    if len(order := common_order(line, lottery.rules)) in range(2, MOST_CUTS + 2) and shape.allows(Rule([], order)):
+        combined = best_combination(line.every_cut(), goal, order)[0]
+        if goal.standing(line, combined.rule)[:2] <= (
+            goal.standing(line, rule).excess,
+            goal.standing(line, rule).loss + 1e-14 * goal.scale,
+        ):
+            rule, ties = combined
+    shortfall = goal.standing(line, rule).loss - max(floor, lottery.floor)
+    return Outcome(rule, ties, shortfall if shortfall > _PROVEN * goal.scale else 0.0, lottery.prices)
+
+
+def _on_densities(shape: Shape, goal: Goal) -> Outcome:
+    line = shape.line
+    tried: list[Priced] = []
+    if not goal.score and (proven := newton(shape, goal, first_prices(goal), tried)):
+        return Outcome(proven.rule, [], prices=proven.prices)
+    rules = [each.rule for each in tried]
+    if (lottery := _lottery(shape, goal, rules)) is None:
+        return Outcome(goal.best_of(line, rules), [])
+    if not goal.score and (proven := newton(shape, goal, lottery.prices, [])):
+        return Outcome(proven.rule, [], prices=proven.prices)
+
+    def shortfall(rule: Rule) -> float:
+        excess, loss, _ = goal.standing(line, rule)
+        return math.inf if excess > 0 else loss - lottery.floor
+
+    blended = blend(shape, lottery)
+    rule = goal.best_of(line, [*rules, *lottery.rules])
+    rule = goal.best_of(line, [rule, polish(line, goal, blended if shape.allows(blended) else rule)])
+    if goal.score:
+        rule = _at_own_slopes(shape, goal, rule)
+    if shortfall(rule) <= (1e-6 if goal.score else _PROVEN) * goal.scale or shape.order is None:
+        return Outcome(rule, [], prices=lottery.prices)
+    # An order can hold the best rule off the hull, where no prices lead.
+    if len(shape.order) <= MOST_CUTS + 1:
+        (rough, _), _ = best_combination(_grid(line, len(shape.order) - 1), goal, shape.order)
+        return Outcome(goal.best_of(line, [rule, polish(line, goal, rough)]), [], prices=lottery.prices)
+    rule = goal.best_of(line, [rule, *(polish(line, goal, start) for start in lottery.rules)])
+    return Outcome(rule, [], shortfall(rule), lottery.prices)
+
+
+def _at_own_slopes(shape: Shape, goal: Goal, rule: Rule) -> Rule:
+    """The search under the score's slopes also places the far thresholds that barely move it."""
+    assert goal.score
+    sums = goal.sums(shape.line, rule)
+    slopes = np.array(goal.score.slopes(sums[0], sums[1]))
+    if not slopes.min() > 0:
+        return rule
+    again = at_prices(shape, goal, slopes / slopes.sum())
+    return again.rule if goal.loss(again.sums) <= goal.loss(sums) * (1 + 1e-13) else rule
+
+
+def _grid(line: Line, cut_count: int) -> Cumulative:
+    """Candidate cuts on densities: the scan points, with more between them while that stays cheap."""
+    points = line.points()
+    parts = max(1, _GRID_POINTS // (len(points) * (cut_count - 1) ** 2))
+    between = np.interp(np.arange((len(points) - 1) * parts + 1) / parts, np.arange(len(points)), points)
+    return line.cumulative(np.union1d(between, line.breakpoints()))
+
+
+def prices_of(shape: Shape, goal: Goal, outcome: Outcome) -> Floats:
+    """The prices that make the best lottery's rules the best."""
+    if outcome.prices is not None:
+        return outcome.prices
+    if not shape.line.discrete and (proven := newton(shape, goal, first_prices(goal), [])):
+        return proven.prices
+    lottery = best_lottery(shape, goal, [outcome.rule])
+    return lottery.prices if lottery else first_prices(goal)
+
+
+def marginal_prices(shape: Shape, goal: Goal, outcome: Outcome) -> Floats:
+    """What a little more of each limit's sum would save. On atoms, which move in steps, it is a step's average."""
+    line, rule = shape.line, outcome.rule
+    if not line.discrete:
+        binding = goal.excesses(goal.sums(line, rule)) > -1e-6
+        cuts = np.array(rule.thresholds)
+        rates = goal.rates(rule, line.scan_at(cuts).densities)[:, ~np.isin(cuts, line.breakpoints())]
+        prices = np.zeros(len(binding))
+        if not binding.any():
+            return prices
+        if rates.size and np.linalg.matrix_rank(rates[1:-1][binding]) == binding.sum():
+            prices[binding] = nnls(rates[1:-1][binding].T, -rates[0])[0]
+            return prices
+    return prices_of(shape, goal, outcome)[1:]
