@@ -1,9 +1,14 @@
 """The sizes past which a request is refused. Each is read from a `CUTWISE_MAX_*` variable."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from cutwise.contract.errors import InputError, TooLargeError
+
+_lifted = ContextVar("lifted", default=False)
 
 
 @dataclass(frozen=True)
@@ -14,7 +19,7 @@ class Limit:
     error: type[InputError]
 
     def check(self, found: int, *path: str | int) -> None:
-        if found > self.value:
+        if found > self.value and not _lifted.get():
             raise self.error(self.refusal(found), *path)
 
     def refusal(self, found: int) -> str:
@@ -24,7 +29,17 @@ class Limit:
         )
 
 
-def _limit(name: str, counts: str, default: int, error: type[InputError] = InputError) -> Limit:
+@contextmanager
+def lifted() -> Iterator[None]:
+    """For reading what was accepted earlier, under limits that may have been higher."""
+    token = _lifted.set(True)
+    try:
+        yield
+    finally:
+        _lifted.reset(token)
+
+
+def limit(name: str, counts: str, default: int, error: type[InputError] = InputError) -> Limit:
     setting = f"CUTWISE_MAX_{name}"
     text = os.environ.get(setting) or str(default)
     if not text.isdecimal() or int(text) < 1:
@@ -32,16 +47,16 @@ def _limit(name: str, counts: str, default: int, error: type[InputError] = Input
     return Limit(setting, counts, int(text), error)
 
 
-BODY_BYTES = _limit("BODY_BYTES", "bytes in the body", 64 * 2**20, TooLargeError)
-UPLOAD_BYTES = _limit("UPLOAD_BYTES", "bytes in the file", 512 * 2**20, TooLargeError)
-ROWS = _limit("ROWS", "rows", 10_000_000)
-OBSERVATIONS = _limit("OBSERVATIONS", "observations in JSON", 1_000_000)
-CLASSES = _limit("CLASSES", "classes", 100)
-ACTIONS = _limit("ACTIONS", "actions", 100)
-COMPONENTS = _limit("COMPONENTS", "mixture components", 2_000)
-NESTING = _limit("NESTING", "levels of nested distributions", 4)
-BINS = _limit("BINS", "histogram bins", 10_000)
-FEATURES = _limit("FEATURES", "features", 500)
-RESAMPLES = _limit("RESAMPLES", "resamples", 10_000)
-TABLE_CELLS = _limit("TABLE_CELLS", "cells in one table of the network", 10_000_000)
-CONTEXTS = _limit("CONTEXTS", "contexts in one decision's policy", 100_000)
+BODY_BYTES = limit("BODY_BYTES", "bytes in the body", 64 * 2**20, TooLargeError)
+UPLOAD_BYTES = limit("UPLOAD_BYTES", "bytes in the file", 512 * 2**20, TooLargeError)
+ROWS = limit("ROWS", "rows", 10_000_000)
+OBSERVATIONS = limit("OBSERVATIONS", "observations in JSON", 1_000_000)
+CLASSES = limit("CLASSES", "classes", 100)
+ACTIONS = limit("ACTIONS", "actions", 100)
+COMPONENTS = limit("COMPONENTS", "mixture components", 2_000)
+NESTING = limit("NESTING", "levels of nested distributions", 4)
+BINS = limit("BINS", "histogram bins", 10_000)
+FEATURES = limit("FEATURES", "features", 500)
+RESAMPLES = limit("RESAMPLES", "resamples", 10_000)
+TABLE_CELLS = limit("TABLE_CELLS", "cells in one table of the network", 10_000_000)
+CONTEXTS = limit("CONTEXTS", "contexts in one decision's policy", 100_000)

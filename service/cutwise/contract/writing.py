@@ -14,7 +14,7 @@ def to_json(value: Any, *, indent: bool = False) -> bytes:
     return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY | (indent and orjson.OPT_INDENT_2))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: BaseModel | np.ndarray) -> Any:
     if isinstance(value, np.ndarray):
         return value.tolist()
     fields = value.__dict__

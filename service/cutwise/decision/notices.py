@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cutwise.contract.arrays import Floats
-from cutwise.contract.errors import listed, quoted
+from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.models import Notice
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.ordered import best_ordered
@@ -47,21 +47,27 @@ def _tail_reversal(task: Task, rule: Rule, masses: Floats, probabilities: list[f
     if last < len(far) - 1:
         places.append(f"{quoted(names[rule.actions[-1]])} wins again from {rule.thresholds[-1]:.6g} up")
     if places and len(order := rule.actions[first : last + 1]) <= 2 * len(names):
-        cost = _cost_of_order(task, rule, masses, first, last)
+        cost, remedy = _cost_of_order(task, rule, masses, first, last), [names[action] for action in order]
+        if cost is None:
+            return
         yield Notice(
             code="tail_reversal",
-            detail=f"{' and '.join(places)}, because its tail is heavier. If you do not trust the distributions that far "
-            f"out, set order to [{listed([names[action] for action in order])}], which costs {cost:.3g} more per observation.",
-            order=[names[action] for action in order],
+            detail=f"{', and '.join(places)}. If you do not trust the distributions that far out, set order to "
+            f"[{listed(remedy)}], which costs {cost:.3g} more per observation.",
+            order=remedy,
             cost=cost,
         )
 
 
-def _cost_of_order(task: Task, rule: Rule, masses: Floats, first: int, last: int) -> float:
+def _cost_of_order(task: Task, rule: Rule, masses: Floats, first: int, last: int) -> float | None:
+    """None if the criterion's limits cannot be met without the tails."""
     order = rule.actions[first : last + 1]
     if not task.criterion.is_plain:
         ordered = task._replace(order=[task.payoffs.actions[action] for action in order])
-        return task.loss(task.criterion.choose(ordered).rule) - task.loss(rule)
+        try:
+            return task.loss(task.criterion.choose(ordered).rule) - task.loss(rule)
+        except InputError:
+            return None
     losses = (masses.T @ task.losses).tolist()
 
     def cost_of_giving(regions: range, action: int) -> float:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import Discriminator, Tag
+from pydantic import Discriminator, FailFast, Tag
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, quoted, unknown
@@ -17,7 +17,8 @@ def _form(table: Any) -> str:
 
 
 PayoffTable = Annotated[
-    Annotated[list[list[Amount]], Tag("(rows)")] | Annotated[dict[str, dict[str, Amount]], Tag("(named)")],
+    Annotated[list[Annotated[list[Amount], FailFast()]], FailFast(), Tag("(rows)")]
+    | Annotated[dict[str, dict[str, Amount]], Tag("(named)")],
     Discriminator(_form),
 ]
 

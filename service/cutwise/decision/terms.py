@@ -21,7 +21,8 @@ def _form(order: Any) -> str:
 
 
 Order = Annotated[
-    Annotated[Literal["free", "auto"], Tag("(word)")] | Annotated[list[Name], Field(min_length=1), Tag("(list)")],
+    Annotated[Literal["free", "auto"], Tag("(word)")]
+    | Annotated[list[Name], Field(min_length=1, fail_fast=True), Tag("(list)")],
     Discriminator(_form),
 ]
 

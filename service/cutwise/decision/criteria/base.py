@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Model
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.task import Choice, Task
@@ -20,6 +21,10 @@ class BaseCriterion(Model):
     @property
     def is_plain(self) -> bool:
         return False
+
+    def linear_losses(self, task: Task) -> Floats | None:
+        """The classes-by-actions table whose expected value this criterion minimises, if it is that simple."""
+        return None
 
     def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
         """Refuse a problem that this criterion does not fit."""

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.decision.criteria.base import BaseCriterion, example
 from cutwise.decision.criteria.limit import ON_PAPER, Limit, limited_goal
@@ -21,7 +22,7 @@ class ExpectedUtility(BaseCriterion):
 
     type: Literal["expected_utility"]
     """The criterion's name."""
-    limits: Annotated[list[Limit], Field(max_length=20)] | None = None
+    limits: Annotated[list[Limit], Field(max_length=20, fail_fast=True)] | None = None
     """Probabilities that the rule must keep within."""
 
     @property
@@ -31,6 +32,9 @@ class ExpectedUtility(BaseCriterion):
     def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
         for position, limit in enumerate(self.limits or []):
             limit.check(payoffs, "criterion", "limits", position)
+
+    def linear_losses(self, task: Task) -> Floats | None:
+        return None if self.limits else task.losses
 
     def goal(self, task: Task) -> Goal:
         return limited_goal(task, task.losses, self.limits or [])

@@ -20,9 +20,9 @@ class Fixed(BaseCriterion):
 
     type: Literal["fixed"]
     """The criterion's name."""
-    thresholds: list[Number] = Field(max_length=100_000)
+    thresholds: list[Number] = Field(max_length=100_000, fail_fast=True)
     """The cutoffs, ascending."""
-    actions: list[Name]
+    actions: list[Name] = Field(fail_fast=True)
     """The action below the first cutoff, between each pair, and from the last one up."""
 
     @model_validator(mode="after")

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from cutwise.contract.arrays import Floats
 from cutwise.decision.criteria.base import BaseCriterion, example
 from cutwise.decision.task import Choice, Task
 
@@ -16,7 +17,10 @@ class Youden(BaseCriterion):
     type: Literal["youden"]
     """The criterion's name."""
 
+    def linear_losses(self, task: Task) -> Floats:
+        return 1 - np.eye(len(task.payoffs.actions))[task.payoffs.right]
+
     def choose(self, task: Task) -> Choice:
         shape = task.shape("auto")
-        rule, ties = shape.best(1 - np.eye(shape.action_count)[task.payoffs.right])
+        rule, ties = shape.best(self.linear_losses(task))
         return Choice(rule, shape.order, ties)

@@ -1,0 +1,132 @@
+"""The numbers of a problem that a sweep can turn, each named by a JSON Pointer."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutwise.contract.errors import Fault, InputError, quoted, unknown
+from cutwise.contract.fields import LARGEST_AMOUNT
+from cutwise.contract.reading import read
+from cutwise.decision.problem import Problem
+from cutwise.decision.task import Task
+
+_FACTORS = np.array([1 / 3, 1 / 2, 4 / 5, 1, 5 / 4, 2, 3])
+# A prior of 0 or 1 has no odds to scale.
+_NEAR_CERTAIN = 0.01
+
+
+class Dial(NamedTuple):
+    pointer: str
+    values: list[float]
+    turn: Callable[[float], Task]
+
+
+def usual_dials(problem: Problem, task: Task) -> Iterator[Dial]:
+    """Each prior's odds, and each payoff's distance from its alternative, from a third to three times what they are."""
+    for row, prior in enumerate(task.priors.tolist()):
+        start = prior if 0 < prior < 1 else abs(prior - _NEAR_CERTAIN)
+        values = np.unique([prior, *np.delete(start * _FACTORS / (start * _FACTORS + 1 - start), 3)])
+        yield Dial(f"/classes/{row}/prior", values.tolist(), partial(_with_prior, task, row))
+    payoffs, regrets = task.payoffs, task.payoffs.regrets
+    field, table, sign = _payoff_table(problem)
+    typical = float(regrets.max()) or 1.0
+    for (row, column), regret in np.ndenumerate(regrets):
+        if column == payoffs.abstain and problem.abstain_cost is not None:
+            continue
+        lead = -regret or float(regrets[row][regrets[row] > 0].min(initial=typical))
+        values = np.unique(sign * (payoffs.utilities[row, column] + lead * (_FACTORS - 1)) + 0.0)
+        steps = (row, column) if isinstance(table, list) else (payoffs.classes[row], payoffs.actions[column])
+        yield Dial(
+            Fault((field, *steps), "").pointer, values.tolist(), partial(_with_payoff, problem, task, row, column)
+        )
+    if problem.abstain_cost is not None:
+        values = np.unique(
+            problem.abstain_cost * _FACTORS if problem.abstain_cost else typical / 10 * (_FACTORS - _FACTORS[0])
+        )
+        yield Dial(
+            "/abstain_cost",
+            values.tolist(),
+            partial(_with_payoff, problem, task, slice(None), len(payoffs.actions) - 1),
+        )
+
+
+def turner(problem: Problem, task: Task, pointer: str) -> Callable[[float], Task]:
+    """What sets the number at `pointer`. Priors and payoffs can be set even where the problem leaves them out."""
+    steps = [step.replace("~1", "/").replace("~0", "~") for step in pointer.removeprefix("/problem").split("/")[1:]]
+    payoffs = task.payoffs
+    field, table, _ = _payoff_table(problem)
+    match steps:
+        case ["classes", row, "prior"]:
+            return partial(_with_prior, task, _position("class", row, payoffs.classes, by_number=True))
+        case [name, row, column] if name == field:
+            by_number = not isinstance(table, dict)
+            actions = problem.actions or payoffs.classes
+            places = (
+                _position("class", row, payoffs.classes, by_number),
+                _position("action", column, actions, by_number),
+            )
+            return partial(_with_payoff, problem, task, *places)
+        case ["abstain_cost"] if problem.abstain_cost is not None:
+            return partial(_with_payoff, problem, task, slice(None), len(payoffs.actions) - 1)
+        case ["score" | "valid_range", *_]:
+            raise InputError("The thresholds do not depend on this. Point at a prior, a payoff or a parameter.")
+        case ["classes", *_] if problem.is_joint:
+            raise InputError("That would change the score on which the thresholds lie. Point at a prior or a payoff.")
+    data = problem.model_dump(exclude_none=True)
+    holder, key = _place(data, steps)
+
+    def turn(value: float) -> Task:
+        holder[key] = value
+        return read(Problem, data).task()
+
+    return turn
+
+
+def _payoff_table(problem: Problem) -> tuple[str, Any, int]:
+    """The field that holds the payoffs, its value, and the sign that makes them utilities."""
+    return ("costs", problem.costs, -1) if problem.utilities is None else ("utilities", problem.utilities, 1)
+
+
+def _position(kind: str, step: str, names: list[str], by_number: bool) -> int:
+    numbers = [str(number) for number in range(len(names))]
+    for known in (numbers, names) if by_number else (names, numbers):
+        if step in known:
+            return known.index(step)
+    raise InputError(unknown(kind, step, numbers if by_number else names))
+
+
+def _place(data: Any, steps: list[str]) -> tuple[Any, Any]:
+    holder, key = None, None
+    for step in steps:
+        keys = list(data) if isinstance(data, dict) else list(range(len(data))) if isinstance(data, list) else []
+        known = {str(key): key for key in keys}
+        if step not in known:
+            raise InputError(
+                unknown("place", step, known) if known else f"Nothing lies at {quoted(step)}. Shorten the pointer."
+            )
+        holder, key, data = data, known[step], data[known[step]]
+    if isinstance(data, bool) or not isinstance(data, int | float):
+        raise InputError("Point at a number in the problem, such as /classes/0/prior or /classes/1/distribution/mean.")
+    return holder, key
+
+
+def _with_prior(task: Task, row: int, value: float) -> Task:
+    if not 0 <= value <= 1:
+        raise InputError("A varied prior is a probability. Give a value from 0 to 1.")
+    priors = task.priors.copy() if np.delete(task.priors, row).any() else np.ones(len(task.priors))
+    priors[row] = 0
+    priors *= (1 - value) / priors.sum()
+    priors[row] = value
+    return task._replace(priors=priors)
+
+
+def _with_payoff(problem: Problem, task: Task, rows: int | slice, column: int, value: float) -> Task:
+    if abs(value) > LARGEST_AMOUNT:
+        raise InputError(f"A payoff lies within {LARGEST_AMOUNT:g} of zero. Give a smaller value.")
+    utilities = task.payoffs.utilities.copy()
+    utilities[rows, column] = -value if isinstance(rows, slice) else _payoff_table(problem)[2] * value
+    payoffs = task.payoffs._replace(utilities=utilities)
+    problem.criterion.check(payoffs, problem.order)
+    return task._replace(payoffs=payoffs)
