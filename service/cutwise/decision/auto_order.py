@@ -51,7 +51,8 @@ def class_order(line: Line) -> list[int]:
 def _mean_ranks(counts: Floats) -> Floats:
     pooled = counts.sum(axis=0)
     ranks = pooled.cumsum() - pooled / 2
-    return np.round(counts @ ranks / counts.sum(axis=1) / pooled.sum(), 13)
+    means: Floats = counts @ ranks / counts.sum(axis=1) / pooled.sum()
+    return means.round(13)
 
 
 def _for_two_classes(line: Line, payoffs: Payoffs) -> list[int]:

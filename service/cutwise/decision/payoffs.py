@@ -3,7 +3,7 @@
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import Discriminator, FailFast, Tag
+from pydantic import Discriminator, Field, Tag
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, quoted, unknown
@@ -17,7 +17,7 @@ def _form(table: Any) -> str:
 
 
 PayoffTable = Annotated[
-    Annotated[list[Annotated[list[Amount], FailFast()]], FailFast(), Tag("(rows)")]
+    Annotated[list[Annotated[list[Amount], Field(fail_fast=True)]], Field(fail_fast=True), Tag("(rows)")]
     | Annotated[dict[str, dict[str, Amount]], Tag("(named)")],
     Discriminator(_form),
 ]

@@ -34,7 +34,7 @@ def _end(line: Line, table: Cumulative, step: Floats, ceiling: float, walk: Indi
     over = np.flatnonzero(step @ table.below[:, walk[1:]] >= ceiling)
     if not len(over):
         return float(table.cuts[walk[-1]])
-    inside, outside = table.cuts[walk[over[0] : over[0] + 2]].tolist()
+    inside, outside = map(float, table.cuts[walk[over[0] : over[0] + 2]])
     lower, upper = sorted([inside, outside])
     if line.discrete:
         first, last = line.points().searchsorted([lower, upper])

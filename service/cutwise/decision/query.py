@@ -145,7 +145,7 @@ def query_rule(classifier: Classifier, question: Question) -> QueryAnswer:
     return QueryAnswer(
         probability=min(total, 1.0) if is_probability else None,
         beliefs=Beliefs(
-            class_=_named(payoffs.classes, classes),
+            **{"class": _named(payoffs.classes, classes)},
             action=_named(payoffs.actions, joint.sum(axis=0)),
             result=_named(_RESULTS, np.bincount(results.ravel(), joint.ravel(), len(_RESULTS))),
         ),

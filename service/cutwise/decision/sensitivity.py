@@ -132,7 +132,9 @@ def _stated_sweep(problem: Problem, task: Task, rule: Rule, variation: Variation
 def _usual_sweeps(problem: Problem, task: Task, rule: Rule, warnings: list[Notice]) -> list[Sweep]:
     dials = list(usual_dials(problem, task))
     if len(dials) > _MOST_SWEEPS:
-        detail = f"Of {len(dials)} priors and payoffs, the {_SWEEPS_IF_TOO_MANY} that most move the rule's cost were swept. Name others in vary."
+        detail = (
+            f"Of {len(dials)} priors and payoffs, the {_SWEEPS_IF_TOO_MANY} weightiest were swept. Name others in vary."
+        )
         warnings.append(Notice(code="sweeps_left_out", detail=detail))
         dials = sorted(dials, key=lambda dial: -_swing(dial, rule))[:_SWEEPS_IF_TOO_MANY]
     sweeps = []

@@ -20,7 +20,7 @@ _SMALLEST_UNIT = 1e-9
 
 
 class Limit(Model):
-    """The most that one probability may be. Give `action`, `action` with `given_class`, or `class` with `given_action`."""
+    """A ceiling on one probability. Give `action`, `action` with `given_class`, or `class` with `given_action`."""
 
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"action": "sound", "given_class": "cracked", "max": 0.01}]}

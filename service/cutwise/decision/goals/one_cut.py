@@ -100,20 +100,20 @@ class _Cut:
             sums = np.column_stack([*map(self.at, extra), sums])[:, kept]
         places = best_places(self.goal, sums, absolute=False)
         stretches = np.split(cuts[places], np.flatnonzero(np.diff(places) > 1) + 1)
-        first, last = stretches[(len(stretches) - 1) // 2][[0, -1]].tolist()
+        first, last = map(float, stretches[(len(stretches) - 1) // 2][[0, -1]])
         if exact := [turn for turn in turns if first <= turn <= last]:
             return exact[0]
         return first if first == self.lower else last if last == self.upper else first / 2 + last / 2
 
     def _grid(self) -> Floats:
         """The scan points, and those where a limit's sum turns, so that it rises or falls between any two."""
-        points = [self.line.points(), [end for end in (self.lower, self.upper) if np.isfinite(end)]]
+        points = [end for end in (self.lower, self.upper) if np.isfinite(end)]
         for before, after in zip(
             self.before[self.goal.objectives : -1], self.after[self.goal.objectives : -1], strict=True
         ):
             if (before > after).any() and (before < after).any():
-                points.append(best_free(self.line, np.column_stack([before, after])).rule.thresholds)
-        return np.unique(np.concatenate(points))
+                points += best_free(self.line, np.column_stack([before, after])).rule.thresholds
+        return np.union1d(self.line.points(), points)
 
     def _limit_edges(self, cuts: Floats, sums: Floats) -> Iterator[float]:
         """The last permitted place wherever a limit starts or stops being met."""

@@ -54,7 +54,7 @@ class _Neighbourhood:
         lower = (walls[walls.searchsorted(self.start, side="right") - 1] - self.start) / self.steps
         upper = (walls[walls.searchsorted(self.start, side="left")] - self.start) / self.steps
         direction = np.append(np.zeros(len(self.start)), 1)
-        result = minimize(
+        result = minimize(  # type: ignore[call-overload]
             lambda variables: (variables[-1], direction),
             direction * goal.standing(line, self.rule).loss / self.unit,
             jac=True,

@@ -96,7 +96,7 @@ def _may_hide_a_region(line: Line, x: Floats, margins: Floats, best: Mask, first
     safe = best[:, :-1] | best[:, 1:]
     safe[:, 1:] |= left[:, 1:] + slopes[:, :-1] * reach[1:] > 0
     safe[:, :-1] |= right[:, :-1] > slopes[:, 1:] * reach[:-1]
-    doubtful: Mask = ~safe.all(axis=0)
+    doubtful: Mask = np.logical_not(safe.all(axis=0))
     if line.discrete:
         doubtful |= (best[:, :-1] != best[:, 1:]).any(axis=0)
     elif first_look:
