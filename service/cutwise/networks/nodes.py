@@ -21,7 +21,7 @@ def _as_lists(table: Any) -> Any:
 class _Node(Model):
     name: Name
     """What other nodes, evidence and the answer call this node."""
-    parents: list[Name] = Field(default_factory=list)
+    parents: list[Name] = Field(default_factory=list, fail_fast=True)
     """The nodes that this one depends on. For a decision: what is known when it is taken."""
 
 
