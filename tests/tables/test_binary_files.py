@@ -8,6 +8,7 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 
 from cutwise import InputError
 from cutwise.contract import limits
@@ -48,6 +49,16 @@ def test_a_workbook_names_the_row_as_the_spreadsheet_shows_it(workbook, cell):
     table = read_table(workbook(Data=[[], [], ["x"], [1], [], [2], [cell]]), ReadingOptions(), ["x"])
     with pytest.raises(InputError, match="'x', row 7"):
         table.numbers(0)
+
+
+def test_an_error_cell_is_not_taken_for_an_empty_one(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "errors.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["x", 1, 2])
+        sheet.write_formula(3, 0, "=NA()", value="#N/A")
+        sheet.write_formula(4, 0, "=1/0", value="#DIV/0!")
+    with pytest.raises(InputError, match="row 5: '#DIV/0!'"):
+        read_table(tmp_path / "errors.xlsx", ReadingOptions(), ["x"]).numbers(0)
 
 
 def test_the_sheet_is_the_one_asked_for_or_the_first_with_the_columns(workbook):

@@ -46,6 +46,7 @@ SAME_TRIAL = {
     "long names": table(header="Aperture,% of feed,Overflow (% retained),Underflow (% retained)"),
     "an air separator's names": table(header="Screen,Feed,Product,Tailings"),
     "per cent signs": table(streams=[[f"{x}%" for x in stream] for stream in (FEED, FINES, COARSE)]),
+    "no fines on the top sieve": table(streams=(FEED, ["", *FINES[1:]], COARSE)),
     "a dash for nothing": table(streams=(FEED, ["-", *FINES[1:]], COARSE)),
     "mesh beside the opening": table(
         SIEVES, "size (µm),Mesh,feed,fines,coarse", ([14, 28, 200, ""], FEED, FINES, COARSE)
@@ -151,6 +152,8 @@ def test_sizes_without_a_pan_could_be_either_edge(saved):
             table(SIEVES, "size,feed coarser,fines coarser,coarse coarser", with_last(RETAINED, 0)),
             "'feed coarser', row",
         ),
+        (table(streams=(["", *FEED[1:]], FINES, COARSE)), "'feed', row 2 has no value"),
+        (table(streams=(FEED, ["NA", *FINES[1:]], COARSE)), "'fines', row 2 has no value"),
         (HEADER + "\n", "No rows"),
     ],
 )

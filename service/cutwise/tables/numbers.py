@@ -13,6 +13,7 @@ MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"})
 PADDING = " \t\r\n\0\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 _OTHER: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
+_FIRST_LOOK = 1000
 _GAPS = " '\u2019\u00a0\u2009\u202f"
 
 
@@ -52,13 +53,18 @@ class Habits:
 
 
 def parse_numbers(cells: pl.Series, habits: Habits) -> Parsed:
-    """Text cells as doubles, null where missing. A whole column has one decimal mark."""
-    numbers = cells.cast(pl.Float64, strict=False)
-    if habits.stated != "," and numbers.null_count() == cells.null_count() and _shows_point(cells):
-        return Parsed(numbers, ".")
-    cells = without_missing(cells)
-    mark = habits.stated or proven_mark(cells) or _likely_mark(cells, habits)
-    return Parsed(_read_with(cells, mark or "."), mark)
+    """Text cells as doubles, null or NaN where missing. A whole column has one decimal mark."""
+    mark = habits.stated or proven_mark(without_missing(cells.head(_FIRST_LOOK)))
+    if mark is None and cells.str.contains_any(list(_OTHER)).any():
+        present = without_missing(cells)
+        mark = proven_mark(present) or _likely_mark(present, habits)
+    # Most cells are plain once their mark is a point. The rest, with padding, groups or faults, take longer.
+    plain = cells.str.replace_many({",": ".", ".": ","}) if mark == "," else cells
+    numbers = plain.cast(pl.Float64, strict=False)
+    rest = (numbers.is_null() & cells.is_not_null()).arg_true()
+    if len(rest):
+        numbers = numbers.scatter(rest, _read_with(without_missing(cells.gather(rest)), rest, mark or "."))
+    return Parsed(numbers, mark)
 
 
 def without_missing(cells: pl.Series) -> pl.Series:
@@ -70,19 +76,13 @@ def without_missing(cells: pl.Series) -> pl.Series:
 
 def proven_mark(cells: pl.Series) -> DecimalMark | None:
     """The mark of the first cell that is a number with one decimal mark and not with the other."""
-    for part in (cells.head(1000), cells.slice(1000)):
-        with_point, with_comma = (part.str.contains(NUMBER[mark]) for mark in _OTHER)
-        if (position := first_true(with_point != with_comma)) is not None:
-            return "." if with_point[position] else ","
-    return None
+    with_point, with_comma = (cells.str.contains(NUMBER[mark]) for mark in _OTHER)
+    position = first_true(with_point != with_comma)
+    return None if position is None else "." if with_point[position] else ","
 
 
 def first_true(mask: pl.Series) -> int | None:
     return mask.arg_max() if mask.any() else None
-
-
-def _shows_point(cells: pl.Series) -> bool:
-    return proven_mark(cells.head(1000)) == "."
 
 
 def _likely_mark(cells: pl.Series, habits: Habits) -> DecimalMark | None:
@@ -112,15 +112,14 @@ def _likely_mark(cells: pl.Series, habits: Habits) -> DecimalMark | None:
     )
 
 
-def _read_with(cells: pl.Series, mark: DecimalMark) -> pl.Series:
-    position = first_true(~cells.str.contains(NUMBER[mark]))
-    if position is None:
+def _read_with(cells: pl.Series, positions: pl.Series, mark: DecimalMark) -> pl.Series:
+    at = first_true(~cells.str.contains(NUMBER[mark]))
+    if at is None:
         spellings = dict.fromkeys(_GAPS + _OTHER[mark], "") | {mark: ".", "\u2212": "-"}
         return cells.str.replace_many(spellings).cast(pl.Float64)
-    if cells.slice(position, 1).str.contains(NUMBER[_OTHER[mark]]).any():
-        raise UnreadableCellError(
-            position,
-            f"is not a number with the column's decimal mark, {quoted(mark)}. Use one mark in the whole column.",
-        )
-    hint = " If this row holds units or notes, delete it." if position == 0 else ""
-    raise UnreadableCellError(position, f"is not a number. Write a plain number, or leave the cell empty.{hint}")
+    if cells.slice(at, 1).str.contains(NUMBER[_OTHER[mark]]).any():
+        reason = f"is not a number with the column's decimal mark, {quoted(mark)}. Use one mark in the whole column."
+    else:
+        hint = " If this row holds units or notes, delete it." if positions[at] == 0 else ""
+        reason = f"is not a number. Write a plain number, or leave the cell empty.{hint}"
+    raise UnreadableCellError(positions[at], reason)

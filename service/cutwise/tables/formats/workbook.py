@@ -1,5 +1,7 @@
 """xlsx workbooks."""
 
+import io
+import zipfile
 from pathlib import Path
 
 import fastexcel
@@ -19,7 +21,7 @@ _SHEETS_SEARCHED = 50
 
 def read_workbook(path: Path, wish: Wish) -> Table:
     check_workbook_size(path)
-    book = fastexcel.read_excel(path.read_bytes())
+    book = fastexcel.read_excel(_with_errors_as_text(path))
     if wish.options.sheet:
         sheet = Finder("sheet", book.sheet_names).position(wish.options.sheet, "sheet")
         shown = _load(book, sheet, "string")
@@ -49,6 +51,15 @@ def read_workbook(path: Path, wish: Wish) -> Table:
         from_spreadsheet=True,
         warnings=warnings,
     )
+
+
+def _with_errors_as_text(path: Path) -> bytes:
+    """fastexcel reads a cell that shows #DIV/0! as empty. Marked as a formula's text, it is seen for what it is."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
+        for name in dict.fromkeys(source.namelist()):
+            target.writestr(name, source.read(name).replace(b' t="e"', b' t="str"'))
+    return copy.getvalue()
 
 
 def _load(book: fastexcel.ExcelReader, sheet: int, kind: fastexcel.DType) -> pl.DataFrame:

@@ -40,7 +40,7 @@ def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separa
         edges = _class_edges(layout, classes, form)
     else:
         edges = _cumulative_edges(layout, classes, streams, basis, form)
-    filled = {stream: _filled(layout, stream, values, rows, edges, basis) for stream, values in streams.items()}
+    filled = _filled(layout, streams, rows, edges, basis)
     try:
         answer = separation(edges=list(map(finite_or_none, edges)), basis=basis, **filled, **facts)
     except InputError as error:
@@ -153,19 +153,29 @@ def _cumulative_edges(
 
 
 def _filled(
-    layout: Layout, stream: Stream, values: Floats, rows: list[int], edges: list[float], basis: Basis
-) -> list[float]:
-    """Cells are left empty where a stream has nothing, at the coarse end. A gap elsewhere is a lost reading."""
-    values, known = values.copy(), np.flatnonzero(~np.isnan(values))
-    if len(known) and (basis != "passing" or values[known[-1]] >= 100 - ROUNDING):
-        values[known[-1] + 1 :] = values[known[-1]] if basis == "passing" else 0
-    # The pan's row says nothing new: it is left empty, or repeats what passed the finest sieve.
-    if basis != "mass" and edges[0] == 0 and (np.isnan(values[0]) or (values[0] == values[1] and basis == "passing")):
-        values[0] = 0 if basis == "passing" else 100
-    if (gaps := np.isnan(values)).any():
-        place = layout.table.place(layout.streams[stream][0], rows[gaps.argmax()])
-        raise InputError(f"{place} has no value. Enter it, as 0 if there was nothing.", "file")
-    return list(values.tolist())
+    layout: Layout, streams: dict[Stream, Floats], rows: list[int], edges: list[float], basis: Basis
+) -> dict[str, list[float]]:
+    """A cell is left empty above the coarsest fines, or on a sieve that holds nothing. Any other is a lost reading."""
+    table, filled = layout.table, {}
+    on_no_stream = np.isnan(list(streams.values())).all(axis=0)
+    for stream, given in streams.items():
+        values, position = given.copy(), layout.streams[stream][0]
+        text = table.text(position).gather(rows).fill_null("")
+        is_dash = text.str.contains(_NIL).to_numpy()
+        may_be_nothing = is_dash | ((text.str.strip_chars() == "").to_numpy() & (on_no_stream | (stream == "fines")))
+        at_coarse_end = np.logical_and.accumulate(may_be_nothing[::-1])[::-1]
+        if basis != "passing":
+            values[at_coarse_end | (is_dash & (basis == "mass"))] = 0
+        elif (top := np.nanmax(values, initial=0)) >= 100 - ROUNDING:
+            values[at_coarse_end] = top
+        # The pan's row says nothing new: it is left empty, or repeats what passed the finest sieve.
+        if basis != "mass" and edges[0] == 0 and (np.isnan(values[0]) or (basis, values[0]) == ("passing", values[1])):
+            values[0] = 0 if basis == "passing" else 100
+        if (gaps := np.isnan(values)).any():
+            place = table.place(position, rows[gaps.argmax()])
+            raise InputError(f"{place} has no value. Enter it, as 0 if there was nothing.", "file")
+        filled[str(stream)] = values.tolist()
+    return filled
 
 
 def _in_table(fault: Fault, layout: Layout, rows: list[int]) -> Fault:
