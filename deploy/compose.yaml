@@ -1,4 +1,6 @@
 # One container, with its classifiers in SQLite on a volume. See docs/deploy.md.
+name: cutwise
+
 services:
   cutwise:
     build: ..
