@@ -45,7 +45,8 @@ def test_a_caller_who_leaves_short_work_does_not_cost_a_worker(trial, tmp_path):
 
 
 def test_the_pool_outlives_a_worker_that_dies_at_work_or_idle(trial):
-    assert "retry-after" in (response := trial.post("/v1/work", json={"then": "die"})).headers
+    response = trial.post("/v1/work", json={"then": "die"})
+    assert "retry-after" in response.headers
     assert "died" in refusal(response, 503)["detail"]
     idle = pid_of(trial)
     os.kill(idle, signal.SIGKILL)

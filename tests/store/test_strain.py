@@ -72,7 +72,8 @@ def test_the_service_outlasts_its_database(start_server, postgres, postgres_url)
     postgres.stop("immediate")
     try:
         assert "database" in refusal(server.client.get("/readyz"), 503)["detail"]
-        assert "retry-after" in (write := server.client.put(URL, json=pair(2))).headers
+        write = server.client.put(URL, json=pair(2))
+        assert "retry-after" in write.headers
         refusal(write, 503)
         assert classify(server).json()["version"] == 1
         assert server.client.post("/v1/solve", json=pair()).status_code == 200

@@ -104,9 +104,9 @@ class Request:
 
     async def _spool(self, start: bytes, more: bool, media_type: str) -> Path:
         self.held = AsyncExitStack()
-        self.held.enter_context(self.services.pool.place())
         folder = mkdtemp(prefix="cutwise-")
         self.held.push_async_callback(asyncio.to_thread, shutil.rmtree, folder, ignore_errors=True)
+        self.held.enter_context(self.services.pool.place())
         path = Path(folder, "body")
         with path.open("wb") as file:
             size = file.write(start)
