@@ -7,7 +7,8 @@ from typing import Any
 
 import orjson
 from pydantic import BaseModel
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+from pydantic_core.core_schema import WithDefaultSchema
 
 from cutwise.api import routes
 from cutwise.api.endpoint import FORM, Endpoint, Outcome, Parameters
@@ -16,7 +17,7 @@ from cutwise.api.forms import field_kinds
 from cutwise.api.reply import JSON
 
 Schema = dict[str, Any]
-References = dict[tuple[Any, JsonSchemaMode], Schema]
+References = dict[Any, Schema]
 
 _INTRODUCTION = """Where to put a cutoff, and what it will cost.
 
@@ -40,24 +41,17 @@ _ERRORS = {
     503: "The queue is full, the work passed its deadline, or the database is away. See `Retry-After`.",
 }
 _FIRST_TAGS = ("Solve", "Fit", "Stored classifiers")
+_REFERENCE = "#/components/schemas/{model}"
 _LAST_TAG = "Operations"
 
 
 def describe(endpoints: Sequence[Endpoint]) -> Schema:
-    wanted: list[tuple[type[BaseModel], JsonSchemaMode]] = [(ErrorDetails, "serialization")]
-    for endpoint in endpoints:
-        wanted += [(endpoint.body, "validation")] if endpoint.body else []
-        answers = [model for outcome in endpoint.outcomes.values() for model in outcome.content.values() if model]
-        wanted += [(model, "serialization") for model in answers]
-    references, definitions = models_json_schema(
-        list(dict.fromkeys(wanted)), ref_template="#/components/schemas/{model}"
-    )
-    schemas = definitions["$defs"]
+    references, schemas = _model_schemas(endpoints)
     endpoints = sorted(endpoints, key=_place)
     paths: dict[str, Schema] = {}
     for endpoint in endpoints:
         paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _operation(endpoint, references, schemas)
-    error_content = {PROBLEM_JSON: {"schema": references[ErrorDetails, "serialization"]}}
+    error_content = {PROBLEM_JSON: {"schema": references[ErrorDetails]}}
     key = {"type": "http", "scheme": "bearer", "description": "Needed once the server has `CUTWISE_API_KEY` set."}
     return {
         "openapi": "3.1.0",
@@ -77,6 +71,37 @@ def describe(endpoints: Sequence[Endpoint]) -> Schema:
 @cache
 def document() -> bytes:
     return orjson.dumps(describe(routes.endpoints()), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+class _ForGenerators(GenerateJsonSchema):
+    """Leaves out what client generators trip on: fields' titles, which collide, and defaults that are objects."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+    def default_schema(self, schema: WithDefaultSchema) -> Schema:
+        described = super().default_schema(schema)
+        return {key: part for key, part in described.items() if not (key == "default" and isinstance(part, dict))}
+
+
+def _without_recursion(name: str, schema: Schema) -> Schema:
+    """Generators can nest a model in itself, but not a list: its inner levels are left open."""
+    itself = orjson.dumps({"$ref": _REFERENCE.format(model=name)})
+    return schema if "properties" in schema else dict(orjson.loads(orjson.dumps(schema).replace(itself, b"{}")))
+
+
+def _model_schemas(endpoints: Sequence[Endpoint]) -> tuple[References, Schema]:
+    """One schema per model, whichever way it travels: a problem in an answer can be sent back as it is."""
+    models: list[type[BaseModel] | None] = [ErrorDetails]
+    for endpoint in endpoints:
+        models += [endpoint.body, *(model for each in endpoint.outcomes.values() for model in each.content.values())]
+    references, definitions = models_json_schema(
+        [(model, "validation") for model in dict.fromkeys(models) if model],
+        ref_template=_REFERENCE,
+        schema_generator=_ForGenerators,
+    )
+    schemas = {name: _without_recursion(name, schema) for name, schema in definitions["$defs"].items()}
+    return {model: reference for (model, _), reference in references.items()}, schemas
 
 
 def _place(endpoint: Endpoint) -> tuple[bool, int, str, bool]:
@@ -106,7 +131,7 @@ def _operation(endpoint: Endpoint, references: References, schemas: Schema) -> S
         "security": [] if endpoint.access in ("open", "page") else [{"key": []}, {}],
     }
     if endpoint.body:
-        reference = references[endpoint.body, "validation"]
+        reference = references[endpoint.body]
         schema = schemas[reference["$ref"].rpartition("/")[2]]
         if endpoint.body_type == FORM:
             content = _form(schema, field_kinds(endpoint.body))
@@ -154,7 +179,7 @@ def _parameters(model: type[Parameters], path: str) -> list[Schema]:
 def _response(outcome: Outcome, references: References) -> Schema:
     def schema(media_type: str, model: type[BaseModel] | None) -> Schema:
         if model:
-            return references[model, "serialization"]
+            return references[model]
         return {"type": "object"} if media_type.endswith("json") else {"type": "string", "format": "binary"}
 
     content = {media_type: {"schema": schema(media_type, model)} for media_type, model in outcome.content.items()}
