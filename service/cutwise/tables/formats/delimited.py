@@ -85,7 +85,8 @@ def _as_utf8(path: Path) -> tuple[bytes, bool]:
         cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
-    data = b"" if match is None else str(match).encode()
+    is_utf8 = match is not None and match.encoding in ("ascii", "utf_8") and not match.bom
+    data = b"" if match is None else bytes(match.raw) if is_utf8 else str(match).encode()
     if match is None or b"\0" in data[: data.find(b"\n", 0, _HEAD_BYTES) + 1 or _HEAD_BYTES]:
         raise InputError(
             "The file is not a table that can be read. Send CSV or TSV (in UTF-8, UTF-16 with a byte-order mark, or "
