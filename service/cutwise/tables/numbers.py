@@ -10,6 +10,7 @@ from cutwise.contract.errors import quoted
 from cutwise.tables.options import DecimalMark
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"})
+IS_MISSING = f"^({'|'.join(sorted(MISSING))})$"
 PADDING = " \t\r\n\0\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 _OTHER: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
@@ -70,7 +71,7 @@ def parse_numbers(cells: pl.Series, habits: Habits) -> Parsed:
 def without_missing(cells: pl.Series) -> pl.Series:
     """Cells without their padding, null where they stand for a missing number."""
     cell = pl.first().str.strip_chars(PADDING)
-    is_missing = cell.str.contains("(?i)^(" + "|".join(sorted(MISSING)) + ")$")
+    is_missing = cell.str.contains(f"(?i){IS_MISSING}")
     return cells.to_frame().select(pl.when(~is_missing).then(cell)).to_series()
 
 

@@ -15,7 +15,7 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Notice
 from cutwise.tables.names import Finder
 from cutwise.tables.numbers import (
-    MISSING,
+    IS_MISSING,
     NUMBER,
     PADDING,
     Habits,
@@ -41,8 +41,8 @@ def key(position: int) -> str:
 
 def as_labels(cells: pl.Series) -> pl.Series:
     """Text without its padding and with each accent spelt one way; null where it stands for a missing value."""
-    text = cells.str.strip_chars(PADDING).str.normalize("NFC")
-    return text.set(text.is_in(MISSING).fill_null(False), None)
+    text = pl.first().str.strip_chars(PADDING).str.normalize("NFC")
+    return cells.to_frame().select(pl.when(~text.str.contains(IS_MISSING)).then(text)).to_series()
 
 
 @dataclass

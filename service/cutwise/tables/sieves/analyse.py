@@ -1,6 +1,7 @@
 """A separator trial from a sieve table."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +23,7 @@ from cutwise.trades.separation.result import Separation
 from cutwise.trades.separation.sizing import ROUNDING
 from cutwise.trades.separation.trial import Basis, Stream, TrialFacts
 
-_NIL = r"(?i)^\s*([-\x{2013}\x{2014}]+|nil)\s*$"
+_NIL = re.compile("[-\u2013\u2014]+|nil", re.IGNORECASE)
 _SAME_SHARES = 0.006
 
 
@@ -83,8 +84,9 @@ def _values(layout: Layout, stream: Stream, rows: list[int]) -> Floats:
     """From fine to coarse; NaN for an empty cell or a dash."""
     table, columns = layout.table, []
     for position in layout.streams[stream]:
-        text = table.text(position).gather(rows).str.replace(_NIL, "").str.replace(r"\s*%\s*$", "")
-        columns.append(table.read_numbers(position, text.cast(pl.String), rows))
+        texts = [(cell or "").strip().removesuffix("%") for cell in table.text(position).gather(rows)]
+        cells = pl.Series([None if _NIL.fullmatch(text) else text for text in texts], dtype=pl.String)
+        columns.append(table.read_numbers(position, cells, rows))
     shares = [np.nan_to_num(column) / (np.nansum(abs(column)) or 1) for column in columns]
     if any(abs(share - shares[0]).max() > _SAME_SHARES for share in shares):
         names = listed(table.columns.names[position] for position in layout.streams[stream])
@@ -160,9 +162,9 @@ def _filled(
     on_no_stream = np.isnan(list(streams.values())).all(axis=0)
     for stream, given in streams.items():
         values, position = given.copy(), layout.streams[stream][0]
-        text = table.text(position).gather(rows).fill_null("")
-        is_dash = text.str.contains(_NIL).to_numpy()
-        may_be_nothing = is_dash | ((text.str.strip_chars() == "").to_numpy() & (on_no_stream | (stream == "fines")))
+        texts = [(cell or "").strip() for cell in table.text(position).gather(rows)]
+        is_dash = np.array([bool(_NIL.fullmatch(text)) for text in texts])
+        may_be_nothing = is_dash | (np.equal(texts, "") & (on_no_stream | (stream == "fines")))
         at_coarse_end = np.logical_and.accumulate(may_be_nothing[::-1])[::-1]
         if basis != "passing":
             values[at_coarse_end | (is_dash & (basis == "mass"))] = 0

@@ -1,18 +1,18 @@
 """Which rows and columns of a file make up its sieve table."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
-
-import polars as pl
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, listed
 from cutwise.tables.grid import TOTAL
+from cutwise.tables.numbers import PADDING
 from cutwise.tables.read import read_table
 from cutwise.tables.sieves.form import SieveForm
 from cutwise.tables.sieves.headings import basis_of, edge_of, is_mean, is_mesh, is_size, stream_of, words_of
 from cutwise.tables.sieves.sizes import is_size_cell
-from cutwise.tables.table import ROW, Table, as_labels
+from cutwise.tables.table import ROW, Table
 from cutwise.trades.separation.trial import STREAMS, Stream
 
 _HEADING_ROWS = 3
@@ -53,8 +53,8 @@ def _layout(table: Table, form: SieveForm) -> Layout:
     limits.BINS.check(table.frame.height, "file")
     if len(table.headers) > _MOST_COLUMNS:
         raise InputError(f"A sieve table has at most {_MOST_COLUMNS} columns. Remove the others.", "file")
-    cells = pl.DataFrame(as_labels(table.text(at)) for at in range(len(table.headers))).fill_null("")
-    rows = cells.rows()
+    columns = [table.text(at).fill_null("").to_list() for at in range(len(table.headers))]
+    rows = [tuple(cell.strip(PADDING) for cell in row) for row in zip(*columns, strict=True)]
     start = next((index for index, row in enumerate(rows) if any(map(is_size_cell, _with_digits(row)))), len(rows))
     start = next((index for index in range(start) if is_size_cell(rows[index][0])), start)
     if start == len(rows) or start >= _HEADING_ROWS:
@@ -63,13 +63,12 @@ def _layout(table: Table, form: SieveForm) -> Layout:
     streams = _streams(table, words, form)
     used = {position for columns in streams.values() for position in columns}
     size_columns = _size_columns(table, words, used, form)
-    is_total = cells.select(pl.any_horizontal(pl.all().str.contains(TOTAL))).to_series()
     # A note below the table has no size and no masses.
     last = max(
         (index for index, row in enumerate(rows) if any(row[at] for at in used) or is_size_cell(row[size_columns[0]])),
         default=0,
     )
-    data = [index for index in range(start, last + 1) if not is_total[index]]
+    data = [index for index in range(start, last + 1) if not any(re.match(TOTAL, cell) for cell in rows[index])]
     if len(data) < 2:
         raise InputError(f"The table has only row {table.frame[ROW][start]}. Give at least two sizes.", "file")
     return Layout(table, words, data, size_columns, streams)
