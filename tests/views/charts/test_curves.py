@@ -88,6 +88,21 @@ def test_net_benefit_follows_its_formula():
     assert drawn["Act on all"]["net_benefit"][1:40] == pytest.approx(benefit(-np.inf))
 
 
+def test_sensitivity_shows_each_prior_and_error_cost_once():
+    spec = cutwise.chart("sensitivity", TWO)
+    titles = [panel["layer"][1]["encoding"]["x"]["axis"]["title"] for panel in spec["concat"]]
+    assert sorted(titles) == ["Cost of a → b", "Cost of b → a", "Prior of b"]
+    rows = spec["datasets"][f"sweep_{titles.index('Cost of b → a')}"]
+    costs = np.array([row["value"] for row in rows])
+    assert [row["threshold"] for row in rows] == pytest.approx(1 + np.log(4 / costs) / 2)
+
+
+def test_sensitivity_to_a_stated_number():
+    spec = cutwise.chart("sensitivity", TWO, vary=[{"pointer": "/classes/1/distribution/mean", "values": [3, 2]}])
+    thresholds = [row["threshold"] for row in spec["datasets"]["sweep_0"]]
+    assert thresholds == pytest.approx([TWO_THRESHOLD, 1.5 + np.log(0.4) / 3])
+
+
 def test_grade_efficiency_and_its_cut_size():
     spec = cutwise.chart("grade_efficiency", trial=TRIAL)
     drawn = curves(spec, "curves")

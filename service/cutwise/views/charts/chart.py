@@ -18,6 +18,7 @@ from cutwise.views.charts.kinds import Format, Kind
 from cutwise.views.charts.network import network
 from cutwise.views.charts.posteriors import posteriors
 from cutwise.views.charts.request import ChartRequest, Drawing
+from cutwise.views.charts.sensitivity import sensitivity
 from cutwise.views.charts.utility import utility
 
 
@@ -33,6 +34,7 @@ CHARTS: dict[Kind, _Chart] = {
     "utility": _Chart(utility, "problem", ("x_range",)),
     "roc": _Chart(roc, "problem", ("positive",)),
     "decision_curve": _Chart(decision_curve, "problem", ("positive",)),
+    "sensitivity": _Chart(sensitivity, "problem", ("vary",)),
     "boundary": _Chart(boundary, "problem", ("x_range", "y_range")),
     "network": _Chart(network, "network"),
     "grade_efficiency": _Chart(grade_efficiency, "trial"),

@@ -2,5 +2,15 @@
 
 from typing import Literal
 
-Kind = Literal["densities", "posteriors", "utility", "roc", "decision_curve", "boundary", "network", "grade_efficiency"]
+Kind = Literal[
+    "densities",
+    "posteriors",
+    "utility",
+    "roc",
+    "decision_curve",
+    "sensitivity",
+    "boundary",
+    "network",
+    "grade_efficiency",
+]
 Format = Literal["vega-lite", "svg", "png"]

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 from cutwise.contract.fields import Count, Flag, Name
 from cutwise.contract.models import Model, Range
 from cutwise.decision.problem import INSPECTION, Problem
+from cutwise.decision.sensitivity import Variation
 from cutwise.networks.network import Network
 from cutwise.trades.separation.trial import Trial
 from cutwise.views.charts.kinds import Format, Kind
@@ -37,6 +38,8 @@ class Drawing(Model):
     """For `densities`: false gives each class an area of 1, so that a rare one shows. Default: areas are the priors."""
     positive: Name | None = None
     """For `roc` and `decision_curve`: the class to detect. Default: the last; with more than two, `roc` shows each."""
+    vary: Annotated[list[Variation], Field(min_length=1, max_length=24)] | None = None
+    """For `sensitivity`: what to vary, one panel each. Default: the six priors and payoffs that matter most."""
 
 
 class ChartRequest(Drawing):

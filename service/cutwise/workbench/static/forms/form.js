@@ -44,6 +44,8 @@ class Slot {
 
 export class Form {
   element = h("form", { class: "editor", noValidate: true, "data-pointer": "", onsubmit: (e) => e.preventDefault() });
+  /** The latest answer's solution, from which a fixed rule starts. */
+  solution = null;
 
   /** `build` makes the fields from the root slot. */
   constructor(request, build, onChange) {

@@ -49,7 +49,7 @@ export function union(schema, slot, names, { label, describe = false } = {}) {
   const tag = schema.discriminator.propertyName;
   const members = variants(schema);
   const chosen = slot.value?.[tag] ?? members.keys().next().value;
-  const choose = (name) => slot.reshape({ [tag]: name, ...startingValue(members.get(name), names) });
+  const choose = (name) => slot.reshape({ ...startingValue(members.get(name), names, slot.form.solution), [tag]: name });
   const choice = select([...members.keys()].map((name) => [name, inWords(name)]), chosen, choose);
   const member = members.get(chosen);
   const keys = Object.keys(member?.properties ?? {}).filter((key) => key !== tag);
@@ -83,16 +83,23 @@ function list(label, schema, slot, names) {
   return h("div", { class: "whole entries", "data-pointer": slot.pointer }, rows, add);
 }
 
-/** The schema's example, with the user's own classes and actions in place of the example's. */
-function startingValue(schema, names) {
+/** The schema's example, with the user's own names, and their rule's thresholds, in place of the example's. */
+function startingValue(schema, names, solution) {
   if (schema.discriminator) return startingValue(variants(schema).values().next().value, names);
   if (schema.type === "array") return [];
   if (schema.type === "string") return "";
-  const example = structuredClone(schema.examples?.[0] ?? {});
-  for (const [key, value] of Object.entries(example)) {
+  if (!schema.examples) {
+    const property = (key) => resolved(schema.properties[key]);
+    const start = (key) => (property(key).type === "number" ? 1 : startingValue(property(key), names));
+    return Object.fromEntries((schema.required ?? []).map((key) => [key, start(key)]));
+  }
+  const example = structuredClone(schema.examples[0]);
+  if (example.thresholds && solution) {
+    return { thresholds: solution.thresholds, actions: solution.regions.map((region) => region.action) };
+  }
+  for (const key of Object.keys(example)) {
     const known = names?.[NAME_FIELDS[key]];
-    if (known) example[key] = Array.isArray(value) ? value.map((_, index) => known[index % known.length]) : known.at(-1);
-    else if (schema.properties[key].items && !schema.required?.includes(key)) delete example[key];
+    if (known) example[key] = Array.isArray(example[key]) ? known.slice(0, 2) : known.at(key === "action" ? 0 : -1);
   }
   return example;
 }

@@ -16,7 +16,13 @@ export function guessColumns({ columns }) {
   const isCounter = ({ first_values: [first, ...rest] }) => rest.every((value, index) => Number(value) === Number(first) + index + 1);
   const variety = (column) => (isCounter(column) ? 0 : (column.distinct?.length ?? Number.MAX_SAFE_INTEGER));
   const [feature] = others.toSorted((a, b) => variety(b) - variety(a));
-  return { label: label?.name, features: feature ? [feature.name] : [], bootstrap: RESAMPLES };
+  return { ...labelledBy(label), features: feature ? [feature.name] : [], bootstrap: RESAMPLES };
+}
+
+/** Of two classes, the rarer is the one to detect. */
+function labelledBy(column) {
+  const [rarer] = column?.distinct?.length === 2 ? column.distinct.toSorted((a, b) => a.count - b.count) : [];
+  return { label: column?.name, positive: rarer?.value };
 }
 
 /** The request without what depends on the classes. */
@@ -45,7 +51,7 @@ export function spreadsheetFields(root, contents, reread) {
 function columnFields(root, { sheets, sheet, rows, columns }, reread) {
   const pairs = (names) => names.map((name) => [name, name]);
   const { label, features = [] } = root.value;
-  const relabel = (name) => root.reshape({ ...withoutClasses(root.value), label: name, features: features.filter((other) => other !== name) });
+  const relabel = (name) => root.reshape({ ...withoutClasses(root.value), ...labelledBy(columns.find((column) => column.name === name)), features: features.filter((other) => other !== name) });
   const measurable = columns.filter((column) => (column.numeric || column.fault) && column.name !== label).map((column) => column.name);
   const choose = (names) => root.reshape({ ...root.value, features: names, model: names.length > 1 === features.length > 1 ? root.value.model : undefined });
   const others = measurable.filter((name) => name !== features[0]);

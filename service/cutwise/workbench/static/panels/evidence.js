@@ -31,7 +31,7 @@ export class Evidence {
       figures(
         ...solution.thresholds.map((value, index) => [name(index), write(value), within(bounds[index], write)]),
         validation && ["Errors on unseen rows", percent(validation.error_rate), within(validation.intervals?.error_rate, percent)],
-        auc !== null && ["Area under the ROC curve", number(auc, 3), within(intervals?.auc, (end) => number(end, 3))],
+        auc !== null && ["Area under the ROC curve", number(Math.max(auc, 1 - auc), 3), within(areaBounds(fit), (end) => number(end, 3))],
       ),
       hint(solution.regions.length > 0 && `${inBrief(solution.regions, write)}. `, `From ${rows}`, dropped > 0 && `; ${count(dropped)} with a gap left out`, "."));
     fill(this.#tables, validation && validationTable(solution, validation), diagnosticsTable(fit, positive));
@@ -39,6 +39,12 @@ export class Evidence {
     this.#roc.element.hidden = !chartKinds(problem).some(([kind]) => kind === "roc");
     if (!this.#roc.element.hidden) await this.#roc.show("roc", { problem, positive });
   }
+}
+
+/** The API's area is below a half where the later class reads lower. The rule and its curve then point the other way. */
+function areaBounds({ auc, intervals }) {
+  const bounds = intervals?.auc;
+  return bounds && auc < 0.5 ? { lower: 1 - bounds.upper, upper: 1 - bounds.lower } : bounds;
 }
 
 function validationTable({ classes, actions }, { confusion_counts: counts }) {

@@ -52,7 +52,7 @@ export class RulePanel {
     this.onRule = onRule;
   }
 
-  /** Rejects with the server's refusal. */
+  /** Resolves to the solution, or rejects with the server's refusal. */
   show(problem) {
     this.#problem = structuredClone(problem);
     this.#moved = null;
@@ -96,6 +96,7 @@ export class RulePanel {
     this.#placeHandles();
     this.#describe(problem, moved);
     this.onRule(problem);
+    return this.#shown;
   }
 
   get #draggable() {

@@ -51,13 +51,12 @@ function pythonCode(rule) {
     return `import cutwise\n\nproblem = {\n${problem}}\n${call}\nprint(answer.actions)`;
   }
   return [
-    apiKey() ? "import os\n\nimport requests\n" : "import requests\n",
-    "answer = requests.post(",
-    `    ${python(new URL(target(rule, "classify").path, location).href)},`,
-    apiKey() && `    headers={"Authorization": "Bearer " + os.environ["CUTWISE_API_KEY"]},`,
-    `    json={"observations": ${observations}},`,
-    "    timeout=10,\n)\nanswer.raise_for_status()",
-    'print(answer.json()["actions"])',
+    `import json\n${apiKey() ? "import os\n" : ""}from urllib.request import Request, urlopen\n`,
+    `request = Request(${python(new URL(target(rule, "classify").path, location).href)})`,
+    'request.add_header("Content-Type", "application/json")',
+    apiKey() && 'request.add_header("Authorization", "Bearer " + os.environ["CUTWISE_API_KEY"])',
+    `with urlopen(request, json.dumps({"observations": ${observations}}).encode(), timeout=10) as answer:`,
+    '    print(json.load(answer)["actions"])',
   ].filter(Boolean).join("\n");
 }
 

@@ -11,10 +11,14 @@ export class Workspace {
   #refusal = null;
   #stale = h("p", { class: "toast notice", hidden: true });
 
-  /** `answer` shows the results of a request, or rejects with the server's refusal. */
+  /** `answer` shows the results of a request and resolves to its solution, if it has one; or rejects with the server's refusal. */
   constructor({ title, purpose, request, build, answer, above = [], results }) {
     const refused = onRefusal((error) => this.#settle(error));
-    this.refresh = coalesced(() => answer(structuredClone(this.form.request)).then(() => this.#settle(), refused));
+    const answered = (solution) => {
+      this.form.solution = solution;
+      this.#settle();
+    };
+    this.refresh = coalesced(() => answer(structuredClone(this.form.request)).then(answered, refused));
     this.form = new Form(request, build, this.refresh);
     this.#results = h("div", { class: "stack" }, results);
     this.element = h("div", { class: "workspace" },

@@ -52,13 +52,15 @@ async function answer(asked) {
   const request = structuredClone(form.request);
   const fit = (await transfer.send("v1/fit/file", upload(file, request), "Fitting and resampling")).json();
   if (JSON.stringify(request) !== JSON.stringify(form.request)) return;
-  if (!request.costs && !request.utilities) offerPayoffs(form, fit.solution.classes);
+  if (!request.costs && !request.utilities) offerPayoffs(form, fit);
   [welcome.hidden, fitted.hidden] = [true, false];
-  await Promise.all([evidence.show(fit, request.positive), rule.show(fit.problem)]);
+  await Promise.all([evidence.show(fit, form.request.positive), rule.show(fit.problem)]);
+  return fit.solution;
 }
 
 /** The classes are known only once the file has been fitted. What is filled in here is what that fit assumed. */
-function offerPayoffs(form, classes) {
+function offerPayoffs(form, { counts, solution: { classes } }) {
+  if (form.request.positive) form.request.positive = classes.toSorted((a, b) => counts[a] - counts[b])[0];
   Object.assign(form.request, { classes, costs: payoffRows({}, classes, classes), criterion: { type: "expected_utility" } });
   form.redraw();
 }

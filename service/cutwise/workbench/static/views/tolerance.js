@@ -53,6 +53,7 @@ async function answer(request) {
     ["Consumer’s risk", percent(consumer_risk), "of parts are bad, and accepted"],
     ["Producer’s risk", percent(producer_risk), "of parts are good, and rejected"],
   ));
+  return solution;
 }
 
 const workspace = new Workspace({

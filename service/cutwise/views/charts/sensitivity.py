@@ -1,0 +1,73 @@
+"""How the thresholds move with the numbers that matter most, in one small panel each."""
+
+import numpy as np
+
+from cutwise.contract.errors import Fault
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.sensitivity import Sensitivity, SensitivityRequest, Sweep
+from cutwise.decision.sensitivity import sensitivity as sweep_problem
+from cutwise.views.charts.figure import GREY, Figure, Spec, colour, label, short, written
+from cutwise.views.charts.request import Drawing
+from cutwise.views.charts.span import Span
+
+_USUAL_PANELS = 6
+_NARROWEST_PANEL = 270
+
+
+def sensitivity(classifier: Classifier, drawing: Drawing) -> Spec:
+    swept = sweep_problem.run(SensitivityRequest(problem=classifier.problem, vary=drawing.vary))
+    titles = _titles(classifier)
+    sweeps = swept.sweeps if drawing.vary else [each for each in swept.sweeps if each.pointer in titles][:_USUAL_PANELS]
+    columns = max(1, min(len(sweeps), drawing.width // _NARROWEST_PANEL))
+    span = Span.of(classifier.task.line, swept.thresholds)
+    figure, panels = Figure(drawing.width, drawing.height), []
+    for at, sweep in enumerate(sweeps):
+        panel = Figure(
+            drawing.width // columns, drawing.height if len(sweeps) <= columns else drawing.height * 2 // 3 + 20
+        )
+        panel.datasets = figure.datasets
+        panel.axis("x", titles.get(sweep.pointer, sweep.pointer), nice=True)
+        panel.axis("y", "Best threshold", nice=True)
+        _draw(panel, f"sweep_{at}", sweep, swept, span)
+        regret = max((point.regret for point in sweep.points), default=0)
+        heading = {"text": label(f"Today's rule loses up to {written(regret)}"), "fontSize": 12, "fontWeight": "normal"}
+        panels.append(panel.view() | {"title": heading | {"frame": "group", "offset": 6}})
+    figure.notes.append("One number changes in each panel. In the grey band, a threshold keeps 99% of its worth today.")
+    view = {"concat": panels, "columns": columns, "spacing": 22, "resolve": {"scale": {"y": "shared"}}}
+    return figure.spec(drawing.title or "What moves the thresholds", view)
+
+
+def _titles(classifier: Classifier) -> dict[str, str]:
+    """The numbers worth a panel, by pointer. A second prior and a right action's payoff only mirror the others."""
+    problem, payoffs = classifier.problem, classifier.payoffs
+    classes = [short(name) for name in payoffs.classes]
+    field, word = ("costs", "Cost") if problem.utilities is None else ("utilities", "Utility")
+    titles = {f"/classes/{row}/prior": f"Prior of {classes[row]}" for row in range(len(classes) == 2, len(classes))}
+    for row, column in np.ndindex(payoffs.utilities.shape):
+        if column != payoffs.right[row]:
+            title = f"{word} of {classes[row]} \N{RIGHTWARDS ARROW} {short(payoffs.actions[column])}"
+            for steps in ((row, column), (payoffs.classes[row], payoffs.actions[column])):
+                titles[Fault((field, *steps), "").pointer] = title
+    return titles | {"/abstain_cost": "Cost of abstaining"}
+
+
+def _draw(panel: Figure, name: str, sweep: Sweep, swept: Sensitivity, span: Span) -> None:
+    """A line joins a threshold's places for as long as the rule keeps its shape."""
+    bands = (
+        {"lower": max(span.lower, plateau.lower), "upper": min(span.upper, plateau.upper)}
+        for plateau, threshold in zip(swept.plateaus, swept.thresholds, strict=True)
+        if span.lower < threshold < span.upper and plateau.lower is not None and plateau.upper is not None
+    )
+    panel.layer(panel.data("plateaus", bands), "rect", {"color": GREY, "opacity": 0.25}, y="lower", y2="upper")
+    rows, line, shape = [], 0, None
+    for point in sorted(sweep.points, key=lambda point: point.value):
+        shown = [at for at, threshold in enumerate(point.thresholds) if span.lower < threshold < span.upper]
+        own_shape = [point.actions[at : at + 2] for at in shown]
+        line, shape = line + (own_shape != shape), own_shape
+        rows += [
+            {"line": f"{line}.{place}", "value": point.value, "threshold": point.thresholds[at]}
+            for place, at in enumerate(shown)
+        ]
+    source = panel.data(name, rows)
+    panel.layer(source, "line", {"color": colour(0)}, x="value", y="threshold", detail={"field": "line"})
+    panel.layer(source, "circle", {"color": colour(0), "opacity": 1}, x="value", y="threshold")

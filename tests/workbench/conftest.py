@@ -1,0 +1,42 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 12_000
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH, so the page is not tested")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens a view. The test fails on a console error or an outside request; `refusals` are the statuses it provokes."""
+    contexts, faults = [], []
+
+    def open_view(view="", *, url=server.url, refusals=(), **settings):
+        def heard(message):
+            expected = any(f"responded with a status of {status}" in message.text for status in refusals)
+            if message.type in ("error", "warning") and not expected:
+                faults.append(message.text)
+
+        contexts.append(browser.new_context(**{"viewport": {"width": 1360, "height": 900}, **settings}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", heard)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", lambda request: request.url.startswith((url, f"blob:{url}")) or faults.append(request.url))
+        page.goto(f"{url}/#{view}")
+        return page
+
+    yield open_view
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,0 +1,38 @@
+"""Finding things on the page, as a person would name them."""
+
+import math
+
+from playwright.sync_api import expect
+
+
+def named(scope, label):
+    return scope.get_by_label(label, exact=True)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def chart(page, kind):
+    return page.locator(f".chart[data-kind={kind}] svg")
+
+
+def downloaded(page, act):
+    with page.expect_download() as waiting:
+        act()
+    return waiting.value.path().read_bytes()
+
+
+def csv_file(text, name="parts.csv", encoding="utf-8"):
+    return {"name": name, "mimeType": "text/csv", "buffer": text.encode(encoding)}
+
+
+def give_equal_spreads(page):
+    """Makes the opening example one whose threshold `crossing` knows."""
+    named(named(page, "Class 2"), "SD").fill("1")
+    expect(named(page, "Threshold")).to_have_text(f"{crossing():.4g}")
+
+
+def crossing(low=4, high=6.8, odds=0.7 * 10 / (0.3 * 40)):
+    """The best cutoff between two normal classes whose sd is 1."""
+    return (low + high) / 2 + math.log(odds) / (high - low)
