@@ -5,13 +5,14 @@ vendor=$(cd "$(dirname "$0")/static/vendor" && pwd)
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 cd "$work"
+npm install --silent --ignore-scripts --prefix . vega@6.2.0 vega-lite@6.4.1 vega-interpreter@2.3.2
+cd node_modules
 
-for package in vega@6.2.0 vega-lite@6.4.1 vega-interpreter@2.3.2; do
-    name=${package%@*}
-    mkdir "$name"
-    tar -xzf "$(npm pack --silent "$package")" -C "$name" --strip-components 1
+for name in vega vega-lite vega-interpreter; do
     cp "$name/LICENSE" "$vendor/$name.LICENSE"
 done
+tail -n +1 d3-*/LICENSE delaunator/LICENSE internmap/LICENSE robust-predicates/LICENSE topojson-client/LICENSE \
+    > "$vendor/bundled.LICENSE"
 
 no_map='/^\/\/# sourceMappingURL/d'
 sed "$no_map" vega/build/vega.min.js > "$vendor/vega.min.js"

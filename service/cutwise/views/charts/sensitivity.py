@@ -6,7 +6,7 @@ from cutwise.contract.errors import Fault
 from cutwise.decision.classifier import Classifier
 from cutwise.decision.sensitivity import Sensitivity, SensitivityRequest, Sweep
 from cutwise.decision.sensitivity import sensitivity as sweep_problem
-from cutwise.views.charts.figure import GREY, Figure, Spec, colour, label, short, written
+from cutwise.views.charts.figure import GREY, Figure, Spec, colour, short, written
 from cutwise.views.charts.request import Drawing
 from cutwise.views.charts.span import Span
 
@@ -19,7 +19,7 @@ def sensitivity(classifier: Classifier, drawing: Drawing) -> Spec:
     titles = _titles(classifier)
     sweeps = swept.sweeps if drawing.vary else [each for each in swept.sweeps if each.pointer in titles][:_USUAL_PANELS]
     columns = max(1, min(len(sweeps), drawing.width // _NARROWEST_PANEL))
-    span = Span.of(classifier.task.line, swept.thresholds)
+    span = Span(-np.inf, np.inf) if drawing.vary else Span.of(classifier.task.line, swept.thresholds)
     figure, panels = Figure(drawing.width, drawing.height), []
     for at, sweep in enumerate(sweeps):
         panel = Figure(
@@ -30,9 +30,15 @@ def sensitivity(classifier: Classifier, drawing: Drawing) -> Spec:
         panel.axis("y", "Best threshold", nice=True)
         _draw(panel, f"sweep_{at}", sweep, swept, span)
         regret = max((point.regret for point in sweep.points), default=0)
-        heading = {"text": label(f"Today's rule loses up to {written(regret)}"), "fontSize": 12, "fontWeight": "normal"}
-        panels.append(panel.view() | {"title": heading | {"frame": "group", "offset": 6}})
-    figure.notes.append("One number changes in each panel. In the grey band, a threshold keeps 99% of its worth today.")
+        heading = panel.data(f"regret_{at}", [{"text": f"The present rule loses up to {written(regret)}"}])
+        panel.layer(heading, "text", {"x": 0, "y": -14, "align": "left"}, text="text")
+        panels.append(panel.view())
+    figure.notes.append("One number changes in each panel. In the grey band, a threshold keeps 99% of its present worth.")
+    thresholds = np.array([cut for sweep in sweeps for point in sweep.points for cut in point.thresholds])
+    if not len(thresholds):
+        figure.notes = ["There is no threshold at any of the values tried: one action is best everywhere."]
+    elif len(span.inside(thresholds)) < len(thresholds):
+        figure.notes.append("Thresholds far from every class are left out.")
     view = {"concat": panels, "columns": columns, "spacing": 22, "resolve": {"scale": {"y": "shared"}}}
     return figure.spec(drawing.title or "What moves the thresholds", view)
 
