@@ -1,7 +1,10 @@
 import json
 import os
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from tests.problems import pair, refusal
 from tests.servers import begin_post, eventually, is_running
@@ -22,10 +25,10 @@ def test_work_runs_in_another_process_that_is_kept(trial):
 
 
 def test_work_past_the_deadline_is_stopped(serve, tmp_path):
-    client = serve(max_seconds=2, pool_size=1)
+    client = serve(max_seconds=3, pool_size=1)
     eventually(lambda: client.post("/v1/work", json={}).is_success)
     response = client.post("/v1/work", json={"seconds": 600, "mark": str(tmp_path / "mark")})
-    assert "2 s (CUTWISE_MAX_SECONDS)" in refusal(response, 503)["detail"]
+    assert "3 s (CUTWISE_MAX_SECONDS)" in refusal(response, 503)["detail"]
     eventually(lambda: not is_running(started(tmp_path / "mark")))
 
 
@@ -55,8 +58,14 @@ def test_the_pool_outlives_a_worker_that_dies_at_work_or_idle(trial):
 
 
 def test_a_worker_that_has_grown_is_replaced(trial):
-    swollen = pid_of(trial, then="swell")
+    swollen = pid_of(trial, mebibytes=520)
     eventually(lambda: not is_running(swollen))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows a worker's memory")
+def test_work_past_the_memory_limit_is_stopped(serve):
+    response = serve(max_worker_bytes=300 * 2**20).post("/v1/work", json={"mebibytes": 300, "seconds": 600})
+    assert "CUTWISE_MAX_WORKER_BYTES" in refusal(response, 503)["detail"]
 
 
 def test_a_full_queue_refuses_heavy_work_but_not_a_stored_rule(trial, tmp_path):

@@ -15,7 +15,8 @@ from cutwise.contract.models import Model, Range, Result
 class Chore(Model):
     seconds: float = 0
     mark: str | None = None
-    then: Literal["answer", "die", "fail", "swell"] = "answer"
+    then: Literal["answer", "die", "fail"] = "answer"
+    mebibytes: int = 0
     padding: str = ""
 
 
@@ -26,13 +27,12 @@ class Done(Result):
 def work(chore: Chore) -> Done:
     if chore.mark:
         Path(chore.mark).write_text(str(os.getpid()))
+    _ballast = b"x" * (chore.mebibytes * 2**20)
     time.sleep(chore.seconds)
     if chore.then == "die":
         os.kill(os.getpid(), signal.SIGKILL)
     if chore.then == "fail":
         raise ValueError(chore.padding)
-    if chore.then == "swell":
-        _ = b"x" * (600 * 2**20)
     return Done(pid=os.getpid())
 
 

@@ -1,12 +1,14 @@
 """The worker processes that do heavy work. Only a process can be stopped, and it cannot hold up the event loop."""
 
 import asyncio
+import mmap
 import os
 import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from cutwise.api.errors import RETRY_SOON, HttpError
@@ -16,6 +18,7 @@ from cutwise.api.settings import Settings
 T = TypeVar("T")
 
 LENGTH_BYTES = 8
+_MEMORY_POLL_SECONDS = 0.1
 
 
 class WorkFailedError(Exception):
@@ -89,14 +92,20 @@ class Pool:
         assert worker.stdin is not None
         assert worker.stdout is not None
         reusable = False
+        watch = asyncio.create_task(_kill_if_over(worker, self._settings.max_worker_bytes))
         try:
             worker.stdin.write(job)
             length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
             outcome, reusable = pickle.loads(await worker.stdout.readexactly(length))
         except (asyncio.IncompleteReadError, ConnectionError, RuntimeError):
+            if watch.done() and watch.result():
+                limit = f"the limit of {self._settings.max_worker_bytes:,} bytes (CUTWISE_MAX_WORKER_BYTES)"
+                detail = f"The work's memory passed {limit}. Ask for less at a time, or raise the limit."
+                raise HttpError(503, detail) from None
             detail = "The worker died, perhaps for lack of memory. Try again, with less at a time if it happens twice."
             raise HttpError(503, detail, RETRY_SOON) from None
         finally:
+            watch.cancel()
             if reusable:
                 self._idle.append(worker)
             else:
@@ -128,6 +137,17 @@ async def _start() -> Process:
         limit=2**20,
         start_new_session=True,
     )
+
+
+async def _kill_if_over(worker: Process, most_bytes: int) -> bool:
+    """Whether it came to that. Only Linux shows another process's memory in a file."""
+    with suppress(OSError):
+        while True:
+            await asyncio.sleep(_MEMORY_POLL_SECONDS)
+            if int(Path(f"/proc/{worker.pid}/statm").read_text().split()[1]) * mmap.PAGESIZE > most_bytes:
+                _kill(worker)
+                return True
+    return False
 
 
 def _kill(worker: Process) -> None:

@@ -113,4 +113,6 @@ def _postgres_engine(url: URL) -> Engine:
     try:
         return create_engine(url, pool_pre_ping=True, isolation_level="READ COMMITTED", pool_timeout=_LOCK_SECONDS)
     except ImportError:
-        raise InputError("PostgreSQL needs its driver. Install it with: pip install 'cutwise[postgres]'") from None
+        raise InputError(
+            "PostgreSQL needs the extra 'postgres'. In cutwise's folder, run: pip install '.[postgres]'"
+        ) from None
