@@ -2,7 +2,7 @@
 # Each target installs what it needs into .venv, at the versions in constraints.txt.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --disable-pip-version-check --progress-bar off -q -c constraints.txt
+INSTALL := $(BIN)/pip install --disable-pip-version-check -qq -c constraints.txt
 
 .PHONY: help run test lint bench openapi lock clean
 
