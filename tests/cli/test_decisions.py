@@ -1,6 +1,7 @@
 """solve, classify, query, sensitivity and export."""
 
 import csv
+import math
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -83,6 +84,19 @@ def test_classify_adds_columns_to_a_table(run, problem):
     assert actions == {"a": "low", "b": "high", "c": ""}
     assert run("classify", problem | {"features": ["reading"]}, "parts.csv", "-o", "out.csv").rows == []
     assert Path("out.csv").read_text() == printed
+
+
+def test_query_prints_beliefs_and_a_histogram(run, problem):
+    rows = run("query", problem, "--evidence", '{"class": "low"}', "--edges", "-1", "0", "1").rows
+    assert ["-1", "0", "34.1345%", "#" * 30] in rows
+    assert ["error", "15.8655%"] in rows
+    assert ["probability", "of", "the", "evidence", "50.0000%"] in rows
+
+
+def test_sensitivity_prints_each_sweep(run, problem):
+    rows = run("sensitivity", problem, "--vary", "/classes/0/prior=0.5,0.8").rows
+    assert ["0.5", "-0.158655", "0", "1"] in rows
+    assert rows[-2][::3] == ["0.8", f"{1 + math.log(0.8 / 0.2) / 2:.6g}"]
 
 
 def test_export_prints_only_the_expression(run, problem):

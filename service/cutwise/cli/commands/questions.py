@@ -1,0 +1,96 @@
+"""`cutwise query` and `cutwise sensitivity`."""
+
+from argparse import ArgumentTypeError
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from cutwise.cli.command import Argument, operation_command
+from cutwise.cli.requests import json_value
+from cutwise.cli.solution import cutoff
+from cutwise.cli.terminal import number, percent, print_facts, print_table, print_warnings
+from cutwise.contract.errors import quoted
+
+if TYPE_CHECKING:
+    from cutwise.decision.query import QueryAnswer
+    from cutwise.decision.sensitivity import Sensitivity
+
+_BAR_LENGTH = 30
+
+
+@operation_command(
+    "query",
+    Argument(
+        "--evidence",
+        type=json_value,
+        metavar="JSON",
+        help='any of class, action, result and observation, as in \'{"class": "e1", "observation": {"lower": 3}}\'',
+    ),
+    Argument("--edges", type=float, nargs="+", metavar="EDGE", help="the edges of the observation's histogram"),
+    reads="the problem, or the whole request",
+)
+def query(answer: "QueryAnswer") -> None:
+    """Ask what follows from a known class, observation, action or result."""
+    beliefs, histogram = answer.beliefs, answer.histogram
+    if histogram and (highest := max(histogram.probabilities)):
+        print_table(
+            "Where the observation lies",
+            ["from", "to below", "probability", ""],
+            (
+                [*map(cutoff, ends), percent(share), "#" * round(_BAR_LENGTH * share / highest)]
+                for ends, share in zip(pairwise(histogram.edges), histogram.probabilities, strict=True)
+            ),
+        )
+    print_table("", ["class", "probability"], ((name, percent(share)) for name, share in beliefs.class_.items()))
+    print_table(
+        "",
+        ["action", "probability", "utility if always taken"],
+        ((name, percent(share), answer.action_utilities[name]) for name, share in beliefs.action.items()),
+    )
+    print_table("", ["result", "probability"], ((name, percent(share)) for name, share in beliefs.result.items()))
+    print_facts(
+        "",
+        [("probability of the evidence", percent(answer.probability)), ("expected utility", answer.expected_utility)],
+    )
+
+
+def _variation(text: str) -> dict[str, Any]:
+    pointer, _, values = text.rpartition("=")
+    try:
+        return {"pointer": pointer, "values": [float(value) for value in values.split(",")]}
+    except ValueError:
+        raise ArgumentTypeError(f"{quoted(text)} is not like /classes/0/prior=0.1,0.2") from None
+
+
+@operation_command(
+    "sensitivity",
+    Argument(
+        "--vary",
+        type=_variation,
+        action="append",
+        metavar="POINTER=VALUES",
+        help="a number of the problem and the values to try, as in /classes/0/prior=0.1,0.2; "
+        "may be repeated (default: every prior and payoff)",
+    ),
+    reads="the problem, or the whole request",
+)
+def sensitivity(answer: "Sensitivity") -> None:
+    """See which priors and costs matter, and how exact a cutoff must be."""
+    if answer.thresholds:
+        print_table(
+            "Moving one threshold within these ends costs under 1% of the observation's value",
+            ["threshold", "lowest", "highest"],
+            (
+                [cutoff(threshold), ends.lower, ends.upper]
+                for threshold, ends in zip(answer.thresholds, answer.plateaus, strict=True)
+            ),
+        )
+    for sweep in answer.sweeps:
+        print_table(
+            sweep.pointer,
+            ["value", "expected utility", "regret of the old rule", "best thresholds"],
+            (
+                [point.value, point.expected_utility, point.regret, ", ".join(map(number, point.thresholds)) or "none"]
+                for point in sweep.points
+            ),
+        )
+    print_warnings(answer.warnings)
