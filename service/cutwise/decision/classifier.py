@@ -38,7 +38,6 @@ class Classifier:
         fallback = NO_ACTION if problem.fallback_action is None else solution.actions.index(problem.fallback_action)
         self._actions = np.where(self._reader.cell_actions == UNUSABLE, fallback, self._reader.cell_actions)
         self._names = np.array([*solution.actions, None], dtype=object)
-        self._action_names = self._names[self._actions]
 
     @classmethod
     def solving(cls, problem: Problem, accuracy: Accuracy = FULL) -> Self:
@@ -87,21 +86,23 @@ class Classifier:
         return np.minimum([-scores, scores], 0) if self.problem.is_joint else self._axis.log_likelihoods(scores)
 
     @np.errstate(all="ignore")
-    def classify(self, batch: Batch) -> Classification:
+    def decide(self, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
+        """The answer in numbers: the actions as `actions` gives them, the posteriors by class, and the outliers."""
         x = batch.observations
         if self.problem.features or not (isinstance(x, np.ndarray) and x.ndim == 1):
             with within("observations"):
                 x = as_array(x, self.problem.features)
         cells, posteriors, outliers = self._reader.read(x, batch.include_posteriors or batch.stakes is not None)
-        if posteriors is None or batch.stakes is None:
-            actions = self._action_names[cells]
-        else:
-            actions = self._names[self._actions_at_stake(batch, batch.stakes, posteriors, self._actions[cells])]
+        actions = self._actions[cells]
+        if posteriors is not None and batch.stakes is not None:
+            actions = self._actions_at_stake(batch, batch.stakes, posteriors, actions)
+        return actions, posteriors if batch.include_posteriors else None, outliers
+
+    def classify(self, batch: Batch) -> Classification:
+        actions, posteriors, outliers = self.decide(batch)
         return Classification(
-            actions=actions.tolist(),
-            posteriors=dict(zip(self.solution.classes, posteriors, strict=True))
-            if posteriors is not None and batch.include_posteriors
-            else None,
+            actions=self._names[actions].tolist(),
+            posteriors=None if posteriors is None else dict(zip(self.solution.classes, posteriors, strict=True)),
             outliers=outliers,
         )
 

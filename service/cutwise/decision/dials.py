@@ -2,34 +2,52 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import Fault, InputError, quoted, unknown
 from cutwise.contract.fields import LARGEST_AMOUNT
 from cutwise.contract.reading import read
+from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.problem import Problem
-from cutwise.decision.task import Task
 
 _FACTORS = np.array([1 / 3, 1 / 2, 4 / 5, 1, 5 / 4, 2, 3])
 # A prior of 0 or 1 has no odds to scale.
 _NEAR_CERTAIN = 0.01
 
 
+class Setting(NamedTuple):
+    """A problem with one number changed. Its priors and payoffs are these, whatever the problem states."""
+
+    problem: Problem
+    payoffs: Payoffs
+    priors: Floats
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        return cls(problem, problem.payoffs(problem.class_names), problem.priors())
+
+    @property
+    def losses(self) -> Floats:
+        losses: Floats = self.payoffs.regrets * self.priors[:, None]
+        return losses
+
+
 class Dial(NamedTuple):
     pointer: str
     values: list[float]
-    turn: Callable[[float], Task]
+    turn: Callable[[float], Setting]
 
 
-def usual_dials(problem: Problem, task: Task) -> Iterator[Dial]:
+def usual_dials(setting: Setting) -> Iterator[Dial]:
     """Each prior's odds, and each payoff's distance from its alternative, from a third to three times what they are."""
-    for row, prior in enumerate(task.priors.tolist()):
+    for row, prior in enumerate(setting.priors.tolist()):
         start = prior if 0 < prior < 1 else abs(prior - _NEAR_CERTAIN)
         values = np.unique([prior, *np.delete(start * _FACTORS / (start * _FACTORS + 1 - start), 3)])
-        yield Dial(f"/classes/{row}/prior", values.tolist(), partial(_with_prior, task, row))
-    payoffs, regrets = task.payoffs, task.payoffs.regrets
+        yield Dial(f"/classes/{row}/prior", values.tolist(), partial(_with_prior, setting, row))
+    problem, payoffs, regrets = setting.problem, setting.payoffs, setting.payoffs.regrets
     field, table, sign = _payoff_table(problem)
     typical = float(regrets.max()) or 1.0
     for (row, column), regret in np.ndenumerate(regrets):
@@ -38,9 +56,7 @@ def usual_dials(problem: Problem, task: Task) -> Iterator[Dial]:
         lead = -regret or float(regrets[row][regrets[row] > 0].min(initial=typical))
         values = np.unique(sign * (payoffs.utilities[row, column] + lead * (_FACTORS - 1)) + 0.0)
         steps = (row, column) if isinstance(table, list) else (payoffs.classes[row], payoffs.actions[column])
-        yield Dial(
-            Fault((field, *steps), "").pointer, values.tolist(), partial(_with_payoff, problem, task, row, column)
-        )
+        yield Dial(Fault((field, *steps), "").pointer, values.tolist(), partial(_with_payoff, setting, row, column))
     if problem.abstain_cost is not None:
         values = np.unique(
             problem.abstain_cost * _FACTORS if problem.abstain_cost else typical / 10 * (_FACTORS - _FACTORS[0])
@@ -48,18 +64,18 @@ def usual_dials(problem: Problem, task: Task) -> Iterator[Dial]:
         yield Dial(
             "/abstain_cost",
             values.tolist(),
-            partial(_with_payoff, problem, task, slice(None), len(payoffs.actions) - 1),
+            partial(_with_payoff, setting, slice(None), len(payoffs.actions) - 1),
         )
 
 
-def turner(problem: Problem, task: Task, pointer: str) -> Callable[[float], Task]:
+def turner(setting: Setting, pointer: str) -> Callable[[float], Setting]:
     """What sets the number at `pointer`. Priors and payoffs can be set even where the problem leaves them out."""
     steps = [step.replace("~1", "/").replace("~0", "~") for step in pointer.removeprefix("/problem").split("/")[1:]]
-    payoffs = task.payoffs
+    problem, payoffs = setting.problem, setting.payoffs
     field, table, _ = _payoff_table(problem)
     match steps:
         case ["classes", row, "prior"]:
-            return partial(_with_prior, task, _position("class", row, payoffs.classes, by_number=True))
+            return partial(_with_prior, setting, _position("class", row, payoffs.classes, by_number=True))
         case [name, row, column] if name == field:
             by_number = not isinstance(table, dict)
             actions = problem.actions or payoffs.classes
@@ -67,19 +83,20 @@ def turner(problem: Problem, task: Task, pointer: str) -> Callable[[float], Task
                 _position("class", row, payoffs.classes, by_number),
                 _position("action", column, actions, by_number),
             )
-            return partial(_with_payoff, problem, task, *places)
+            return partial(_with_payoff, setting, *places)
         case ["abstain_cost"] if problem.abstain_cost is not None:
-            return partial(_with_payoff, problem, task, slice(None), len(payoffs.actions) - 1)
+            return partial(_with_payoff, setting, slice(None), len(payoffs.actions) - 1)
         case ["score" | "valid_range", *_]:
             raise InputError("The thresholds do not depend on this. Point at a prior, a payoff or a parameter.")
-        case ["classes", *_] if problem.is_joint:
-            raise InputError("That would change the score on which the thresholds lie. Point at a prior or a payoff.")
     data = problem.model_dump(exclude_none=True)
-    holder, key = _place(data, steps)
+    targets = [_place(data, steps)]
+    if steps[-3:-2] == ["covariance"]:
+        targets.append(_place(data, [*steps[:-2], steps[-1], steps[-2]]))
 
-    def turn(value: float) -> Task:
-        holder[key] = value
-        return read(Problem, data).task()
+    def turn(value: float) -> Setting:
+        for holder, key in targets:
+            holder[key] = value
+        return Setting.of(read(Problem, data))
 
     return turn
 
@@ -112,21 +129,21 @@ def _place(data: Any, steps: list[str]) -> tuple[Any, Any]:
     return holder, key
 
 
-def _with_prior(task: Task, row: int, value: float) -> Task:
+def _with_prior(setting: Setting, row: int, value: float) -> Setting:
     if not 0 <= value <= 1:
         raise InputError("A varied prior is a probability. Give a value from 0 to 1.")
-    priors = task.priors.copy() if np.delete(task.priors, row).any() else np.ones(len(task.priors))
+    priors = setting.priors.copy() if np.delete(setting.priors, row).any() else np.ones(len(setting.priors))
     priors[row] = 0
     priors *= (1 - value) / priors.sum()
     priors[row] = value
-    return task._replace(priors=priors)
+    return setting._replace(priors=priors)
 
 
-def _with_payoff(problem: Problem, task: Task, rows: int | slice, column: int, value: float) -> Task:
+def _with_payoff(setting: Setting, rows: int | slice, column: int, value: float) -> Setting:
     if abs(value) > LARGEST_AMOUNT:
         raise InputError(f"A payoff lies within {LARGEST_AMOUNT:g} of zero. Give a smaller value.")
-    utilities = task.payoffs.utilities.copy()
+    problem, utilities = setting.problem, setting.payoffs.utilities.copy()
     utilities[rows, column] = -value if isinstance(rows, slice) else _payoff_table(problem)[2] * value
-    payoffs = task.payoffs._replace(utilities=utilities)
+    payoffs = setting.payoffs._replace(utilities=utilities)
     problem.criterion.check(payoffs, problem.order)
-    return task._replace(payoffs=payoffs)
+    return setting._replace(payoffs=payoffs)

@@ -68,7 +68,7 @@ class Class(Model):
 
 
 class _Classes(Model):
-    classes: Annotated[list[Class], Field(min_length=2)]
+    classes: Annotated[list[Class], Field(min_length=2, fail_fast=True)]
     """The classes: two or more, with distinct names."""
 
 
@@ -188,4 +188,4 @@ def normalised(shares: list[float], what: str, *path: str | int) -> Floats:
     total = math.fsum(shares)
     if max(shares) < 1 and abs(total - 1) > _SUM_TOLERANCE:
         raise InputError(f"The {what} add up to {total:.6g}. Make them add up to 1, or give counts or odds.", *path)
-    return np.array(shares) / total
+    return np.array([share / total for share in shares])

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats, Indices, Mask, Numbers
-from cutwise.contract.errors import InputError, within
+from cutwise.contract.errors import InputError, listed, unknown, within
 from cutwise.contract.fields import Name, Number
 from cutwise.contract.models import Model, Range, Result
 from cutwise.contract.operation import operation
@@ -21,6 +21,8 @@ _EXAMPLE: dict[str, Any] = {"evidence": {"observation": {"lower": 2, "upper": 3}
 
 
 def _form(observation: Any) -> str:
+    if isinstance(observation, dict) and not observation.keys() <= Range.model_fields.keys():
+        return "(named)"
     if isinstance(observation, dict | Range):
         return "(range)"
     return "(row)" if np.iterable(observation) and not isinstance(observation, str) else "(number)"
@@ -37,13 +39,16 @@ class Evidence(Model):
     """How that action turned out."""
     observation: (
         Annotated[
-            Annotated[Number, Tag("(number)")] | Annotated[Range, Tag("(range)")] | Annotated[Numbers, Tag("(row)")],
+            Annotated[Number, Tag("(number)")]
+            | Annotated[Range, Tag("(range)")]
+            | Annotated[Numbers, Tag("(row)")]
+            | Annotated[dict[str, Number], Tag("(named)")],
             Discriminator(_form),
         ]
         | None
     ) = None
     """The reading, or a range that holds its lower end and not its upper one. With several features: a row of
-    readings, or a range of the score."""
+    readings, an object keyed by feature, or a range of the score."""
 
 
 class Question(Model):
@@ -127,7 +132,7 @@ def query_rule(classifier: Classifier, question: Question) -> QueryAnswer:
     if observation is None or isinstance(observation, Range):
         cells, is_probability = _over_a_range(classifier, observation or Range(), edges), True
     else:
-        cells, is_probability = _at_a_reading(classifier, np.array(observation))
+        cells, is_probability = _at_a_reading(classifier, _as_row(classifier.problem, observation))
     starts, actions, masses = cells
     masses = masses * fits[:, actions]
     total = float(masses.sum())
@@ -206,6 +211,19 @@ def _over_a_range(classifier: Classifier, known: Range, edges: Floats | None) ->
     return _Cells(starts, classifier.rule.actions_at(starts), priors * masses)
 
 
+def _as_row(problem: Problem, observation: float | Floats | dict[str, float]) -> Floats:
+    if not isinstance(observation, dict):
+        return np.array(observation)
+    features = problem.features or []
+    with within("evidence", "observation"):
+        for key in observation:
+            if key not in features:
+                raise InputError(unknown("field", key, [*features, *Range.model_fields]), key)
+        if absent := [name for name in features if name not in observation]:
+            raise InputError(f"{listed(absent)} is missing. Give a reading for every feature.", absent[0])
+    return np.array([observation[name] for name in features])
+
+
 def _at_a_reading(classifier: Classifier, reading: Floats) -> tuple[_Cells, bool]:
     """The one cell, and whether its masses are probabilities rather than densities."""
     problem, place = classifier.problem, ("evidence", "observation")
@@ -224,6 +242,10 @@ def _at_a_reading(classifier: Classifier, reading: Floats) -> tuple[_Cells, bool
     if not problem.is_joint and (line := classifier.task.line).discrete:
         masses = priors * np.exp(line.log_densities(score))
         if masses.any():
+            return _Cells(score, actions, masses), True
+    if problem.is_joint and (population := problem.population()).is_discrete:
+        logs = np.array([law.log_density(reading.reshape(-1, 1)) for law in population.laws])
+        if (masses := priors * np.exp(logs)).any():
             return _Cells(score, actions, masses), True
     logs = classifier.log_likelihoods(x) + np.log(priors)
     return _Cells(score, actions, np.exp(logs - logs.max())), False

@@ -10,11 +10,10 @@ from cutwise.contract.errors import InputError, within
 from cutwise.contract.fields import Number
 from cutwise.contract.models import Bounds, Model, Notice, Result
 from cutwise.contract.operation import operation
-from cutwise.decision.dials import Dial, turner, usual_dials
+from cutwise.decision.dials import Dial, Setting, turner, usual_dials
 from cutwise.decision.plateaus import plateaus
 from cutwise.decision.problem import INSPECTION, Problem
-from cutwise.decision.rule import Rule
-from cutwise.decision.task import Task
+from cutwise.decision.trials import AcrossFeatures, AlongAnAxis, Trials
 
 _PLATEAU_SHARE = 0.01
 _MOST_SWEEPS = 500
@@ -53,7 +52,7 @@ class SweepPoint(Result):
     value: float
     """The value tried."""
     thresholds: list[float]
-    """The best thresholds then."""
+    """The best thresholds then. With a class in several features changed, they lie on the changed score."""
     actions: list[str]
     """The actions around those thresholds."""
     expected_utility: float
@@ -89,13 +88,17 @@ class Sensitivity(Result):
 def sensitivity(request: SensitivityRequest) -> Sensitivity:
     """See how the thresholds and the expected utility move with each prior, payoff or parameter."""
     with within("problem"):
-        task = request.problem.task()
-        rule = task.criterion.choose(task).rule
+        setting = Setting.of(request.problem)
+        has_axis = not request.problem.is_joint or len(request.problem.classes) == 2
+        trials = AlongAnAxis(setting) if has_axis else AcrossFeatures(setting)
     warnings: list[Notice] = []
     if request.vary is None:
-        sweeps = _usual_sweeps(request.problem, task, rule, warnings)
+        sweeps = _usual_sweeps(setting, trials, warnings)
     else:
-        sweeps = [_stated_sweep(request.problem, task, rule, each, at) for at, each in enumerate(request.vary)]
+        sweeps = [_stated_sweep(setting, trials, each, at) for at, each in enumerate(request.vary)]
+    if isinstance(trials, AcrossFeatures):
+        return Sensitivity(thresholds=[], plateaus=[], sweeps=sweeps, warnings=warnings)
+    task, rule = trials.task, trials.rule
     value_of_observation = float(task.losses.sum(axis=0).min()) - task.loss(rule)
     return Sensitivity(
         thresholds=rule.thresholds,
@@ -105,48 +108,47 @@ def sensitivity(request: SensitivityRequest) -> Sensitivity:
     )
 
 
-def _point(varied: Task, original: Rule, value: float) -> SweepPoint:
-    rule = varied.criterion.choose(varied).rule
-    loss, kept_loss = varied.loss(rule), varied.loss(original)
+def _point(trials: Trials, varied: Setting, value: float) -> SweepPoint:
+    rule, loss, regret = trials.run(varied)
     return SweepPoint(
         value=value,
         thresholds=rule.thresholds,
         actions=[varied.payoffs.actions[action] for action in rule.actions],
         expected_utility=float(varied.priors @ varied.payoffs.utilities.max(axis=1)) - loss + 0.0,
-        regret=kept_loss - loss if abs(kept_loss - loss) > 1e-14 * loss else 0.0,
+        regret=regret if abs(regret) > 1e-14 * loss else 0.0,
     )
 
 
-def _stated_sweep(problem: Problem, task: Task, rule: Rule, variation: Variation, position: int) -> Sweep:
+def _stated_sweep(setting: Setting, trials: Trials, variation: Variation, position: int) -> Sweep:
     with within("vary", position, "pointer"):
-        turn = turner(problem, task, variation.pointer)
+        turn = turner(setting, variation.pointer)
     points = []
     for index, value in enumerate(variation.values):
         try:
-            points.append(_point(turn(value), rule, value))
+            points.append(_point(trials, turn(value), value))
         except InputError as error:
             raise InputError(f"With this value: {error}", "vary", position, "values", index) from None
     return Sweep(pointer=variation.pointer, points=points)
 
 
-def _usual_sweeps(problem: Problem, task: Task, rule: Rule, warnings: list[Notice]) -> list[Sweep]:
-    dials = list(usual_dials(problem, task))
+def _usual_sweeps(setting: Setting, trials: Trials, warnings: list[Notice]) -> list[Sweep]:
+    dials = list(usual_dials(setting))
     if len(dials) > _MOST_SWEEPS:
         detail = (
             f"Of {len(dials)} priors and payoffs, the {_SWEEPS_IF_TOO_MANY} weightiest were swept. Name others in vary."
         )
         warnings.append(Notice(code="sweeps_left_out", detail=detail))
-        dials = sorted(dials, key=lambda dial: -_swing(dial, rule))[:_SWEEPS_IF_TOO_MANY]
+        dials = sorted(dials, key=lambda dial: -_swing(dial, trials))[:_SWEEPS_IF_TOO_MANY]
     sweeps = []
     for dial in dials:
         points = []
         for value in dial.values:
             # The criterion's limits may be out of reach at some of these values.
             with suppress(InputError):
-                points.append(_point(dial.turn(value), rule, value))
+                points.append(_point(trials, dial.turn(value), value))
         sweeps.append(Sweep(pointer=dial.pointer, points=points))
     return sorted(sweeps, key=lambda sweep: -max((abs(point.regret) for point in sweep.points), default=0))
 
 
-def _swing(dial: Dial, rule: Rule) -> float:
-    return abs(dial.turn(dial.values[-1]).loss(rule) - dial.turn(dial.values[0]).loss(rule))
+def _swing(dial: Dial, trials: Trials) -> float:
+    return abs(float((trials.confusion * (dial.turn(dial.values[-1]).losses - dial.turn(dial.values[0]).losses)).sum()))

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import FailFast, Field, model_validator
 from scipy.linalg import lapack
 
 from cutwise.contract import limits
@@ -26,9 +26,9 @@ class MultivariateNormal(Family):
 
     family: Literal["multivariate_normal"] = "multivariate_normal"
     """The family's name."""
-    mean: Annotated[list[Amount], Field(min_length=1)]
+    mean: Annotated[list[Amount], Field(min_length=1, fail_fast=True)]
     """Each feature's mean."""
-    covariance: list[list[Number]]
+    covariance: Annotated[list[Annotated[list[Number], FailFast()]], FailFast()]
     """One row and one column per feature: variances on the diagonal, covariances off it."""
 
     @model_validator(mode="after")
@@ -92,7 +92,7 @@ class Independent(Family):
 
     family: Literal["independent"] = "independent"
     """The family's name."""
-    marginals: Annotated[list[Distribution], Field(min_length=1)]
+    marginals: Annotated[list[Distribution], Field(min_length=1, fail_fast=True)]
     """One distribution per feature. If all are normal, so is the class."""
 
     @model_validator(mode="after")

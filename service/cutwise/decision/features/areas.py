@@ -14,6 +14,7 @@ from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.reader import posteriors_of
 from cutwise.decision.rule import Rule, midpoint
 from cutwise.decision.task import Choice, Chooser, Task
+from cutwise.distributions.curve import NO_POINTS
 
 # Expected losses within this share of each other are equal but for rounding.
 _TIE = 1e-13
@@ -65,9 +66,9 @@ def on_score_table(
         )
 
     integral = Integral(population, accuracy.first_points)
-    pieces = list(integral.round())
+    pieces = [piece._replace(points=NO_POINTS) for piece in integral.round()]
     # Later points join the nearest of these, which leaves the masses between their midpoints unbiased.
-    values = np.unique(np.concatenate([ratio(logs) for logs in pieces]))
+    values = np.unique(np.concatenate([ratio(piece.logs) for piece in pieces]))
     cuts = midpoint(values[:-1], values[1:])
     tally = Tally(2, len(values), lambda logs: cuts.searchsorted(ratio(logs), side="right"))
     tally.add(pieces)
@@ -118,7 +119,7 @@ def best_actions(regrets: Floats, beliefs: Floats) -> Indices:
     for row in is_worse[1:-1]:
         still_worse &= row
         first += still_worse
-    return first.astype(np.intp)
+    return np.asarray(first, dtype=np.intp)
 
 
 def confusion_of(population: Population, payoffs: Payoffs, priors: Floats, accuracy: Accuracy) -> tuple[Floats, float]:
@@ -131,7 +132,7 @@ def confusion_of(population: Population, payoffs: Payoffs, priors: Floats, accur
     if (cells := population.cells()) is not None:
         actions = actions_at(np.log(cells))
         return np.array([np.bincount(actions, row, count) / row.sum() for row in cells]), 0.0
-    integral, tally = Integral(population, accuracy.first_points // 4), Tally(len(priors), count, actions_at)
+    integral, tally = Integral(population.aligned(), accuracy.first_points // 4), Tally(len(priors), count, actions_at)
     while True:
         tally.add(integral.round())
         errors = tally.standard_errors(priors, payoffs.errors)

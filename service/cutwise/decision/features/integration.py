@@ -5,6 +5,7 @@ the same error whichever side it falls on, and the estimate of an error rate set
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,17 @@ _BITS = 30
 _CELLS_PER_PIECE = 2**17
 
 
+class Piece(NamedTuple):
+    points: Floats
+    logs: Floats
+    """Each class's log density, less the largest at each point."""
+
+    def shares(self) -> Floats:
+        densities = np.exp(self.logs)
+        densities /= densities.sum(axis=0)
+        return densities
+
+
 class Integral:
     """Independent replicates of one integral, whose spread gives its standard error."""
 
@@ -27,7 +39,7 @@ class Integral:
         """`points` is about how many the first round has in all."""
         from scipy.stats import qmc  # Slow to import.
 
-        self._population = population.aligned()
+        self._population = population
         classes, width, rng = len(population.laws), self._population.width, np.random.default_rng(_SEED)
         self._sequence = qmc.Sobol(width, bits=_BITS, rng=rng)
         # A random digital shift of the sequence for each class and replicate.
@@ -36,8 +48,8 @@ class Integral:
         self._piece = _power_of_two(_CELLS_PER_PIECE // (_REPLICATES * max(width, classes)))
         self.points = 0
 
-    def round(self) -> Iterator[Floats]:
-        """Double the points. Gives the new ones' relative log densities in pieces, each holding every replicate."""
+    def round(self) -> Iterator[Piece]:
+        """Double the points. The new ones come in pieces, each of which holds every replicate."""
         count = self._sequence.num_generated or self._first_round
         size = min(count, self._piece)
         for _ in range(count // size):
@@ -45,7 +57,8 @@ class Integral:
             for law, shifts in zip(self._population.laws, self._shifts, strict=True):
                 uniforms = ((digits[:, None, :] ^ shifts).reshape(len(digits), -1) + 0.5) * 2.0**-_BITS
                 self.points += uniforms.shape[1]
-                yield self._population.compare(law.draw(uniforms))[0]
+                points = law.draw(uniforms)
+                yield Piece(points, self._population.compare(points)[0])
 
 
 class Tally:
@@ -54,18 +67,17 @@ class Tally:
     def __init__(self, classes: int, bins: int, binning: Binning) -> None:
         self._sums, self._binning = np.zeros((classes, _REPLICATES, bins)), binning
 
-    def add(self, pieces: Iterable[Floats]) -> None:
+    def add(self, pieces: Iterable[Piece]) -> None:
         starts = np.arange(_REPLICATES)[:, None] * self._sums.shape[2]
-        for logs in pieces:
-            shares = np.exp(logs)
-            shares /= shares.sum(axis=0)
-            places = (self._binning(logs).reshape(_REPLICATES, -1) + starts).ravel()
-            for sums, weights in zip(self._sums, shares, strict=True):
+        for piece in pieces:
+            places = (self._binning(piece.logs).reshape(_REPLICATES, -1) + starts).ravel()
+            for sums, weights in zip(self._sums, piece.shares(), strict=True):
                 np.add.at(sums.reshape(-1), places, weights)
 
     def masses(self) -> Floats:
         sums: Floats = self._sums.sum(axis=1)
-        return sums / sums.sum(axis=1, keepdims=True)
+        sums /= sums.sum(axis=1, keepdims=True)
+        return sums
 
     def standard_errors(self, priors: Floats, errors: Floats) -> tuple[float, float]:
         """That of the error rate, and the largest of an error area. `errors` is 1 where a bin is wrong for a class."""

@@ -41,6 +41,10 @@ class Population:
         products = [each.product() for each in distributions if isinstance(each, Independent)]
         return cls(laws, products if len(products) == len(laws) else None)
 
+    @property
+    def is_discrete(self) -> bool:
+        return self._by_feature is not None and all(marginals[0].discrete for marginals in self._by_feature)
+
     def compare(self, points: Floats) -> tuple[Floats, Mask]:
         """Each class's log density, less the largest at each point; and whether any class can produce the point.
 

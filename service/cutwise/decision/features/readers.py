@@ -104,7 +104,7 @@ class JointRowReader:
             if not flat @ flat < self._harmless_size:
                 lows, highs = self._witness.readable[:, :, None]
                 points = np.array(points, order="C")
-                missing = np.isnan(points).any(axis=0)
+                missing = np.asarray(np.isnan(points).any(axis=0))
                 np.fmin(np.fmax(points, lows, out=points), highs, out=points)
             yield span, self._witness.weigh(points), missing
 

@@ -19,7 +19,7 @@ _SHRUNK = 2.0**-520
 class Plane(Model):
     """weights·x + offset."""
 
-    weights: Annotated[list[Number], Field(min_length=1)]
+    weights: Annotated[list[Number], Field(min_length=1, fail_fast=True)]
     """One weight per feature: the decision vector."""
     offset: Number = 0.0
     """What is added to the weighted sum."""
@@ -59,7 +59,7 @@ class PiecewiseScore(Model):
 
     type: Literal["piecewise"]
     """The kind of score."""
-    planes: Annotated[list[Plane], Field(min_length=1, max_length=_MOST_PLANES)]
+    planes: Annotated[list[Plane], Field(min_length=1, max_length=_MOST_PLANES, fail_fast=True)]
     """The planes."""
 
     def check(self, features: list[str], *path: str | int) -> None:
