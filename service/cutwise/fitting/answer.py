@@ -1,0 +1,52 @@
+"""The answer to a fit."""
+
+from pydantic import Field
+
+from cutwise.contract.models import Bounds, Notice, Result
+from cutwise.decision.problem import Problem
+from cutwise.decision.solution import Solution
+from cutwise.fitting.discriminants.fields import BoundaryIntervals, PlaneReport
+from cutwise.fitting.rates import Diagnostics, DiagnosticsIntervals
+from cutwise.fitting.validate import Validation
+
+
+class _Intervals(Result):
+    auc: Bounds | None = None
+    """DeLong's interval."""
+    diagnostics: DiagnosticsIntervals | None = None
+    """Given `positive`. They take the rule as given, and do not allow for its having been chosen on these rows."""
+    thresholds: list[Bounds] | None = None
+    """Given `bootstrap`: a percentile interval for each threshold. An end is null if it lies beyond the data."""
+    expected_utility: Bounds | None = None
+    """Given `bootstrap`: a percentile interval."""
+    error_areas: dict[str, Bounds] | None = None
+    """Given `bootstrap`: a percentile interval for each class."""
+
+
+class FitIntervals(BoundaryIntervals, _Intervals):
+    """How sure a fit's estimates are. What too few rows cannot support is null."""
+
+
+class Fit(Result):
+    """A problem fitted to labelled rows, its rule, and how far to trust it."""
+
+    problem: Problem
+    """The fitted problem. Solved or stored, it gives this same rule."""
+    solution: Solution
+    """The rule, and how it does on the fitted problem."""
+    counts: dict[str, int | float]
+    """The rows of each class that were used or, with weights, their sum."""
+    dropped: int
+    """The rows left out because something was missing or out of `valid_range`."""
+    auc: float | None
+    """For two classes, the area under the ROC curve. The class that lies later in the order counts as positive."""
+    diagnostics: Diagnostics | None
+    """Given `positive`."""
+    validation: Validation | None
+    """The errors on rows that the fit did not see; null if turned off, or if a class has too few rows."""
+    intervals: FitIntervals
+    """How sure the estimates are."""
+    planes: list[PlaneReport] | None = Field(None, exclude_if=lambda value: value is None)
+    """With `piecewise`: what each plane separates."""
+    warnings: list[Notice]
+    """Things worth knowing about the fit. The rule's own are in `solution`."""

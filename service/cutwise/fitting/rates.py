@@ -1,0 +1,128 @@
+"""Rates with exact intervals, and the measures of a diagnostic test."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, ndtri
+
+from cutwise.contract.arrays import Floats, Mask
+from cutwise.contract.models import Bounds, Result, finite_or_none
+from cutwise.decision.payoffs import Payoffs
+
+
+class Diagnostics(Result):
+    """The rule as a test for the `positive` class. It says yes with that class's right action, and no with another
+    class's. Any other action, such as abstaining, says neither."""
+
+    sensitivity: float | None
+    """The share of positive cases that get a yes."""
+    specificity: float | None
+    """The share of the other cases that get a no."""
+    ppv: float | None
+    """The share of the yeses that are right, under the priors."""
+    npv: float | None
+    """The share of the noes that are right, under the priors."""
+    positive_likelihood_ratio: float | None
+    """What a yes multiplies the odds of the positive class by; null if no other case gets one."""
+    negative_likelihood_ratio: float | None
+    """What a no multiplies those odds by; null if no other case gets one."""
+
+
+class DiagnosticsIntervals(Result):
+    """Intervals for the diagnostics; null where the rows cannot support one."""
+
+    sensitivity: Bounds | None
+    """Clopper-Pearson."""
+    specificity: Bounds | None
+    """Clopper-Pearson."""
+    ppv: Bounds | None
+    """Clopper-Pearson if the priors are the rows' own shares; otherwise from the likelihood ratio's interval."""
+    npv: Bounds | None
+    """Found as for `ppv`."""
+    positive_likelihood_ratio: Bounds | None
+    """Normal on the log scale; where a rate is 0, from the ends of the two rates' intervals."""
+    negative_likelihood_ratio: Bounds | None
+    """Found as for the positive ratio."""
+
+
+class Rate(NamedTuple):
+    share: float
+    rows: float
+
+    def ends(self, level: float) -> tuple[float, float]:
+        """Clopper-Pearson."""
+        hits, misses, tail = self.share * self.rows, (1 - self.share) * self.rows, (1 - level) / 2
+        return (
+            float(betaincinv(hits, misses + 1, tail)) if hits > 0 else 0.0,
+            float(betaincinv(hits + 1, misses, 1 - tail)) if misses > 0 else 1.0,
+        )
+
+    def bounds(self, level: float) -> Bounds | None:
+        return Bounds.of(*self.ends(level)) if self.rows > 0 else None
+
+
+def normal_quantile(level: float) -> float:
+    """How many standard errors an interval reaches on each side."""
+    return float(-ndtri((1 - level) / 2))
+
+
+def tally(count: float) -> int | float:
+    """Whole counts are written without a decimal point."""
+    return int(count) if float(count).is_integer() else float(count)
+
+
+@np.errstate(all="ignore")
+def diagnose(
+    confusion: Floats, sizes: Floats, priors: Floats, payoffs: Payoffs, positive: str, level: float
+) -> tuple[Diagnostics, DiagnosticsIntervals]:
+    """From P(action given class) and the rows behind it. A class without rows has zeros."""
+    is_positive = np.array([name == positive for name in payoffs.classes])
+    says_yes = payoffs.right[int(is_positive.argmax())]
+    says_no = sorted(set(payoffs.right) - {says_yes})
+    yes, no = confusion[:, says_yes], confusion[:, says_no].sum(axis=1)
+    hit, miss, alarm, pass_ = (
+        _pooled(shares, sizes, priors, group) for group in (is_positive, ~is_positive) for shares in (yes, no)
+    )
+    prevalence = priors[is_positive].sum()
+    odds = prevalence / (1 - prevalence)
+    yes_ratio, no_ratio = _ratio_ends(hit, alarm, level), _ratio_ends(miss, pass_, level)
+    ppv, npv = _share_of(odds * hit.share, alarm.share), _share_of(pass_.share, odds * miss.share)
+    if np.allclose(priors, sizes / sizes.sum(), rtol=1e-9, atol=0):
+        ppv_bounds, npv_bounds = Rate(ppv, yes @ sizes).bounds(level), Rate(npv, no @ sizes).bounds(level)
+    else:
+        ppv_bounds = Bounds.of(*(1 / (1 + 1 / (odds * yes_ratio)))) if math.isfinite(ppv) else None
+        npv_bounds = Bounds.of(*(1 / (1 + odds * no_ratio[::-1]))) if math.isfinite(npv) else None
+    estimates = hit.share, pass_.share, ppv, npv, np.divide(hit.share, alarm.share), np.divide(miss.share, pass_.share)
+    intervals = (
+        hit.bounds(level),
+        pass_.bounds(level),
+        ppv_bounds,
+        npv_bounds,
+        *(None if np.isnan(ends).any() else Bounds.of(*ends) for ends in (yes_ratio, no_ratio)),
+    )
+    return (
+        Diagnostics(**dict(zip(Diagnostics.model_fields, map(finite_or_none, estimates), strict=True))),
+        DiagnosticsIntervals(**dict(zip(Diagnostics.model_fields, intervals, strict=True))),
+    )
+
+
+def _share_of(part: float, rest: float) -> float:
+    return float(np.divide(part, part + rest))
+
+
+def _pooled(shares: Floats, sizes: Floats, priors: Floats, group: Mask) -> Rate:
+    """The rate in a group of classes mixed by their priors, with the number of rows that is as precise."""
+    mix = priors[group] if priors[group].any() else sizes[group]
+    mix = mix / mix.sum()
+    rows = 1 / np.sum(mix**2 / sizes[group], where=mix != 0)
+    return Rate(min(float(mix @ shares[group]), 1.0), float(rows)) if rows > 0 else Rate(math.nan, 0)
+
+
+def _ratio_ends(top: Rate, bottom: Rate, level: float) -> Floats:
+    if not top.rows or not bottom.rows or top.share == bottom.share == 0:
+        return np.full(2, np.nan)
+    variance = sum(np.divide(1 - rate.share, rate.share * rate.rows) for rate in (top, bottom))
+    if not 0 < variance < math.inf:
+        return np.divide(top.ends(level), bottom.ends(level)[::-1])
+    return top.share / bottom.share * np.exp(normal_quantile(level) * math.sqrt(variance) * np.array([-1.0, 1.0]))

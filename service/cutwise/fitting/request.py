@@ -1,0 +1,234 @@
+"""A request to fit."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from cutwise.contract import limits
+from cutwise.contract.errors import InputError, listed, quoted, unknown, within
+from cutwise.contract.fields import Count, Names, Number, Positive, Weight, require_distinct
+from cutwise.contract.models import Model
+from cutwise.decision.observations import as_array, features_of
+from cutwise.decision.terms import Terms
+from cutwise.fitting.discriminants.fields import PiecewiseFields
+from cutwise.fitting.labels import ClassName, as_name, matching
+from cutwise.fitting.rows import LabelledRows, Rows
+
+MOST_POINTS = 2000
+
+OneFeatureModel = Literal[
+    "empirical",
+    "auto",
+    "kde",
+    "histogram",
+    "normal",
+    "lognormal",
+    "exponential",
+    "gamma",
+    "weibull",
+    "rayleigh",
+    "beta",
+    "uniform",
+    "triangular",
+    "laplace",
+    "logistic",
+    "cauchy",
+    "gumbel",
+    "student_t",
+    "mixture",
+    "poisson",
+    "binomial",
+]
+SeveralFeatureModel = Literal["lda", "qda", "naive_bayes", "naive_histogram", "piecewise"]
+Level = Annotated[Number, Field(ge=0.5, lt=1)]
+
+_MODELS_THAT_USE = {
+    "bins": ("histogram", "naive_histogram"),
+    "bandwidth": ("kde",),
+    "trials": ("binomial",),
+    "monitoring": ("piecewise",),
+    "max_planes": ("piecewise",),
+    "spanning_constant": ("piecewise",),
+    "restarts": ("piecewise",),
+    "shrinkage": ("lda", "qda"),
+}
+
+
+class ValidationPlan(Model):
+    """How to test the fit on rows that it did not see. Give one of the two."""
+
+    folds: Annotated[Count, Field(le=100)] | None = None
+    """Cross-validate in this many parts, each with its share of every class; fewer if a class is small. 0: no test."""
+    holdout: Annotated[Number, Field(gt=0, lt=1)] | None = None
+    """Test on this share of each class, after fitting to the rest. The returned problem still uses every row."""
+
+    @model_validator(mode="after")
+    def _is_one_plan(self) -> Self:
+        if self.folds is not None and self.holdout is not None:
+            raise InputError("Both folds and holdout are given. Keep one.", "holdout")
+        if self.folds == 1:
+            raise InputError("One fold leaves no rows to fit to. Use 2 or more, or 0 for no validation.", "folds")
+        return self
+
+
+class _Choices(LabelledRows):
+    features: Annotated[Names, Field(min_length=1)] | None = None
+    """The names of the measurements, in the order of each row of `values`."""
+    model: Literal[OneFeatureModel, SeveralFeatureModel] | None = None
+    """For one feature: `empirical` (default), the exact optimum on these rows; `auto`, which aims for the lowest cost
+    on new rows; `kde`; `histogram`; or a family, fitted by maximum likelihood. For several: `lda` (default), `qda`,
+    `naive_bayes`, `naive_histogram` or `piecewise`."""
+    priors: dict[ClassName, Weight] | None = None
+    """How common each class is where the rule will be used. Default: its share of the rows."""
+    classes: Annotated[list[ClassName], Field(min_length=2)] | None = None
+    """The classes, in order. Needed if costs or utilities are an array. Default: the labels, sorted."""
+    positive: ClassName | None = None
+    """The class to detect. It adds `diagnostics` to the answer, and `piecewise` needs it."""
+    bootstrap: Count = 0
+    """How many times to resample each class and refit, for intervals. 1,000 is usual."""
+    level: Level = 0.95
+    """The confidence level of the intervals."""
+    seed: Count = 0
+    """Seeds the folds and the resamples."""
+    validation: ValidationPlan = ValidationPlan(folds=5)
+    """How to test the fit on rows that it did not see. Default: 5 folds."""
+    bins: Annotated[Count, Field(ge=1, le=MOST_POINTS)] | None = None
+    """With `histogram` and `naive_histogram`: how many bins of equal count. Default: 3 to 20, by the rows at hand."""
+    bandwidth: Positive | None = None
+    """With `kde`: the kernel's standard deviation. Default: Silverman's rule, for each class."""
+    trials: Count | None = None
+    """With `binomial`: the number of trials behind each count. Default: the most likely number, for each class."""
+    monitoring: LabelledRows | None = None
+    """With `piecewise`: other rows, which say when more planes stop helping."""
+
+
+class FitRequest(PiecewiseFields, Terms, _Choices):
+    """Labelled rows, the model to fit to them, and the terms of the decision."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "values": [1.9, 2.4, 2.6, 2.9, 3.1, 3.3, 3.8, 4.6, 3.6, 4.9, 5.4, 6.1, 6.8],
+                    "labels": ["sound"] * 8 + ["cracked"] * 5,
+                    "priors": {"sound": 0.95, "cracked": 0.05},
+                    "costs": {"sound": {"cracked": 4}, "cracked": {"sound": 150}},
+                    "positive": "cracked",
+                    "bootstrap": 200,
+                }
+            ]
+        }
+    )
+
+    @field_validator("costs", "utilities", mode="before")
+    @classmethod
+    def _labels_as_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        return {as_name(name): cls._labels_as_keys(row) for name, row in table.items()}
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> Self:
+        limits.RESAMPLES.check(self.bootstrap, "bootstrap")
+        limits.FEATURES.check(len(self.feature_names or ()), "features" if self.features else "values")
+        if self.classes:
+            limits.CLASSES.check(len(self.classes), "classes")
+            require_distinct(self.classes, "classes")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_the_model(self) -> Self:
+        model, width = self.model_name, len(self.feature_names or ())
+        if width > 1 and model in get_args(OneFeatureModel):
+            raise InputError(
+                f"{quoted(model)} takes one feature, and there are {width}. "
+                f"Keep one, or use one of: {listed(get_args(SeveralFeatureModel))}.",
+                "model",
+            )
+        for name, models in _MODELS_THAT_USE.items():
+            if getattr(self, name, None) is not None and model not in models:
+                raise InputError(f"The model {quoted(model)} has no {name}. Remove it, or use {listed(models)}.", name)
+        if model == "piecewise" and self.positive is None:
+            raise InputError("piecewise detects one class against the others. Name it in positive.", "positive")
+        return self
+
+    @property
+    def feature_names(self) -> list[str] | None:
+        return self.features or features_of(self.values)
+
+    @property
+    def model_name(self) -> str:
+        return self.model or ("lda" if len(self.feature_names or ()) > 1 else "empirical")
+
+    @property
+    def takes_rows(self) -> bool:
+        """Whether the model is one of those for several features, which also take rows of one."""
+        return self.model_name in get_args(SeveralFeatureModel)
+
+    def rows(self) -> Rows:
+        rows = self._rows_of(self, self.classes)
+        for position, (name, sample) in enumerate(zip(rows.classes, rows.samples, strict=True)):
+            if not sample.size:
+                raise InputError(
+                    f"No usable row has the label {quoted(name)}. Add some, or remove it.", "classes", position
+                )
+        if len(rows.classes) < 2:
+            found = f"Every usable row has the label {listed(rows.classes)}" if rows.classes else "No row is usable"
+            left_out = f" ({rows.dropped:,} were left out)" if rows.dropped else ""
+            raise InputError(f"{found}{left_out}. A cutoff needs rows of two or more classes.", "labels")
+        if self.classes is None and isinstance(self.costs or self.utilities, list):
+            raise InputError(
+                f"An array of payoffs does not say which row is which class. List {listed(rows.classes)} in classes, "
+                "in the order of the rows, or give the payoffs as {class: {action: value}}.",
+                "classes",
+            )
+        return rows
+
+    def monitoring_rows(self, rows: Rows) -> Rows | None:
+        """A class may have no rows here."""
+        with within("monitoring"):
+            return self.monitoring and self._rows_of(self.monitoring, rows.classes)
+
+    def _rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
+        features = self.feature_names or (["x1"] if self.takes_rows else None)
+        with within("values"):
+            values = as_array(source.values, features)
+        if self.takes_rows and values.ndim == 1:
+            values = values[:, None]
+        rows = source.sorted_into(values, classes, named=self._names_used(), valid_range=self.valid_range)
+        return replace(rows, features=features)
+
+    def _names_used(self) -> Iterator[str]:
+        """Every name in the request that may be a class's."""
+        table = self.costs or self.utilities
+        yield from table if isinstance(table, dict) else ()
+        yield from self.priors or ()
+        yield from _texts_in(self.criterion.model_dump(), ("class", "given_class", "positive"))
+        yield from [self.positive] if self.positive else ()
+        if self.actions is None:
+            yield from self.order if isinstance(self.order, list) else ()
+            yield from _texts_in(self.criterion.model_dump(), ("action", "given_action", "actions"))
+            yield from [self.fallback_action] if self.fallback_action else ()
+
+
+def positive_class(positive: str | None, classes: list[str]) -> str | None:
+    if positive is None:
+        return None
+    with within("positive"):
+        name = matching(positive, classes)
+        if name is None:
+            raise InputError(unknown("class", positive, classes))
+    return name
+
+
+def _texts_in(value: Any, keys: tuple[str, ...], key: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for inner_key, inner in value.items():
+            yield from _texts_in(inner, keys, inner_key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _texts_in(inner, keys, key)
+    elif isinstance(value, str) and key in keys:
+        yield value
