@@ -19,6 +19,8 @@ def test_the_rule_follows_each_edit(visit):
     expect(named(page, "What happens to each class")).to_contain_text(f"{100 * norm.sf(crossing(), 4):.3g}%")
 
     named(page, "Cost: worn, sound").fill("10")
+    named(named(page, "Class 1"), "Prior").fill("0.9")
+    expect(named(named(page, "Class 2"), "Prior")).to_have_value("0.1")
     named(named(page, "Class 1"), "Prior").fill("3")
     named(named(page, "Class 2"), "Prior").fill("1")
     named(named(page, "Class 2"), "Mean").fill("7,5")

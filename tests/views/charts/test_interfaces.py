@@ -85,7 +85,7 @@ def test_an_unknown_kind_or_format_suggests_a_known_one(client):
 def test_pictures_name_their_extra_when_it_is_missing(monkeypatch):
     monkeypatch.setitem(sys.modules, "vl_convert", None)
     assert cutwise.chart("densities", TWO)["datasets"]
-    with pytest.raises(cutwise.InputError, match=r"cutwise\[pictures\]"):
+    with pytest.raises(cutwise.InputError, match="extra 'pictures'"):
         cutwise.chart("densities", TWO, format="png")
 
 

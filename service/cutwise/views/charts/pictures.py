@@ -32,6 +32,8 @@ def _renderer() -> ModuleType:
         import vl_convert
     except ModuleNotFoundError:
         raise InputError(
-            "SVG and PNG need the extra 'pictures'. Install cutwise[pictures], or ask for vega-lite.", "format"
+            "SVG and PNG need the extra 'pictures'. In cutwise's folder run pip install '.[pictures]', "
+            "or ask for vega-lite.",
+            "format",
         ) from None
     return vl_convert

@@ -31,7 +31,8 @@ export function anyField(label, reference, slot, names, required = true) {
   if (schema.type === "array") return list(label, schema, slot, names);
   if (schema.properties) {
     const inside = fields(generated(schema, slot, Object.keys(schema.properties), names));
-    if (required) return group(label, slot, inside);
+    const hasChoices = (schema.required?.length ?? 0) < Object.keys(schema.properties).length;
+    if (required) return group(label, slot, hasChoices && hint(title), inside);
     return h("div", { class: "whole", "data-pointer": slot.pointer }, more(label, slot.value, hint(title), inside));
   }
   if (known) return field(label, slot, nameSelect(slot, known, required ? "" : "–"), "wide");

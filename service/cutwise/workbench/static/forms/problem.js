@@ -1,6 +1,7 @@
 // The editor of a problem: classes, payoffs, criterion and the rule's shape.
 
 import { h, hint } from "../lib/dom.js";
+import { parseNumber } from "../lib/numbers.js";
 import { inWords, namedValues, requestSchema, resolved } from "../lib/schema.js";
 import {
   addButton, checkbox, field, fields, group, jsonEditor, more, numberInput, removeButton, select, textInput,
@@ -52,11 +53,26 @@ function classFields(schema, root, index) {
     { class: `class shade${index % 7}`, role: "group", "aria-label": `Class ${index + 1}`, "data-pointer": slot.pointer },
     fields(
       field("Name", slot.at("name"), nameInput(root, slot.at("name")), "wide"),
-      field("Prior", slot.at("prior"), numberInput(slot.at("prior"), { title: "A share, a percentage or a count" })),
+      field("Prior", slot.at("prior"), priorInput(root, index)),
       root.value.classes.length > 2 && removeButton(`Remove class ${index + 1}`, remove),
     ),
     union(distribution, slot.at("distribution"), null, { label: "Distribution" }),
   );
+}
+
+/** Two shares are kept adding up to 1. Counts and percentages need no such care. */
+function priorInput(root, index) {
+  const [own, other] = [index, 1 - index].map((at) => root.at("classes", at, "prior"));
+  const input = numberInput(own, { title: "A share, a percentage or a count" });
+  input.oninput = () => {
+    const prior = parseNumber(input.value);
+    const areShares = root.value.classes.length === 2 && (other.value < 1 || other.value + own.value === 1);
+    own.set(prior);
+    if (!(areShares && prior >= 0 && prior < 1)) return;
+    other.set(Number((1 - prior).toFixed(15)));
+    root.form.element.querySelector(`[data-pointer="${other.pointer}"] input`).value = other.value;
+  };
+  return input;
 }
 
 function actionFields(root) {

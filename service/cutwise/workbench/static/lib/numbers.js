@@ -29,7 +29,7 @@ export function number(value, digits = 4) {
 }
 
 export function percent(share) {
-  return share === null || share === undefined ? "–" : `${number(100 * share, share > 0.99 ? 5 : 3)}%`;
+  return share === null || share === undefined ? "–" : `${number(100 * share, share > 0.99 && share < 1 ? 5 : 3)}%`;
 }
 
 export function count(value) {
@@ -39,7 +39,7 @@ export function count(value) {
 /** A writer of cutoffs, with digits enough to tell apart `neighbours`, such as the ends of their chart. */
 export function cutoffWriter(neighbours) {
   const sorted = [...new Set(neighbours.filter(Number.isFinite))].sort((a, b) => a - b);
-  const needed = sorted.slice(1).map((value, index) => Math.log10(Math.abs(value) / (value - sorted[index])) + 3);
+  const needed = sorted.slice(1).map((value, index) => Math.log10(Math.abs(value) / (value - sorted[index])) + 2.5);
   return (value) => number(value, Math.min(17, Math.ceil(Math.max(4, ...needed))));
 }
 

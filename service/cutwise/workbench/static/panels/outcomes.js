@@ -3,6 +3,8 @@
 import { figures, h, table } from "../lib/dom.js";
 import { number, percent } from "../lib/numbers.js";
 
+const THRESHOLDS_IN_HEADLINE = 3;
+
 export function stretch({ lower, upper }, write) {
   if (lower === null) return upper === null ? "Always" : `Below ${write(upper)}`;
   return upper === null ? `${write(lower)} or above` : `${write(lower)} to below ${write(upper)}`;
@@ -12,15 +14,19 @@ export function inBrief(regions, write) {
   return regions.map((region) => `${stretch(region, write)}: ${region.action}`).join("; ");
 }
 
+function thresholdFigure({ thresholds, regions }, write) {
+  const actions = regions.map((region) => region.action);
+  if (!thresholds.length) return ["Threshold", "none", regions.length ? `always ${actions[0]}` : "the rule is not on one line"];
+  if (thresholds.length > THRESHOLDS_IN_HEADLINE) return ["Thresholds", thresholds.length, "listed below the chart"];
+  return [thresholds.length > 1 ? "Thresholds" : "Threshold", thresholds.map(write).join(", "), actions.join(" | ")];
+}
+
 export function headline(solution, write) {
-  const { thresholds, regions, baseline } = solution;
+  const { baseline } = solution;
   const gains = solution.expected_utility > 0;
   const blind = number(gains ? baseline.expected_utility : -baseline.expected_utility);
-  const none = regions.length ? `always ${regions[0].action}` : "the rule is not on one line";
   return figures(
-    thresholds.length
-      ? [thresholds.length > 1 ? "Thresholds" : "Threshold", thresholds.map(write).join(", "), regions.map((region) => region.action).join(" | ")]
-      : ["Threshold", "none", none],
+    thresholdFigure(solution, write),
     [gains ? "Expected gain" : "Expected cost", number(Math.abs(solution.expected_cost)), `per case; ${blind} without measuring`],
     ["Error rate", percent(solution.error_rate), "of all cases"],
   );
@@ -34,8 +40,9 @@ export function regionTable(regions, write, reading = "Reading") {
 export function confusionTable(solution) {
   const rows = solution.classes.map((name) => [
     name,
+    percent(solution.priors[name]),
     ...solution.actions.map((action) => percent(solution.confusion[name][action])),
     h("td", { class: "strong" }, percent(solution.error_areas[name])),
   ]);
-  return table("What happens to each class", ["True class", ...solution.actions.map((action) => `→ ${action}`), "Error area"], rows);
+  return table("What happens to each class", ["True class", "Prior", ...solution.actions.map((action) => `→ ${action}`), "Error area"], rows);
 }
