@@ -16,7 +16,7 @@ from cutwise.tables.table import ROW, key
 
 MOST_COLUMNS = 16_384  # as in a spreadsheet
 
-_LEAD = "lead"
+_LEAD, _PLAIN = "lead", "plain"
 TOTAL = r"(?i)^\s*((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|somme|suma)\s*(\(.*\)|[:=])?\s*$"
 _MOST_TOTALS = 3
 
@@ -57,10 +57,15 @@ def require_width(columns: int) -> None:
 
 def filled_rows(body: pl.LazyFrame, width: int, keep: Sequence[int], first_row: int) -> pl.DataFrame:
     """The rows that are not blank, with their numbers and their first filled cells."""
-    stripped = [pl.col(key(position)).str.strip_chars(PADDING) for position in range(width)]
-    lead = pl.coalesce(pl.when(cell != "").then(cell) for cell in stripped)
+    cells = [pl.col(key(position)) for position in range(width)]
+    # Stripping every cell is slow, and only a row that does not begin with a visible character needs it.
+    is_plain = pl.col(_LEAD).is_between(pl.lit("!"), pl.lit("\x7f")).fill_null(True)
+    stripped = [pl.when(~pl.col(_PLAIN)).then(cell).str.strip_chars(PADDING) for cell in cells]
+    lead = pl.when(_PLAIN).then(_LEAD).otherwise(pl.coalesce(pl.when(cell != "").then(cell) for cell in stripped))
     return (
         body.with_row_index(ROW, first_row)
+        .with_columns(pl.coalesce(cells).alias(_LEAD))
+        .with_columns(is_plain.alias(_PLAIN))
         .select(ROW, *map(key, keep), lead.alias(_LEAD))
         .filter(pl.col(_LEAD).is_not_null())
         .head(limits.ROWS.value + _MOST_TOTALS + 1)

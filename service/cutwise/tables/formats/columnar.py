@@ -7,6 +7,7 @@ import polars as pl
 
 from cutwise.tables.formats.arrow_size import FILE_MAGIC, check_arrow_size
 from cutwise.tables.formats.parquet_size import check_parquet_size
+from cutwise.tables.formats.unpacked import check_unpacked
 from cutwise.tables.grid import Wish
 from cutwise.tables.table import ROW, Format, Table, key
 
@@ -28,4 +29,7 @@ def read_arrow(path: Path, wish: Wish) -> Table:
 def _table(kind: Format, columns: pl.LazyFrame, wish: Wish) -> Table:
     headers = columns.collect_schema().names()
     kept = columns.select(pl.nth(position).alias(key(position)) for position in wish.positions(headers) or [0])
-    return Table(kind, headers, kept.collect().with_row_index(ROW, 1))
+    frame = kept.collect()
+    # Rows may share one long text, which takes its full room only when it is copied.
+    check_unpacked(sum(int(cells.str.len_bytes().cast(pl.Int64).sum()) for cells in frame if cells.dtype == pl.String))
+    return Table(kind, headers, frame.with_row_index(ROW, 1))

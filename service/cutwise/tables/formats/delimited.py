@@ -23,6 +23,7 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\r?\n', re.IGNORECASE)
 _SPLIT_NUMBER = re.compile(r"(^|,)[+-]?\d+,\d")
 _HEAD_BYTES = 2**18
 _LONGEST_LINE = 2**22
+_CELLS_PER_BYTE = 4
 _CELLS_ALWAYS_ALLOWED = 10_000_000
 
 
@@ -54,14 +55,14 @@ def read_delimited(path: Path, wish: Wish) -> Table:
     headers, width = rows[header], len(rows[header])
     # polars would unpack data that begins like a compressed file, so it starts at the header's line end.
     data = data[head[header].end - 1 :] if head[header].end < len(data) else b"\n"
-    lines = data.count(b"\n") - data.endswith(b"\n")
-    if lines * width > max(_CELLS_ALWAYS_ALLOWED, 4 * len(data)):
+    most_cells = max(_CELLS_ALWAYS_ALLOWED, _CELLS_PER_BYTE * len(data))
+    if width > _CELLS_PER_BYTE and data.count(b"\n") * width > most_cells:
         raise InputError(f"The header has {width:,} columns, but most rows have few. Remove the unused ones.", "file")
     lengths = [len(row) for row in rows[header + 1 :] if any(row)]
     shape = _Shape(separator, header + 1, width, width + (2 * lengths.count(width + 1) > len(lengths)))
     frame, totals, warnings = split_totals(_read_rows(data, shape, wish.positions(headers)))
     if frame.height > limits.ROWS.value:  # reading stopped just past the limit
-        limits.ROWS.check(lines, "file")
+        limits.ROWS.check(data.count(b"\n") - data.endswith(b"\n"), "file")
     return Table(
         "text",
         headers,
@@ -180,7 +181,7 @@ def _scan(body: bytes, shape: _Shape, width: int, keep: list[int]) -> pl.DataFra
         missing_columns="insert",
         truncate_ragged_lines=False,
     )
-    if width == 1 and b'""' in body:  # how a missing value is written when it is the row's only cell
+    if width == 1 and b'"' in body:  # how a missing value is written when it is the row's only cell
         cells = cells.with_columns(pl.first().replace("", "NA"))
     return filled_rows(cells, width, keep, shape.header_row)
 
