@@ -1,0 +1,175 @@
+"""Solving, criteria, queries and sensitivity. Every call gets a problem of its own."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import cutwise
+from benchmarks.harness import CUTWISE, Row, best, cutwise_server, free_port, median, run_command, serving
+from benchmarks.peers import binned_diagram, scipy_script
+from cutwise.contract import limits
+
+Problem = dict[str, Any]
+
+SCRIPT = "scipy.stats script"
+CRITERIA = {
+    3: [
+        {"type": "fixed", "thresholds": [3, 7], "actions": ["c0", "c1", "c2"]},
+        {"type": "minimax"},
+        {"type": "youden"},
+        {"type": "expected_utility", "limits": [{"action": "c1", "max": 0.15}]},
+    ],
+    2: [
+        {"type": "equal_error"},
+        {"type": "balanced_cost"},
+        {"type": "neyman_pearson", "class": "c0", "max_error": 0.01},
+        {"type": "precision", "positive": "c1", "min_precision": 0.97},
+        {"type": "f_beta", "positive": "c1"},
+        {"type": "mcc"},
+        {"type": "closest_top_left"},
+    ],
+}
+
+
+def problem_of(distributions: list[dict[str, Any]], **terms: Any) -> Problem:
+    return {"classes": [{"name": f"c{at}", "distribution": each} for at, each in enumerate(distributions)], **terms}
+
+
+def normal(mean: float, sd: float) -> dict[str, Any]:
+    return {"family": "normal", "mean": mean, "sd": sd}
+
+
+def normals(count: int, random: np.random.Generator) -> Problem:
+    """Near N(2, 1), N(5, 2), N(8, 1) and so on."""
+    return problem_of(
+        [normal(random.normal(2 + 3 * at, 0.2), (1 + at % 2) * random.uniform(0.9, 1.1)) for at in range(count)]
+    )
+
+
+def skewed(random: np.random.Generator) -> Problem:
+    a, b, c = random.uniform(0.9, 1.1, 3).tolist()
+    gamma, weibull = {"family": "gamma", "shape": 4 * a, "rate": 2}, {"family": "weibull", "shape": 7, "scale": 9 * c}
+    return problem_of([gamma, {"family": "lognormal", "log_mean": 1.6 * b, "log_sd": 0.3}, weibull])
+
+
+def race(draw: Callable[[np.random.Generator], Any], *solvers: Callable[[Any], object], rounds: int) -> list[float]:
+    """Each solver's median time on the same fresh problems."""
+    random = np.random.default_rng(0)
+    problems = [draw(random) for _ in range(rounds + 1)]
+    calls = [partial(lambda solver, queue: solver(next(queue)), solver, iter(problems)) for solver in solvers]
+    return median(*calls, rounds=rounds)
+
+
+def measure() -> Iterator[Row]:
+    yield from in_python()
+    yield from criteria_and_questions()
+    yield from large_samples()
+    with tempfile.TemporaryDirectory() as folder:
+        yield from through_the_command_line(Path(folder, "problem.json"))
+    yield from over_http()
+
+
+def in_python() -> Iterator[Row]:
+    for what, draw, peer, solver, agreement, rounds, target in [
+        ("three normal classes", partial(normals, 3), SCRIPT, scipy_script.solve, 1e-8, 301, 8),
+        ("gamma, lognormal and Weibull classes", skewed, SCRIPT, scipy_script.solve, 1e-8, 301, 8),
+        ("twenty normal classes", partial(normals, 20), SCRIPT, scipy_script.solve, 1e-8, 51, 3),
+        ("three normal classes", partial(normals, 3), "pyAgrum, 10,000 bins", binned_diagram.solve, 1e-5, 51, 40),
+    ]:
+        check = draw(np.random.default_rng(1))
+        np.testing.assert_allclose(solver(check)["error_rate"], cutwise.solve(check).error_rate, atol=agreement)
+        ours, theirs = race(draw, cutwise.solve, solver, rounds=rounds)
+        yield Row(f"Solve {what}", "Python", ours, peer, theirs, target_ratio=target)
+
+
+def criteria_and_questions() -> Iterator[Row]:
+    def solving(**terms: Any) -> Callable[[Problem], object]:
+        return lambda problem: cutwise.solve(problem | terms)
+
+    evidence = {"result": "error", "observation": {"lower": 3, "upper": 7}}
+    contenders = [
+        *(
+            (
+                f"Criterion {'limits' if 'limits' in criterion else criterion['type']}",
+                count,
+                solving(criterion=criterion),
+            )
+            for count, criteria in CRITERIA.items()
+            for criterion in criteria
+        ),
+        ("An ordered rule", 3, solving(order="auto")),
+        ("A query", 3, partial(cutwise.query, evidence=evidence)),
+    ]
+    for what, count, solver in contenders:
+        ours, plain = race(partial(normals, count), solver, cutwise.solve, rounds=51)
+        yield Row(f"{what}, {count} classes", "Python", ours, "a plain solve", plain, target_ratio=0.1)
+    (ours,) = race(partial(normals, 3), cutwise.sensitivity, rounds=11)
+    yield Row("Sensitivity to every prior and payoff, 3 classes", "Python", ours, target=0.1)
+
+
+def large_samples() -> Iterator[Row]:
+    random = np.random.default_rng(0)
+    small, large = (
+        problem_of([{"family": "empirical", "values": random.normal(2 * at, 1, points // 5)} for at in range(5)])
+        for points in (100_000, 1_000_000)
+    )
+    ours, tenth = best(partial(cutwise.solve, large), partial(cutwise.solve, small), rounds=3)
+    what = "An ordered rule on 1,000,000 points, 5 actions, with the sort"
+    yield Row(what, "Python", ours, "10 times our time on 100,000", 10 * tenth, target_ratio=0.7)
+
+
+def largest_problems() -> Iterator[tuple[str, Problem]]:
+    random, count, bins = np.random.default_rng(0), limits.CLASSES.value, limits.BINS.value
+    costs = (random.uniform(1, 2, (count, count)) * (1 - np.eye(count))).tolist()
+
+    def mixture() -> dict[str, Any]:
+        parts = random.uniform([0, 0.2], [100, 2], (limits.COMPONENTS.value // count, 2)).tolist()
+        return {"family": "mixture", "components": [{"weight": 1, "distribution": normal(*part)} for part in parts]}
+
+    def histogram(start: float) -> dict[str, Any]:
+        weights = np.exp(-(np.linspace(-4, 4, bins) ** 2) / 2) * random.uniform(0.9, 1.1, bins)
+        edges = np.linspace(start, start + 8, bins + 1)
+        return {"family": "histogram", "edges": edges.tolist(), "weights": weights.tolist()}
+
+    yield "2,000 mixture components", problem_of([mixture() for _ in range(count)], costs=costs)
+    yield "10,000 bins each", problem_of([histogram(at + random.random()) for at in range(count)], costs=costs)
+
+
+def through_the_command_line(path: Path) -> Iterator[Row]:
+    path.write_text(json.dumps(normals(3, np.random.default_rng(0))))
+    commands = [(*CUTWISE, "solve", path), (sys.executable, scipy_script.__file__, path)]
+    rounds = [[run_command(*words) for words in commands] for _ in range(5)]
+    (ours, peak), (theirs, _) = map(min, zip(*rounds, strict=True))
+    yield Row("Solve three normal classes", "command line", ours, SCRIPT, theirs, target_ratio=2, peak_bytes=peak)
+    for what, problem in largest_problems():
+        path.write_text(json.dumps(problem))
+        seconds, peak = run_command(*CUTWISE, "solve", path, "--json")
+        yield Row(f"Solve 100 classes and actions, {what}", "command line", seconds, target=10, peak_bytes=peak)
+
+
+def over_http() -> Iterator[Row]:
+    port = free_port()
+    words = [sys.executable, "-m", "uvicorn", "benchmarks.peers.scipy_route:app", "--no-access-log", f"--port={port}"]
+    with cutwise_server() as server, serving(words, port, "/docs") as route:
+
+        def posting(path: str, **fields: Any) -> Callable[[Problem], object]:
+            return lambda problem: server.post(path, json.dumps({"problem": problem, **fields}).encode())
+
+        for count, what in ((3, "three"), (20, "twenty")):
+            ours, theirs = race(
+                lambda random, count=count: json.dumps(normals(count, random)).encode(),
+                partial(server.post, "/v1/solve"),
+                partial(route.post, "/solve"),
+                rounds=51,
+            )
+            yield Row(f"Solve {what} normal classes", "HTTP", ours, f"{SCRIPT} in FastAPI", theirs, target_ratio=2)
+        questions = posting("/v1/query", evidence={"result": "error"}), posting("/v1/sensitivity")
+        query, sensitivity = race(partial(normals, 3), *questions, rounds=11)
+        yield Row("A query, 3 classes", "HTTP", query)
+        yield Row("Sensitivity to every prior and payoff, 3 classes", "HTTP", sensitivity, target=0.1)
