@@ -64,7 +64,9 @@ class NormalPair:
         volume, back = float(np.log(stretch).sum()), gap / stretch
         forms = _Forms(
             QuadraticForm((1 - stretch) * (1 + stretch) / 2, -stretch * gap, volume - distance**2 / 2),
-            QuadraticForm((1 - stretch) * (1 + stretch) / stretch**2 / 2, back / stretch, volume + back @ back / 2),
+            QuadraticForm(
+                (1 - stretch) * (1 + stretch) / stretch**2 / 2, back / stretch, volume + float(back @ back) / 2
+            ),
         )
         return _RatioLine([_ScoreLaw(forms, 0), _ScoreLaw(forms, 1)])
 

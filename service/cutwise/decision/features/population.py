@@ -84,7 +84,7 @@ class Population:
         if all(np.array_equal(law.factor, reference.factor) for law in self.gaussians):
             axes = axes[: len(self.laws) - 1]
             return Population([Gaussian(axes @ mean, np.eye(len(axes))) for mean in means.T])
-        triangles = [np.linalg.qr((axes @ reference.whitener @ law.factor).T, mode="r").T for law in self.gaussians]
+        triangles = [np.linalg.qr((axes @ reference.whitener @ law.factor).T).R.T for law in self.gaussians]
         factors = [triangle * np.sign(triangle.diagonal()) for triangle in triangles]
         return Population([Gaussian(axes @ mean, factor) for mean, factor in zip(means.T, factors, strict=True)])
 
