@@ -1,0 +1,52 @@
+"""The models of several features."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats
+from cutwise.distributions.families import Normal
+from cutwise.distributions.multivariate import Independent, MultivariateNormal
+from cutwise.fitting.discriminants.histograms import naive_histogram
+from cutwise.fitting.discriminants.moments import Spread, idle_spread
+from cutwise.fitting.discriminants.piecewise import piecewise
+from cutwise.fitting.fitted import Fitted
+from cutwise.fitting.request import FitRequest
+from cutwise.fitting.rows import Rows
+
+
+@np.errstate(all="ignore")
+def fit_features(rows: Rows, request: FitRequest) -> Fitted:
+    """A constant feature stays in the problem, alike in every class, so that the user's rows still fit it."""
+    if request.model_name == "piecewise":
+        return piecewise(rows, request)
+    if request.model_name == "naive_histogram":
+        return naive_histogram(rows, request.bins)
+    spread = Spread(rows)
+    distributions: Sequence[Independent | MultivariateNormal]
+    if request.model_name == "naive_bayes":
+        distributions = _independent(spread, spread.variances())
+    elif request.model_name == "qda":
+        distributions = _correlated(spread, spread.separate(request.shrinkage))
+    else:
+        distributions = _correlated(spread, [spread.pooled(request.shrinkage)] * len(rows.classes))
+    return Fitted(distributions, warnings=spread.warnings)
+
+
+def _independent(spread: Spread, variances: list[Floats]) -> list[Independent]:
+    found = []
+    for moments, own in zip(spread.classes, variances, strict=True):
+        means, sds = spread.centre.copy(), idle_spread(spread.centre)
+        means[spread.varies], sds[spread.varies] = moments.mean, np.sqrt(own)
+        marginals = [Normal(mean=mean, sd=sd) for mean, sd in zip(means.tolist(), sds.tolist(), strict=True)]
+        found.append(Independent(marginals=list(marginals)))
+    return found
+
+
+def _correlated(spread: Spread, covariances: list[Floats]) -> list[MultivariateNormal]:
+    found = []
+    for moments, own in zip(spread.classes, covariances, strict=True):
+        mean, covariance = spread.centre.copy(), np.diag(idle_spread(spread.centre) ** 2)
+        mean[spread.varies], covariance[np.ix_(spread.varies, spread.varies)] = moments.mean, (own + own.T) / 2
+        found.append(MultivariateNormal(mean=mean.tolist(), covariance=covariance.tolist()))
+    return found
