@@ -1,5 +1,7 @@
 """Finding the subcommands, running one, and turning its failures into a message and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -20,6 +22,10 @@ _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None and words[:1] != ["serve"]:
+        # Collecting during the imports and at exit would take a fifth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
