@@ -1,0 +1,166 @@
+"""Every criterion against all the rules on a grid, and against a linear programme where the rule is free."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.optimize import linprog
+
+import cutwise
+from tests.decision.random_problems import KINDS, assert_consistent, random_case, seeds
+
+every_kind = pytest.mark.parametrize("kind", KINDS)
+TWO_CLASS = ["equal_error", "balanced_cost", "minimax", "neyman_pearson", "precision", "youden", "f_beta", "mcc", "closest_top_left"]
+
+
+def _criterion(name, rng):
+    return {"type": name} | {
+        "neyman_pearson": {"class": "a", "max_error": float(rng.choice([0.001, 0.05, 0.1, 0.25]))},
+        "precision": {"positive": "b", "min_precision": float(rng.choice([0.5, 0.75, 0.9]))},
+        "f_beta": {"positive": "b", "beta": float(rng.choice([0.5, 1, 3]))},
+    }.get(name, {})
+
+
+def _merit(case, criterion, confusion, single_cut, slack):
+    """The textbook formula; -inf where the rule is not permitted."""
+    alarm, miss = confusion[..., 0, 1], confusion[..., 1, 0]
+    (tn, fp), (fn, tp) = np.moveaxis(confusion * case.priors[:, None], [-2, -1], [0, 1])
+    weighed = (alarm, miss) if criterion["type"] == "equal_error" else (alarm * case.costs[0, 1], miss * case.costs[1, 0])
+    with np.errstate(all="ignore"):
+        match criterion:
+            case {"type": "equal_error" | "balanced_cost"} if single_cut:
+                return -np.abs(weighed[0] - weighed[1])
+            case {"type": "equal_error" | "balanced_cost" | "minimax"}:
+                return -np.maximum(*weighed)
+            case {"max_error": most}:
+                return np.where(alarm <= most + slack, -miss, -np.inf)
+            case {"min_precision": least}:
+                return np.where((tp > 1e-9 - slack * 1e3) & (tp / (tp + fp) >= least - slack), 1 - miss, -np.inf)
+            case {"beta": beta}:
+                return (1 + beta**2) * tp / ((1 + beta**2) * tp + beta**2 * fn + fp)
+            case {"type": "mcc"}:
+                spread = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+                return np.where(spread > 1e-14, (tp * tn - fp * fn) / np.sqrt(spread), 0)
+            case {"type": "youden"}:
+                return -alarm - miss
+        return -np.hypot(alarm, miss)
+
+
+def _by_likelihood_ratio(case):
+    """Confusion tables of the rules that flag the grid's cells from the highest likelihood ratio down."""
+    cells = np.diff(case.grid(2000))
+    flagged = np.pad(cells[:, np.argsort(np.arctan2(*cells), kind="stable")].cumsum(axis=1), [(0, 0), (1, 0)]).T
+    return np.stack([1 - flagged, flagged], axis=-1).clip(0, 1)
+
+
+@every_kind
+@pytest.mark.parametrize("name", TWO_CLASS)
+@pytest.mark.parametrize("order", [["a", "b"], ["b", "a", "b"], "free"], ids=["one cut", "two cuts", "free"])
+@pytest.mark.parametrize("seed", seeds(2))
+def test_two_classes(kind, name, order, seed):
+    case = random_case(kind, seed * len(TWO_CLASS) + TWO_CLASS.index(name), classes=2, abstain=False)
+    criterion, single_cut = _criterion(name, case.rng), order == ["a", "b"]
+    rivals = _by_likelihood_ratio(case) if order == "free" else case.every_confusion(order, 3000 if single_cut else 100)
+    best = _merit(case, criterion, rivals, single_cut, 1e-13 if case.discrete else -1e-13).max()
+    try:
+        solution = cutwise.solve(case.problem | {"criterion": criterion, "order": order})
+    except cutwise.InputError:
+        assert best == -np.inf
+        return
+    ours = _merit(case, criterion, assert_consistent(case, solution), single_cut, 1e-12)
+    assert ours > -np.inf
+    assert ours >= best - 1e-9 - _shortfall(solution)
+
+
+def _shortfall(solution):
+    return sum(warning.cost for warning in solution.warnings if warning.code == "bounded_optimum")
+
+
+def _limits(case, count):
+    """Limits that the unlimited optimum tends to break, each with the weights of the sum that must not be positive."""
+    free = cutwise.solve(case.problem | {"order": "free"})
+    limits, rows = [], []
+    for _ in range(count):
+        k, a = int(case.rng.integers(len(case.laws))), int(case.rng.integers(len(case.actions)))
+        name, action, share = case.actions[k], case.actions[a], float(case.rng.choice([0.01, 0.3, 0.7, 1.2]))
+        row, one = np.zeros(case.costs.shape), np.arange(len(case.laws)) == k
+        form = case.rng.integers(3)
+        now = [free.action_rates[action], free.confusion[name][action], (free.confidence[action] or {name: 0.5})[name]][form]
+        most = min(max(round(now * share, 3), 1e-4), 1)
+        row[:, a] = [case.priors, one, case.priors * (one - most)][form]
+        rows.append(row if form == 2 else row - most / len(case.laws))
+        fields = [{"action": action}, {"action": action, "given_class": name}, {"class": name, "given_action": action}]
+        limits.append(fields[form] | {"max": most})
+    return limits, np.array(rows)
+
+
+def _assert_within(solution, limits, slack):
+    for limit in limits:
+        if "given_class" in limit:
+            found = solution.confusion[limit["given_class"]][limit["action"]]
+        elif "action" in limit:
+            found = solution.action_rates[limit["action"]]
+        else:
+            found = (solution.confidence[limit["given_action"]] or {}).get(limit["class"], 0)
+        assert found <= limit["max"] + slack
+
+
+def _best_lottery(case, objectives, rows):
+    """The least largest objective when each cell of the grid may be shared among the actions."""
+    cells = np.diff(case.grid(60))
+    sums = np.einsum("ska,kc->sca", np.concatenate([objectives, rows]), cells).reshape(len(objectives) + len(rows), -1)
+    shared = sparse.kron(sparse.eye(cells.shape[1]), np.ones((1, len(case.actions))))
+    result = linprog(
+        np.append(np.zeros(sums.shape[1]), 1),
+        A_ub=np.column_stack([sums * 1e3, -1e3 * (np.arange(len(sums)) < len(objectives))]),
+        b_ub=np.zeros(len(sums)),
+        A_eq=sparse.hstack([shared, np.zeros((cells.shape[1], 1))]),
+        b_eq=np.ones(cells.shape[1]),
+    )
+    return result.fun if result.success else np.inf
+
+
+@every_kind
+@pytest.mark.parametrize("seed", seeds(8))
+def test_limits_on_a_free_rule(kind, seed):
+    case = random_case(kind, seed)
+    limits, rows = _limits(case, 1 + seed % 3)
+    best = _best_lottery(case, [case.costs * case.priors[:, None]], rows)
+    try:
+        solution = cutwise.solve(case.problem | {"criterion": {"type": "expected_utility", "limits": limits}, "order": "free"})
+    except cutwise.InputError:
+        assert best == np.inf or case.discrete
+        return
+    assert_consistent(case, solution)
+    _assert_within(solution, limits, 1e-15 if case.discrete else 0)
+    assert solution.expected_cost <= best + 1e-6 + (_shortfall(solution) if case.discrete else 0)
+
+
+@every_kind
+@pytest.mark.parametrize("seed", seeds(12))
+def test_limits_on_an_ordered_rule(kind, seed):
+    case = random_case(kind, seed, classes=2 + seed % 2)
+    limits, rows = _limits(case, 1 + seed // 2 % 2)
+    order = case.rng.permutation(case.actions).tolist()[:3]
+    rivals = case.every_confusion(order, 60)
+    permitted = (np.einsum("rka,ska->rs", rivals, rows) <= (1e-15 if case.discrete else 0)).all(axis=1)
+    try:
+        solution = cutwise.solve(case.problem | {"criterion": {"type": "expected_utility", "limits": limits}, "order": order})
+    except cutwise.InputError:
+        assert not permitted.any()
+        return
+    assert_consistent(case, solution)
+    _assert_within(solution, limits, 1e-15 if case.discrete else 0)
+    assert solution.expected_cost <= case.cost(rivals)[permitted].min(initial=np.inf) + 1e-9
+
+
+@every_kind
+@pytest.mark.parametrize("seed", seeds(6))
+def test_minimax_for_any_number_of_classes(kind, seed):
+    case = random_case(kind, seed)
+    solution = cutwise.solve(case.problem | {"criterion": {"type": "minimax"}, "order": "free"})
+    worst = (assert_consistent(case, solution) * case.costs).sum(axis=1).max()
+    best = _best_lottery(case, np.eye(len(case.laws))[:, :, None] * case.costs, np.zeros((0, *case.costs.shape)))
+    assert worst <= best + 1e-6 + (_shortfall(solution) if case.discrete else 0)
+    classes = [each | {"prior": solution.worst_priors[each["name"]]} for each in case.problem["classes"]]
+    at_worst_priors = cutwise.solve(case.problem | {"classes": classes, "order": "free"})
+    assert at_worst_priors.expected_cost == pytest.approx(best if case.discrete else worst, abs=1e-6)
