@@ -113,6 +113,7 @@ class Case:
     discrete: bool
     rng: np.random.Generator
 
+    @np.errstate(over="ignore")
     def below(self, cuts):
         return np.array([law.cdf(np.nextafter(cuts, -np.inf) if self.discrete else cuts) for law in self.laws])
 

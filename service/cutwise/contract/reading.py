@@ -1,6 +1,7 @@
 """JSON or Python data as a request model, or an `InputError` that points at each fault."""
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -11,6 +12,7 @@ from cutwise.contract.errors import Fault, InputError, MalformedJsonError, Path,
 M = TypeVar("M", bound=BaseModel)
 
 _FAULTS_SHOWN = 20
+_RETRIES = 20
 
 
 def read_json(model: type[M], text: bytes | str) -> M:
@@ -20,44 +22,43 @@ def read_json(model: type[M], text: bytes | str) -> M:
         details = error.errors(include_url=False)
     if details[0]["type"] == "json_invalid":
         raise MalformedJsonError(f"{details[0]['msg']}. Send one complete JSON object, in UTF-8.")
-    return _retry_or_refuse(model, from_json(text), details)
+    return _retry_or_refuse(model, from_json(text), details, _RETRIES)
 
 
-def read(model: type[M], data: Any) -> M:
+def read(model: type[M], data: Any, retries: int = _RETRIES) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
         details = error.errors(include_url=False)
-    return _retry_or_refuse(model, data, details)
+    return _retry_or_refuse(model, data, details, retries)
 
 
-def _retry_or_refuse(model: type[M], data: Any, details: list[ErrorDetails]) -> M:
+def _retry_or_refuse(model: type[M], data: Any, details: list[ErrorDetails], retries: int) -> M:
     """Null means absent. Dropping nulls only once they have failed keeps that off the usual path."""
     nulls = {
-        path
+        tuple(0 if isinstance(step, int) else step for step in path)
         for detail in details
         if detail["input"] is None and detail["type"] != "extra_forbidden"
         if (path := _path(data, detail)) and isinstance(path[-1], str)
     }
-    if nulls:
-        return read(model, _without(data, nulls))
+    if nulls and retries:
+        return read(model, reduce(_without_null, nulls, data), retries - 1)
     # A misspelt field is also a missing one; the misspelling says more.
     details.sort(key=lambda detail: detail["type"] != "extra_forbidden")
     faults = [fault for detail in details[:_FAULTS_SHOWN] for fault in _faults(model, data, detail)]
     raise InputError.of(list(dict.fromkeys(faults)))
 
 
-def _without(data: Any, paths: set[Path]) -> Any:
-    inside: dict[str | int, set[Path]] = {}
-    for path in paths:
-        inside.setdefault(path[0], set()).add(path[1:])
-    kept = dict(data) if isinstance(data, Mapping) else list(data)
-    for step, rest in inside.items():
-        if () in rest:
-            del kept[step]  # type: ignore[arg-type]
-        else:
-            kept[step] = _without(kept[step], rest)  # type: ignore[index]
-    return kept
+def _without_null(data: Any, path: Path) -> Any:
+    """Drops it from every item of a list on the way, since a list may report only its first fault."""
+    step, rest = path[0], path[1:]
+    if isinstance(step, int) and isinstance(data, list | tuple):
+        return [_without_null(item, rest) for item in data]
+    if not isinstance(data, Mapping) or step not in data:
+        return data
+    if rest:
+        return {**data, step: _without_null(data[step], rest)}
+    return data if data[step] is not None else {key: value for key, value in data.items() if key != step}
 
 
 def _path(data: Any, detail: ErrorDetails) -> Path:
