@@ -3,13 +3,23 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.optimize import linprog
+from scipy.optimize import differential_evolution, linprog
 
 import cutwise
 from tests.decision.random_problems import KINDS, assert_consistent, random_case, seeds
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
-TWO_CLASS = ["equal_error", "balanced_cost", "minimax", "neyman_pearson", "precision", "youden", "f_beta", "mcc", "closest_top_left"]
+TWO_CLASS = [
+    "equal_error",
+    "balanced_cost",
+    "minimax",
+    "neyman_pearson",
+    "precision",
+    "youden",
+    "f_beta",
+    "mcc",
+    "closest_top_left",
+]
 
 
 def _criterion(name, rng):
@@ -24,7 +34,9 @@ def _merit(case, criterion, confusion, single_cut, slack):
     """The textbook formula; -inf where the rule is not permitted."""
     alarm, miss = confusion[..., 0, 1], confusion[..., 1, 0]
     (tn, fp), (fn, tp) = np.moveaxis(confusion * case.priors[:, None], [-2, -1], [0, 1])
-    weighed = (alarm, miss) if criterion["type"] == "equal_error" else (alarm * case.costs[0, 1], miss * case.costs[1, 0])
+    weighed = (
+        (alarm, miss) if criterion["type"] == "equal_error" else (alarm * case.costs[0, 1], miss * case.costs[1, 0])
+    )
     with np.errstate(all="ignore"):
         match criterion:
             case {"type": "equal_error" | "balanced_cost"} if single_cut:
@@ -84,7 +96,9 @@ def _limits(case, count):
         name, action, share = case.actions[k], case.actions[a], float(case.rng.choice([0.01, 0.3, 0.7, 1.2]))
         row, one = np.zeros(case.costs.shape), np.arange(len(case.laws)) == k
         form = case.rng.integers(3)
-        now = [free.action_rates[action], free.confusion[name][action], (free.confidence[action] or {name: 0.5})[name]][form]
+        now = [free.action_rates[action], free.confusion[name][action], (free.confidence[action] or {name: 0.5})[name]][
+            form
+        ]
         most = min(max(round(now * share, 3), 1e-4), 1)
         row[:, a] = [case.priors, one, case.priors * (one - most)][form]
         rows.append(row if form == 2 else row - most / len(case.laws))
@@ -126,7 +140,9 @@ def test_limits_on_a_free_rule(kind, seed):
     limits, rows = _limits(case, 1 + seed % 3)
     best = _best_lottery(case, [case.costs * case.priors[:, None]], rows)
     try:
-        solution = cutwise.solve(case.problem | {"criterion": {"type": "expected_utility", "limits": limits}, "order": "free"})
+        solution = cutwise.solve(
+            case.problem | {"criterion": {"type": "expected_utility", "limits": limits}, "order": "free"}
+        )
     except cutwise.InputError:
         assert best == np.inf or case.discrete
         return
@@ -144,7 +160,9 @@ def test_limits_on_an_ordered_rule(kind, seed):
     rivals = case.every_confusion(order, 60)
     permitted = (np.einsum("rka,ska->rs", rivals, rows) <= (1e-15 if case.discrete else 0)).all(axis=1)
     try:
-        solution = cutwise.solve(case.problem | {"criterion": {"type": "expected_utility", "limits": limits}, "order": order})
+        solution = cutwise.solve(
+            case.problem | {"criterion": {"type": "expected_utility", "limits": limits}, "order": order}
+        )
     except cutwise.InputError:
         assert not permitted.any()
         return
@@ -164,3 +182,29 @@ def test_minimax_for_any_number_of_classes(kind, seed):
     classes = [each | {"prior": solution.worst_priors[each["name"]]} for each in case.problem["classes"]]
     at_worst_priors = cutwise.solve(case.problem | {"classes": classes, "order": "free"})
     assert at_worst_priors.expected_cost == pytest.approx(best if case.discrete else worst, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["smooth", "rough", "samples"])
+@pytest.mark.parametrize("seed", seeds(2))
+def test_three_cuts_against_a_global_search(kind, seed):
+    case = random_case(kind, seed, classes=4, abstain=False)
+    order = cutwise.solve(case.problem | {"order": "auto"}).order
+    below, columns = case.grid(400).T, [case.actions.index(action) for action in order]
+
+    def worst_cost(places):
+        ends = below[np.sort(places.astype(int), axis=0)]
+        shares = np.diff(ends, axis=0, prepend=0, append=1)
+        return np.einsum("rnk,kr->nk", shares, case.costs[:, columns]).max(axis=1)
+
+    rival = differential_evolution(
+        worst_cost,
+        [(0, len(below) - 0.01)] * 3,
+        rng=0,
+        vectorized=True,
+        updating="deferred",
+        polish=False,
+        tol=1e-6,
+        popsize=40,
+    )
+    solution = cutwise.solve(case.problem | {"criterion": {"type": "minimax"}, "order": order})
+    assert (assert_consistent(case, solution) * case.costs).sum(axis=1).max() <= rival.fun + 1e-9

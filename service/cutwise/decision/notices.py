@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from cutwise.contract.arrays import Floats
-from cutwise.contract.errors import InputError, listed, quoted
+from cutwise.contract.errors import listed, quoted
 from cutwise.contract.models import Notice
-from cutwise.decision.rule import Rule
 from cutwise.decision.search.ordered import best_ordered
 from cutwise.decision.task import Choice, Task
 
@@ -25,10 +24,11 @@ def notices_of(task: Task, choice: Choice, masses: Floats, probabilities: list[f
             thresholds=list(choice.ties[:_TIES_LISTED]),
         )
     if choice.order is None and len(taken) < len(choice.rule.actions):
-        yield from _tail_reversal(task, choice.rule, masses, probabilities)
+        yield from _tail_reversal(task, choice, masses, probabilities)
 
 
-def _tail_reversal(task: Task, rule: Rule, masses: Floats, probabilities: list[float]) -> Iterator[Notice]:
+def _tail_reversal(task: Task, choice: Choice, masses: Floats, probabilities: list[float]) -> Iterator[Notice]:
+    rule = choice.rule
     rates = [0.0] * len(task.payoffs.actions)
     for action, probability in zip(rule.actions, probabilities, strict=True):
         rates[action] += probability
@@ -47,28 +47,24 @@ def _tail_reversal(task: Task, rule: Rule, masses: Floats, probabilities: list[f
     if last < len(far) - 1:
         places.append(f"{quoted(names[rule.actions[-1]])} wins again from {rule.thresholds[-1]:.6g} up")
     if places and len(order := rule.actions[first : last + 1]) <= 2 * len(names):
-        cost, remedy = _cost_of_order(task, rule, masses, first, last), [names[action] for action in order]
-        if cost is None:
-            return
+        cost, remedy = _cost_of_order(task, choice, masses, first, last), [names[action] for action in order]
+        price = "" if cost is None else f", which costs about {cost:.3g} more per observation"
         yield Notice(
             code="tail_reversal",
             detail=f"{', and '.join(places)}. If you do not trust the distributions that far out, set order to "
-            f"[{listed(remedy)}], which costs {cost:.3g} more per observation.",
+            f"[{listed(remedy)}]{price}.",
             order=remedy,
             cost=cost,
         )
 
 
-def _cost_of_order(task: Task, rule: Rule, masses: Floats, first: int, last: int) -> float | None:
-    """None if the criterion's limits cannot be met without the tails."""
+def _cost_of_order(task: Task, choice: Choice, masses: Floats, first: int, last: int) -> float | None:
+    """Exact for expected utility; to first order with limits or minimax; None for criteria that ignore costs."""
+    weights = task.losses if task.criterion.is_plain else choice.priced
+    if weights is None:
+        return None
+    rule, losses = choice.rule, (masses.T @ weights).tolist()
     order = rule.actions[first : last + 1]
-    if not task.criterion.is_plain:
-        ordered = task._replace(order=[task.payoffs.actions[action] for action in order])
-        try:
-            return task.loss(task.criterion.choose(ordered).rule) - task.loss(rule)
-        except InputError:
-            return None
-    losses = (masses.T @ task.losses).tolist()
 
     def cost_of_giving(regions: range, action: int) -> float:
         return float(sum([losses[region][action] - losses[region][rule.actions[region]] for region in regions]))
@@ -80,4 +76,5 @@ def _cost_of_order(task: Task, rule: Rule, masses: Floats, first: int, last: int
     given_up = min(cost_of_giving(range(first, first + 1), order[1]), cost_of_giving(range(last, last + 1), order[-2]))
     if 10 * extended < given_up:
         return extended
-    return task.loss(best_ordered(task.line, task.losses, order).rule) - task.loss(rule)
+    ordered = best_ordered(task.line, weights, order).rule
+    return float(((task.confusion(ordered) - task.confusion(rule)) * weights).sum())

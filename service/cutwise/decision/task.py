@@ -27,6 +27,8 @@ class Choice(NamedTuple):
     ties: Sequence[float] = ()
     findings: Callable[[], Findings] = Findings
     """Called only for a report, so that resampling does not pay for it."""
+    priced: Floats | None = None
+    """Losses, in the payoffs' units, under which the rule is the best: those of a limit's price or the worst priors."""
 
 
 class Chooser(Protocol):

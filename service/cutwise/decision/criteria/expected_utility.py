@@ -1,5 +1,6 @@
 """The highest expected utility, within any limits."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -46,11 +47,12 @@ class ExpectedUtility(BaseCriterion):
             return Choice(rule, shape.order, ties)
         goal = self.goal(task)
         if not ties and _meets(task, limits, Outcome(rule, ties)):
-            return Choice(rule, shape.order, ties, lambda: Findings(shadow_prices=[0.0] * len(limits)))
+            return Choice(rule, shape.order, ties, lambda: Findings(shadow_prices=[0.0] * len(limits)), task.losses)
         outcome = pursue(shape, goal)
         if not _meets(task, limits, outcome):
             raise _out_of_reach(task, shape, limits)
-        return Choice(outcome.rule, shape.order, outcome.ties, lambda: _findings(task, shape, goal, limits, outcome))
+        findings = partial(_findings, task, shape, goal, limits, outcome)
+        return Choice(outcome.rule, shape.order, outcome.ties, findings, outcome.priced(goal))
 
 
 def _meets(task: Task, limits: list[Limit], outcome: Outcome) -> bool:

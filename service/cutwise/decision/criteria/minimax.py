@@ -32,4 +32,4 @@ class Minimax(BaseCriterion):
             worst = dict(zip(task.payoffs.classes, (prices / prices.sum()).tolist(), strict=True))
             return Findings(worst_priors=worst, notices=outcome.notices("worst expected cost"))
 
-        return Choice(outcome.rule, shape.order, outcome.ties, findings)
+        return Choice(outcome.rule, shape.order, outcome.ties, findings, outcome.priced(goal))

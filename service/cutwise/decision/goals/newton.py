@@ -13,8 +13,8 @@ from cutwise.decision.goals.goal import Goal
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
 
-_STEPS = 40
-_HALVINGS = 4
+_SEARCHES = 40
+_SETBACKS = 10
 _ACCURACY = 2e-13
 
 
@@ -50,32 +50,30 @@ def first_prices(goal: Goal) -> Floats:
 
 def newton(shape: Shape, goal: Goal, prices: Floats, tried: list[Priced]) -> Priced | None:
     """The proven best rule, or None. Every rule that it looks at is added to `tried`."""
-    count = goal.objectives
-    gross = goal._replace(weights=np.abs(goal.weights))
-    tried.append(now := at_prices(shape, goal, prices))
-    for _ in range(_STEPS):
+    count, gross = goal.objectives, goal._replace(weights=np.abs(goal.weights))
+    accepted: Priced | None = None
+    setbacks = 0
+    while len(tried) < _SEARCHES and setbacks < _SETBACKS:
+        tried.append(now := at_prices(shape, goal, prices))
         sizes = gross.sums(shape.line, now.rule)[:-1]
+        sizes[:count] = sizes[:count].max()
         # Aim just inside each limit, so that the last digits cannot carry the rule over it.
-        misses = np.concatenate([now.gaps[:count] - now.floor, now.gaps[count:] + _ACCURACY * sizes[count:]])
-        misses[: count == 1] = 0
+        misses = now.gaps + _ACCURACY * sizes
+        misses[:count] = now.gaps[:count] - now.prices[:count] @ now.gaps[:count]
         active = (now.prices > 0) | (misses > 0)
-        if (np.abs(misses) <= _ACCURACY * np.maximum(sizes, sizes[:count].max() * (np.arange(len(sizes)) < count)))[
-            active
-        ].all():
+        if (np.abs(misses) <= _ACCURACY * sizes)[active].all():
             return now
-        target = _step(
-            _curvature(shape, goal, now), _in_logs(misses, sizes, now.sums[:-1], count), now.prices, active, count
-        )
-        if target is None:
+        target = None
+        if accepted is None or (now.floor >= accepted.floor - 1e-14 * (prices @ sizes) and now.rule != accepted.rule):
+            misses = _in_logs(misses, sizes, now.sums[:-1], count)
+            target = _step(_curvature(shape, goal, now), misses, prices, active, count)
+        if target is not None:
+            accepted, prices = now, target
+        elif accepted is None:
             return None
-        for _ in range(_HALVINGS):
-            tried.append(then := at_prices(shape, goal, target))
-            if then.floor >= now.floor - 1e-14 * (now.prices @ sizes) and then.rule != now.rule:
-                break
-            target = now.prices + (target - now.prices) / 3
         else:
-            return None
-        now = then
+            setbacks += 1
+            prices = (prices + accepted.prices) / 2
     return None
 
 

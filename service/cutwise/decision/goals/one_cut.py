@@ -1,6 +1,7 @@
 """The best place for one threshold while the others stay, found exactly for any goal."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from cutwise.decision.search.contest import is_breakpoint, root_between
 from cutwise.decision.search.free import best_free
 from cutwise.decision.search.ordered import ROUNDING
 from cutwise.decision.search.survey import TIE
+from cutwise.decision.search.shape import Shape
+
+_MOST_PLACES_TRIED = 12
 
 
 def best_places(goal: Goal, sums: Floats, absolute: bool) -> Indices:
@@ -24,16 +28,30 @@ def best_places(goal: Goal, sums: Floats, absolute: bool) -> Indices:
     return places
 
 
-def slide(line: Line, goal: Goal, rule: Rule, rounds: int = 6) -> Rule:
-    """Move each threshold in turn to its best place, for as long as that helps."""
+def slide(shape: Shape, goal: Goal, rule: Rule, rounds: int = 6) -> Rule:
+    """Move each threshold in turn to its best place, and try the order's empty places, for as long as that helps."""
+    line = shape.line
     for _ in range(rounds):
         start = rule
         for position in reversed(range(len(rule.thresholds))):
             if position < len(rule.thresholds):
                 rule = goal.best_of(line, [rule, best_place(line, goal, rule, position).rule])
+        if shape.order is not None and len(shape.order) <= _MOST_PLACES_TRIED:
+            opened = (best_place(line, goal, *opening).rule for opening in _openings(rule, shape.order))
+            rule = goal.best_of(line, [rule, *opened])
         if rule is start:
             break
     return rule
+
+
+def _openings(rule: Rule, order: list[int]) -> Iterator[tuple[Rule, int]]:
+    """The rule with one more action, in a region of no width, and a threshold of that region to move."""
+    cuts = rule.thresholds
+    for place, action in product(range(len(rule.actions) + 1), set(order)):
+        beside = cuts[min(max(place - 1, 0), len(cuts) - 1)] if cuts else 0.0
+        opened = Rule(sorted([*cuts, beside]), [*rule.actions[:place], action, *rule.actions[place:]])
+        if opened.keeps_to(order):
+            yield from ((opened, position) for position in (place - 1, place) if 0 <= position <= len(cuts))
 
 
 def best_place(line: Line, goal: Goal, rule: Rule, position: int) -> Found:
@@ -44,15 +62,14 @@ def best_place(line: Line, goal: Goal, rule: Rule, position: int) -> Found:
         place = equal.pop((len(equal) - 1) // 2)
     else:
         place, equal = cut.best_on_densities(), []
-    thresholds = [*rule.thresholds[:position], place, *rule.thresholds[position + 1 :]]
-    return Found(Rule.tidy(thresholds, rule.actions), [other for other in equal if np.isfinite(other)])
+    return Found(cut.moved(place), [other for other in equal if np.isfinite(other)])
 
 
 class _Cut:
     """The goal's sums as one threshold moves between its neighbours."""
 
     def __init__(self, line: Line, goal: Goal, rule: Rule, position: int) -> None:
-        self.line, self.goal = line, goal
+        self.line, self.goal, self.rule, self.position = line, goal, rule, position
         self.lower, _, self.upper = [-np.inf, *rule.thresholds, np.inf][position : position + 3]
         self.before, self.after = (goal.weights[:, :, action] for action in rule.actions[position : position + 2])
         masses = line.masses(rule.thresholds).copy()
@@ -88,14 +105,17 @@ class _Cut:
         return cuts, sums
 
     def at(self, cut: float) -> Floats:
-        below, above = self.line.masses([cut]).T
-        sums: Floats = self.constant + self.before @ below + self.after @ above
-        return sums
+        return self.goal.sums(self.line, self.moved(cut))
+
+    def moved(self, cut: float) -> Rule:
+        thresholds = self.rule.thresholds
+        return Rule.tidy([*thresholds[: self.position], cut, *thresholds[self.position + 1 :]], self.rule.actions)
 
     def best_on_densities(self) -> float:
         cuts, sums = self.on(self.line.cumulative(self._grid()))
-        turns = list(self._turning_points(cuts, sums))
-        if extra := turns + list(self._limit_edges(cuts, sums)):
+        finite = np.isfinite(cuts)
+        turns = list(self._turning_points(cuts[finite], sums[:, finite]))
+        if extra := turns + list(self._limit_edges(cuts[finite], sums[:, finite])):
             cuts, kept = np.unique(np.concatenate([extra, cuts]), return_index=True)
             sums = np.column_stack([*map(self.at, extra), sums])[:, kept]
         places = best_places(self.goal, sums, absolute=False)
@@ -117,19 +137,19 @@ class _Cut:
 
     def _limit_edges(self, cuts: Floats, sums: Floats) -> Iterator[float]:
         """The last permitted place wherever a limit starts or stops being met."""
-        exceeded = self.goal.excesses(sums[:, 1:-1]) > 0
+        exceeded = self.goal.excesses(sums) > 0
         for limit, interval in np.argwhere(exceeded[:, 1:] != exceeded[:, :-1]).tolist():
 
             def excess(cut: float, limit: int = limit) -> float:
                 return float(self.goal.excesses(self.at(cut))[limit])
 
-            lower, upper = cuts[interval + 1 : interval + 3].tolist()
+            lower, upper = cuts[interval : interval + 2].tolist()
             if (edge := root_between(excess, lower, upper)) is not None:
                 yield _retreat(excess, edge, upper if exceeded[limit, interval] else lower)
 
     def _turning_points(self, cuts: Floats, sums: Floats) -> Iterator[float]:
         """Where the loss stops falling, in the intervals that could hold the least."""
-        goal, cuts, sums = self.goal, cuts[1:-1], sums[:, 1:-1]
+        goal = self.goal
         if len(cuts) < 2:
             return
         least = goal.loss(sums)[goal.excess(sums) == 0].min(initial=np.inf)

@@ -8,21 +8,24 @@ from cutwise.decision.goals.goal import Goal
 from cutwise.decision.goals.one_cut import slide
 from cutwise.decision.line import Line
 from cutwise.decision.rule import Rule
+from cutwise.decision.search.shape import Shape
 
 _MOST_THRESHOLDS = 60
 _REACH = 16
+_ROUNDS = 8
 # How far inside the limits to aim, further each time that rounding carries the rule over one.
 _MARGINS = (1e-13, 1e-10, 1e-7)
 
 
-def polish(line: Line, goal: Goal, rule: Rule) -> Rule:
+def polish(shape: Shape, goal: Goal, rule: Rule) -> Rule:
     """Sliding takes thresholds across breakpoints, and the joint step settles them between."""
+    line = shape.line
     if len(rule.thresholds) > _MOST_THRESHOLDS:
-        return slide(line, goal, rule, rounds=1) if goal.standing(line, rule).excess > 0 else rule
-    for _ in range(3):
-        settled = _settle(line, goal, rule)
-        rule = slide(line, goal, settled, rounds=1)
-        before, after = goal.standing(line, settled), goal.standing(line, rule)
+        return slide(shape, goal, rule, rounds=1) if goal.standing(line, rule).excess > 0 else rule
+    for _ in range(_ROUNDS):
+        before = goal.standing(line, rule)
+        rule = slide(shape, goal, _settle(line, goal, rule), rounds=1)
+        after = goal.standing(line, rule)
         if before.excess == 0 and after.loss >= before.loss - 1e-11 * abs(before.loss):
             break
     return rule
@@ -42,7 +45,9 @@ class _Neighbourhood:
     """A smooth programme whose variables are each threshold's move in scan steps, and then the loss."""
 
     def __init__(self, line: Line, goal: Goal, rule: Rule, margin: float) -> None:
-        self.line, self.goal, self.rule, self.margin = line, goal, rule, margin
+        self.line, self.goal, self.rule = line, goal, rule
+        # A limit on an action that the rule never takes has no inside to aim at.
+        self.margin = margin * goal.weights[goal.objectives : -1, :, rule.actions].any(axis=(1, 2))
         self.start = np.array(rule.thresholds)
         self.steps = line.spacing_at(self.start)
         self.unit = max(abs(goal.standing(line, rule).loss), 1e-12 * goal.scale)

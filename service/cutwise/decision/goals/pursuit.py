@@ -34,6 +34,9 @@ class Outcome(NamedTuple):
     """The most by which a rule that was not examined could be better."""
     prices: Floats | None = None
 
+    def priced(self, goal: Goal) -> Floats | None:
+        return None if self.prices is None else goal.priced(self.prices)
+
     def notices(self, measure: str) -> list[Notice]:
         if not self.shortfall:
             return []
@@ -76,7 +79,7 @@ def _on_atoms(shape: Shape, goal: Goal) -> Outcome:
     if (lottery := _lottery(shape, goal, rules)) is None:
         return Outcome(goal.best_of(line, rules), [])
     starts = [goal.best_of(line, rules + lottery.rules), *lottery.rules]
-    found = [slide(line, goal, rule) if len(rule.thresholds) <= _MOST_SLID else rule for rule in starts]
+    found = [slide(shape, goal, rule) if len(rule.thresholds) <= _MOST_SLID else rule for rule in starts]
     rule, ties = goal.best_of(line, found), []
     if len(order := common_order(line, lottery.rules)) in range(2, MOST_CUTS + 2) and shape.allows(Rule([], order)):
         combined = best_combination(line.every_cut(), goal, order)[0]
@@ -106,7 +109,7 @@ def _on_densities(shape: Shape, goal: Goal) -> Outcome:
 
     blended = blend(shape, lottery)
     rule = goal.best_of(line, [*rules, *lottery.rules])
-    rule = goal.best_of(line, [rule, polish(line, goal, blended if shape.allows(blended) else rule)])
+    rule = goal.best_of(line, [rule, polish(shape, goal, blended if shape.allows(blended) else rule)])
     if goal.score:
         rule = _at_own_slopes(shape, goal, rule)
     if shortfall(rule) <= (1e-6 if goal.score else _PROVEN) * goal.scale or shape.order is None:
@@ -114,8 +117,8 @@ def _on_densities(shape: Shape, goal: Goal) -> Outcome:
     # An order can hold the best rule off the hull, where no prices lead.
     if len(shape.order) <= MOST_CUTS + 1:
         (rough, _), _ = best_combination(_grid(line, len(shape.order) - 1), goal, shape.order)
-        return Outcome(goal.best_of(line, [rule, polish(line, goal, rough)]), [], prices=lottery.prices)
-    rule = goal.best_of(line, [rule, *(polish(line, goal, start) for start in lottery.rules)])
+        return Outcome(goal.best_of(line, [rule, polish(shape, goal, rough)]), [], prices=lottery.prices)
+    rule = goal.best_of(line, [rule, *(polish(shape, goal, start) for start in lottery.rules)])
     return Outcome(rule, [], shortfall(rule), lottery.prices)
 
 
