@@ -4,7 +4,6 @@ import json
 import subprocess
 import tempfile
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,9 +14,8 @@ import numpy as np
 from benchmarks.harness import Row, Server, best, cutwise_server
 from benchmarks.peers.servers import MLSERVER_PATH, mlserver, mlserver_body, sklearn_route
 from cutwise.decision.problem import THREE_EVENTS
-from cutwise.store import queries
+from cutwise.store import queries, tables
 from cutwise.store.database import Database
-from cutwise.store.records import Draft, Expectation
 
 KEY = {"authorization": "Bearer benchmark"}
 STORED = "/v1/classifiers/events/classify"
@@ -97,7 +95,7 @@ def measure() -> Iterator[Row]:
 def one_observation(ours: Server, route: Server, model_server: Server) -> Iterator[Row]:
     contenders = [
         (ours, ONE_BY_ONE),
-        (route, [("/classify", body) for _, body in ONE_BY_ONE]),
+        (route, [("/plain", body) for _, body in ONE_BY_ONE]),
         (model_server, [(MLSERVER_PATH, mlserver_body([x])) for x in readings(1000)]),
     ]
     rounds = [[wrk(server, calls, seconds=2) for server, calls in contenders] for _ in range(2)]
@@ -115,15 +113,17 @@ def many_observations(ours: Server, route: Server, model_server: Server) -> Iter
         batch(observations, problem=THREE_EVENTS),
         mlserver_body(observations),
     )
-    stored, sent_along, by_route, by_mlserver = best(
+    stored, sent_along, by_route, by_typed_route, by_mlserver = best(
         lambda: ours.post(STORED, body, **KEY),
         lambda: ours.post("/v1/classify", with_problem, **KEY),
-        lambda: route.post("/classify", body),
+        lambda: route.post("/plain", body),
+        lambda: route.post("/typed", body),
         lambda: model_server.post(MLSERVER_PATH, tensor),
         rounds=7,
     )
     what = "Classify 100,000 observations, with posteriors"
     yield Row(what, "HTTP", sent_along, ROUTE, by_route, target_ratio=6)
+    yield Row(what, "HTTP", sent_along, f"{ROUTE}, with a response model", by_typed_route, target_ratio=2)
     yield Row(f"{what}, stored rule", "HTTP", stored, ROUTE, by_route, target_ratio=6)
     yield Row(f"{what}, stored rule", "HTTP", stored, "MLServer", by_mlserver, target_ratio=1)
 
@@ -156,15 +156,17 @@ def repeatedly_posting(server: Server, path: str, body: bytes) -> Iterator[None]
 def memory(ours: Server, database_url: str) -> Iterator[Row]:
     before, calls = resident_bytes(ours), 0
     while calls < 1_000_000:
-        calls += wrk(ours, ONE_BY_ONE, seconds=5).requests
+        calls += wrk(ours, ONE_BY_ONE, seconds=3, connections=64).requests
     yield Row("Memory gained over 1,000,000 calls", "HTTP", max(resident_bytes(ours) - before, 0), unit="B", target=4e6)
 
     names = [f"line-{number}" for number in range(10_000)]
+    # In one transaction: storing them one by one would wait for the disk 10,000 times.
     with Database(database_url) as database:
-        draft = Draft(*queries.get(database, "events", None)[3:])
-        for name in names:
-            queries.put(database, name, draft, Expectation())
-    time.sleep(0.5)
+        record = queries.get(database, "events", None)._asdict()
+        with database.writing() as connection:
+            state = {"last_version": 1, "live": True, "changed_at_tick": 0}
+            connection.execute(tables.classifiers.insert(), [{"name": name, **state} for name in names])
+            connection.execute(tables.versions.insert(), [record | {"name": name} for name in names])
     sizes = []
     for half in (names[:5_000], names[5_000:]):
         for name in half:

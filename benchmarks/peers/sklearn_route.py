@@ -22,13 +22,15 @@ class Answer(BaseModel):
     posteriors: dict[str, list[float]]
 
 
-@app.post("/classify")
-def classify(batch: Batch) -> Answer:
+# With a response model FastAPI writes the JSON in Rust; without one, in Python.
+@app.post("/typed", response_model=Answer)
+@app.post("/plain")
+def classify(batch: Batch):
     posteriors = model.predict_proba(np.array(batch.observations).reshape(-1, 1))
-    return Answer(
-        actions=model.classes_[posteriors.argmax(axis=1)].tolist(),
-        posteriors=dict(zip(model.classes_.tolist(), posteriors.T.tolist(), strict=True)),
-    )
+    return {
+        "actions": model.classes_[posteriors.argmax(axis=1)].tolist(),
+        "posteriors": dict(zip(model.classes_.tolist(), posteriors.T.tolist(), strict=True)),
+    }
 
 
 if __name__ == "__main__":

@@ -15,11 +15,14 @@ from tests.servers import eventually, free_port
 
 
 @contextmanager
-def serving(folder, **settings):
+def serving(folder, keep_alive=75, **settings):
     """A client of a real socket, served from a thread, with the trial endpoints added."""
     settings = Settings(database_url=f"sqlite:///{folder}/cutwise.db", **settings)
     app, port = create_app(settings, [*routes.endpoints(), *trials.ROUTES]), free_port()
-    server = uvicorn.Server(uvicorn.Config(app, port=port, http=Protocol, ws="none", log_config=None, access_log=False))
+    config = uvicorn.Config(
+        app, port=port, http=Protocol, ws="none", log_config=None, access_log=False, timeout_keep_alive=keep_alive
+    )
+    server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 
 import pytest
@@ -80,3 +81,18 @@ def test_a_broken_or_endless_head_gets_problem_details(limited, start):
         head, body = connection.makefile("rb").read().split(b"\r\n\r\n")
     assert b"application/problem+json" in head
     assert json.loads(body)["status"] == 400
+
+
+def test_only_idle_connections_are_closed(serve):
+    client = serve(keep_alive=0.2)
+    for sent in (b"", b"GET /healthz HTTP/1.1\r\nHost: loc", b"GET /healthz HTTP/1.1\r\n\r\n"):
+        with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30) as connection:
+            connection.sendall(sent)
+            assert (b"200 OK" in connection.makefile("rb").read()) == sent.endswith(b"\r\n\r\n")
+    assert client.post("/v1/work", json={"seconds": 0.6}).status_code == 200
+
+
+def test_pipelined_requests_are_answered_in_turn(limited):
+    with socket.create_connection(("127.0.0.1", limited.port), timeout=30) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\n\r\n" * 2 + b"GET /x HTTP/1.1\r\nConnection: close\r\n\r\n")
+        assert re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read()) == [b"200", b"200", b"404"]

@@ -53,7 +53,6 @@ def test_the_pool_outlives_a_worker_that_dies_at_work_or_idle(trial):
     assert "died" in refusal(response, 503)["detail"]
     idle = pid_of(trial)
     os.kill(idle, signal.SIGKILL)
-    eventually(lambda: not is_running(idle))
     assert pid_of(trial) != idle
 
 

@@ -17,7 +17,9 @@ from cutwise.api.settings import Settings
 
 T = TypeVar("T")
 
+# A job goes out framed by its length. The worker answers BEGUN at once, and then its outcome, framed.
 LENGTH_BYTES = 8
+BEGUN = b"."
 _MEMORY_POLL_SECONDS = 0.1
 
 
@@ -87,23 +89,26 @@ class Pool:
             await worker.communicate()
 
     async def _ask(self, job: bytes) -> Any:
-        self._idle[:] = [worker for worker in self._idle if worker.returncode is None]
-        worker = self._idle.pop() if self._idle else await _start()
+        is_new = not self._idle
+        worker = await _start() if is_new else self._idle.pop()
         assert worker.stdin is not None
         assert worker.stdout is not None
-        reusable = False
+        has_begun = reusable = False
         watch = asyncio.create_task(_kill_if_over(worker, self._settings.max_worker_bytes))
         try:
             worker.stdin.write(job)
+            has_begun = await worker.stdout.readexactly(len(BEGUN)) == BEGUN
             length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
             outcome, reusable = pickle.loads(await worker.stdout.readexactly(length))
+            return outcome
         except (asyncio.IncompleteReadError, ConnectionError, RuntimeError):
             if watch.done() and watch.result():
                 limit = f"the limit of {self._settings.max_worker_bytes:,} bytes (CUTWISE_MAX_WORKER_BYTES)"
                 detail = f"The work's memory passed {limit}. Ask for less at a time, or raise the limit."
                 raise HttpError(503, detail) from None
-            detail = "The worker died, perhaps for lack of memory. Try again, with less at a time if it happens twice."
-            raise HttpError(503, detail, RETRY_SOON) from None
+            if has_begun or is_new:
+                detail = "The worker died, perhaps for lack of memory. Try again, and if it recurs, send less."
+                raise HttpError(503, detail, RETRY_SOON) from None
         finally:
             watch.cancel()
             if reusable:
@@ -112,7 +117,8 @@ class Pool:
                 _kill(worker)
                 self._in_background(worker.communicate())
                 self.keep_one_ready()
-        return outcome
+        # The worker had died while idle, through no fault of this job.
+        return await self._ask(job)
 
     async def _add_idle(self) -> None:
         if not self._turns.locked():

@@ -3,7 +3,7 @@
 import asyncio
 
 import httptools
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from cutwise.api.errors import HttpError, error_reply
 
@@ -17,7 +17,18 @@ class Protocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self.timeout_keep_alive_task = self.loop.call_later(self.timeout_keep_alive, self.timeout_keep_alive_handler)
+        self._idle_check = self.loop.call_later(self.timeout_keep_alive, self._close_if_idle, None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._idle_check.cancel()
+        super().connection_lost(exc)
+
+    def on_response_complete(self) -> None:
+        """Unlike uvicorn's, sets no timer: one for each request costs a tenth of a small call."""
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
 
     def data_received(self, data: bytes) -> None:
         try:
@@ -32,9 +43,8 @@ class Protocol(HttpToolsProtocol):
             self._head_bytes += len(data)
             if self._head_bytes > _MOST_HEAD_BYTES:
                 self.send_400_response(f"The URL and headers pass {_MOST_HEAD_BYTES:,} bytes. Send less in them.")
-        elif not self.cycle.response_complete:
+        else:
             self._head_bytes = 0
-            self._unset_keepalive_if_required()
 
     def send_400_response(self, msg: str) -> None:
         reply = error_reply(HttpError(400, msg), "")
@@ -42,6 +52,14 @@ class Protocol(HttpToolsProtocol):
         head = b"HTTP/1.1 400 Bad Request\r\ncontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n"
         self.transport.write(head % (reply.media_type.encode(), len(reply.content)) + reply.content)
         self.transport.close()
+
+    def _close_if_idle(self, answered_before: RequestResponseCycle | None) -> None:
+        """Close the connection if no request has been in hand since the last check."""
+        if self.cycle is answered_before:
+            self.transport.abort()
+        else:
+            answered = self.cycle if self.cycle.response_complete else None
+            self._idle_check = self.loop.call_later(self.timeout_keep_alive, self._close_if_idle, answered)
 
     def _should_upgrade(self) -> bool:
         """Keeps uvicorn from starting on such a request, whose body the parser skips."""

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 from cutwise.api import logs, routes
 from cutwise.api.errors import error_reply
-from cutwise.api.pool import LENGTH_BYTES, WorkFailedError, framed
+from cutwise.api.pool import BEGUN, LENGTH_BYTES, WorkFailedError, framed
 
 # Allocators keep what they once needed. Past this peak the worker is replaced, which gives the memory back.
 _LARGEST_PEAK_BYTES = 512 * 2**20
@@ -24,7 +24,10 @@ def main() -> None:
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
     while True:
-        outcomes.write(framed((_outcome(jobs.get()), _is_lean())))
+        job = jobs.get()
+        outcomes.write(BEGUN)
+        outcomes.flush()
+        outcomes.write(framed((_outcome(job), _is_lean())))
         outcomes.flush()
 
 
