@@ -70,6 +70,8 @@ def post(
             quick is not None
             and isinstance(body, bytes)
             and len(body) <= inline_bytes
+            # Even quick work takes as long as tens of stored calls, which must not wait for it.
+            and (together or not services.together.is_in_use())
             and quick(fields := read_json(job.model, body), rule)
         ):
             if together and rule:

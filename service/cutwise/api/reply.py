@@ -1,5 +1,6 @@
 """An answer on its way to the caller. It is plain data, so a worker process can make one."""
 
+import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -48,6 +49,8 @@ class Reply:
                     except TimeoutError:
                         # The caller has stopped reading. An unfinished reply makes the server close the connection.
                         return
+                    # Sending to a fast reader never blocks, and would keep other calls waiting until the end.
+                    await asyncio.sleep(0)
             content = b""
         await send({"type": "http.response.body", "body": content})
 

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import sys
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 
@@ -67,4 +68,6 @@ def application() -> ASGIApp:
     # A full collection would otherwise walk every imported module, and hold up calls for tens of milliseconds.
     gc.freeze()
     gc.set_threshold(10_000)
+    # How long a thread that loads a rule or renders the metrics may keep the event loop waiting.
+    sys.setswitchinterval(0.0005)
     return app

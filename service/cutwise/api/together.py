@@ -6,6 +6,7 @@ one turn of the event loop has read.
 
 import asyncio
 from collections.abc import Iterator
+from time import monotonic
 
 import numpy as np
 import orjson
@@ -19,6 +20,7 @@ from cutwise.store.rules import StoredRule
 Call = tuple[Batch, asyncio.Future[bytes]]
 
 _FEW_OBSERVATIONS = 32
+_IN_USE_SECONDS = 1
 # numpy adds eight or more terms in an order that depends on the array's shape. Rules that need such sums are not
 # merged, or an answer's last digit would depend on what else arrived.
 _MOST_CLASSES = 7
@@ -29,6 +31,10 @@ class Together:
     def __init__(self, metrics: Metrics) -> None:
         self._metrics = metrics
         self._groups: dict[int, tuple[StoredRule, list[Call]]] = {}
+        self._in_use_until = 0.0
+
+    def is_in_use(self) -> bool:
+        return monotonic() < self._in_use_until
 
     def classify(self, rule: StoredRule, batch: Batch) -> asyncio.Future[bytes]:
         """The answer's JSON."""
@@ -42,6 +48,7 @@ class Together:
 
     def _answer_group(self, key: int) -> None:
         rule, calls = self._groups.pop(key)
+        self._in_use_until = monotonic() + _IN_USE_SECONDS
         merged: list[Call] = []
         can_merge = len(calls) > 1 and _is_elementwise(rule.classifier.problem)
         for call in calls:

@@ -8,7 +8,7 @@ from cutwise.decision.problem import Problem
 from cutwise.decision.solve import solve
 from cutwise.store.rules import StoredRule
 
-# Families whose densities and quantiles are formulas, so that a few classes of them solve in under a millisecond.
+# Families whose densities and quantiles are formulas, so that a few classes of them solve in about a millisecond.
 _QUICK_FAMILIES = {"normal", "lognormal", "exponential", "weibull", "rayleigh", "laplace", "logistic", "gumbel"}
 _QUICK_CLASSES = 4
 _FEW_OBSERVATIONS = 32
