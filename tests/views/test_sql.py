@@ -161,7 +161,7 @@ def clouds(count, width, *, shared, origin=0.0, **terms):
         mean, covariance = origin + random.normal(size=width) * 2 / width**0.5, root @ root.T
         distribution = {"family": "multivariate_normal", "mean": mean.tolist(), "covariance": covariance.tolist()}
         classes.append({"name": f"c{position}", "prior": position + 1, "distribution": distribution})
-        rows += (mean + random.normal(size=(60, width)) * random.choice([1, 1, 1, 30], (60, 1))).tolist()
+        rows += (mean + random.normal(size=(60, width)) * random.choice([1, 1, 1, 30, 1e9], (60, 1))).tolist()
     features = [f"cutwise_0_{position}" for position in range(width)]
     return {"classes": classes, "features": features, **terms}, [*rows, [None] + [1.0] * (width - 1)]
 
@@ -175,12 +175,27 @@ def clouds(count, width, *, shared, origin=0.0, **terms):
         (2, 2, {"criterion": {"type": "fixed", "thresholds": [-1, 0, 1], "actions": ["c0", "c1", "c0", "c1"]}}),
         (3, 2, {"origin": 1e7}),
         (3, 2, {"costs": [[0, 5, 5], [1, 0, 1], [9, 9, 2]]}),
+        (3, 2, {"actions": ["go", "stop", "hold"], "costs": [[0, 0, 1], [0, 1, 0], [5, 1, 0]]}),
         (3, 2, {"costs": [[0, 1, 7], [2, 0, 1], [1, 3, 0]], "abstain_cost": 0.4}),
     ],
 )
 def test_scores_and_discriminants(engine, count, width, terms, shared):
     problem, rows = clouds(count, width, shared=shared, **terms)
     assert len(engine.agrees(problem, rows, columns=problem["features"]) - {None}) >= count
+
+
+@pytest.mark.parametrize("terms", [{}, {"abstain_cost": 0.6}])
+@pytest.mark.parametrize("means", [[[0, 0], [2, 0]], [[0, 0], [2, 0], [0, 2]]])
+def test_rows_halfway_between_classes(engine, means, terms):
+    classes = [
+        {
+            "name": str(mean),
+            "distribution": {"family": "multivariate_normal", "mean": mean, "covariance": np.eye(2).tolist()},
+        }
+        for mean in means
+    ]
+    rows = [[float(u), float(v)] for u in range(-3, 6) for v in range(-3, 6)]
+    assert len(engine.agrees({"classes": classes, "features": ["u", "v"], **terms}, rows, columns=["u", "v"])) > 1
 
 
 def test_a_class_that_never_occurs(engine):

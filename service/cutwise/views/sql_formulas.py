@@ -13,7 +13,7 @@ from cutwise.views.sql_dialects import Writer, bounded, joined
 # Engines limit how deep an expression may be, and a + b + c counts as two levels.
 _BRANCHES = 16
 # PostgreSQL raises an error where a result would round to 0.
-_LEAST_EXPONENT, _LEAST_SHARE = -500.0, 1e-100
+_LEAST_EXPONENT, _LIFT, _LEAST_SHARE = -745, 300, 1e-100
 
 
 def chain(parts: Iterable[str], operator: str) -> str:
@@ -67,19 +67,22 @@ def cheapest_action(
     if gains.any() and np.count_nonzero(gains, axis=0).max() == np.count_nonzero(gains, axis=1).max() == 1:
         # Each class pays for one action of its own, so no posterior is needed.
         pairs = np.argwhere(gains.T).tolist()
-        values = [f"{logs[row]} + {sql.number(math.log(gains[row, action]))}" for action, row in pairs]
+        values = [f"{logs[row]} + {sql.number(math.log(gains[row, action] / gains.max()))}" for action, row in pairs]
         return _greatest_of(sql, values, [actions[action] for action, _ in pairs])
     shares = regrets / (regrets.max() or 1)
     shares[shares < _LEAST_SHARE] = 0
     return sql.staged(
         logs,
         lambda logs: [*logs, sql.greatest(logs)],
-        lambda logs: (
-            f"EXP({sql.greatest([f'{log} - {logs[-1]}', sql.number(_LEAST_EXPONENT)])})" for log in logs[:-1]
-        ),
+        lambda logs: (_odds(sql, f"{log} - {logs[-1]}") for log in logs[:-1]),
         lambda odds: (_linear(sql, odds, -column, 0) for column in shares.T),
         lambda utilities: [_greatest_of(sql, utilities, actions)],
     )
+
+
+def _odds(sql: Writer, log: str) -> str:
+    """exp(log) times a constant: 0 where a double's would be, and otherwise too large to round to 0."""
+    return f"CASE WHEN {log} < {_LEAST_EXPONENT} THEN 0 ELSE EXP({log} + {_LIFT}) END"
 
 
 def _greatest_of(sql: Writer, values: Sequence[str], actions: Sequence[str]) -> str:
@@ -96,7 +99,8 @@ def _comparable(sql: Writer, discriminants: Sequence[QuadraticScore]) -> list[st
 
     def linear_part(score: QuadraticScore) -> str:
         step, weights = origin - score.centered.center, np.array(score.centered.weights)
-        offset = score.centered.offset + step @ (matrix @ step + weights)
+        # Equal offsets cancel exactly, so that a row halfway between two classes is a tie here too.
+        offset = score.centered.offset - discriminants[0].centered.offset + step @ (matrix @ step + weights)
         return _linear(sql, shifted, weights + (matrix + matrix.T) @ step, offset)
 
     return bounded(map(linear_part, discriminants))
