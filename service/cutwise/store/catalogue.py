@@ -22,13 +22,14 @@ Key = tuple[str, int | None]
 _POLL_SECONDS = 0.2
 _PROBE_SECONDS = 3
 _CALL_SECONDS = 15
+_FEWEST_RULES = 8
 
 logger = logging.getLogger("cutwise")
 
 
 class Catalogue:
     def __init__(self, database: Database, cache_bytes: int) -> None:
-        self._database, self._room = database, cache_bytes
+        self._database, self._capacity, self._room = database, cache_bytes, cache_bytes
         self._rules: OrderedDict[Key, StoredRule] = OrderedDict()
         self._loading: dict[Key, asyncio.Task[StoredRule]] = {}
         # None until the database has answered, and again after it has failed.
@@ -108,9 +109,9 @@ class Catalogue:
                 del self._loading[key]
         if is_current:
             self._rules[key] = rule
-            self._room -= _footprint(rule)
-            while self._room < 0 and len(self._rules) > 1:
-                self._room += _footprint(self._rules.popitem(last=False)[1])
+            self._room -= self._footprint(rule)
+            while self._room < 0:
+                self._room += self._footprint(self._rules.popitem(last=False)[1])
         return rule
 
     def _forget(self, names: Collection[str] | None) -> None:
@@ -119,7 +120,12 @@ class Catalogue:
             for key in [key for key in (*self._rules, *self._loading) if names is None or key[0] in names]:
                 self._loading.pop(key, None)
                 if rule := self._rules.pop(key, None):
-                    self._room += _footprint(rule)
+                    self._room += self._footprint(rule)
+
+    def _footprint(self, rule: StoredRule) -> int:
+        """Roughly its bytes in memory. A huge rule counts for less, or it would push out all others at each use."""
+        estimate = 16_000 + 5 * (len(rule.record.problem) + len(rule.record.solution))
+        return min(estimate, self._capacity // _FEWEST_RULES + 1)
 
     async def _call(
         self, threads: ThreadPoolExecutor, query: Callable[..., T], *arguments: Any, seconds: float = _CALL_SECONDS
@@ -142,8 +148,3 @@ def _changes(database: Database, since: int | None) -> tuple[int, set[str]]:
 
 def _read_rule(database: Database, name: str, version: int | None) -> StoredRule:
     return StoredRule.of(queries.get(database, name, version))
-
-
-def _footprint(rule: StoredRule) -> int:
-    """Roughly the bytes that a rule takes in memory."""
-    return 10_000 + 12 * (len(rule.record.problem) + len(rule.record.solution))
