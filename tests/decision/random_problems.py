@@ -25,7 +25,9 @@ def sample(values, weights=None):
 
 
 def problem(*distributions, priors=None, **terms):
-    classes = [{"name": "abcdefghijklmnopqrstuvwxyz"[at], "distribution": each} for at, each in enumerate(distributions)]
+    classes = [
+        {"name": "abcdefghijklmnopqrstuvwxyz"[at], "distribution": each} for at, each in enumerate(distributions)
+    ]
     for each, prior in zip(classes, priors if priors is not None else [], strict=False):
         each["prior"] = float(prior)
     return {"classes": classes, **terms}
@@ -46,7 +48,9 @@ def smooth(rng, k):
     m, s, a = k * rng.uniform(0, 6), k * rng.uniform(0.3, 2), rng.uniform(0.6, 8)
     match int(rng.integers(14)):
         case 0:
-            return {"family": "lognormal", "log_mean": np.log(m), "log_sd": s / k / 2}, stats.lognorm(s / k / 2, scale=m)
+            return {"family": "lognormal", "log_mean": np.log(m), "log_sd": s / k / 2}, stats.lognorm(
+                s / k / 2, scale=m
+            )
         case 1:
             return {"family": "gamma", "shape": a, "scale": m / a}, stats.gamma(a, scale=m / a)
         case 2:

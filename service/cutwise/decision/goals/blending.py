@@ -1,33 +1,49 @@
 """One rule that does what a lottery over several does. A rule is never randomised."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from cutwise.contract.arrays import Floats
 from cutwise.decision.goals.mixing import Lottery
 from cutwise.decision.line import Line
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
 
 
-def blend(shape: Shape, lottery: Lottery) -> Rule:
-    """Where the rules disagree their actions are equally good, so each gets its share of that stretch."""
-    ends = np.unique([-np.inf, *(cut for rule in lottery.rules for cut in rule.thresholds), np.inf])
-    choices = np.array([rule.actions_at(ends[:-1]) for rule in lottery.rules]).T.tolist()
+def blend(shape: Shape, lottery: Lottery, joints: Sequence[float] = ()) -> Rule:
+    """Where the rules disagree their actions are equally good, so each gets its share of that stretch.
+
+    That is exact where the classes keep their proportions along a stretch. Stretches also end at `joints`.
+    """
+    ends = np.unique([-np.inf, *(cut for rule in lottery.rules for cut in rule.thresholds), *joints, np.inf])
     table = shape.line.cumulative(np.union1d(shape.line.points(), ends[1:-1]))
     cuts, pooled = table.cuts[1:-1], table.below.sum(axis=0)[1:-1]
+    masses = np.diff(np.interp(ends, cuts, pooled))
+    stretches = _stretches(lottery, ends[:-1].tolist(), masses, set(joints))
     lowers: list[float] = []
     actions: list[int] = []
-    for cell, (lower, upper) in enumerate(pairwise(ends.tolist())):
-        shares = dict.fromkeys(choices[cell], 0.0)
-        for action, share in zip(choices[cell], lottery.shares, strict=True):
-            shares[action] += share
-        taken = _sequence(list(shares), actions, choices[cell + 1] if cell + 1 < len(choices) else [], shape.order)
-        start, end = np.interp([lower, upper], cuts, pooled)
-        inner = np.interp(start + (end - start) * np.cumsum([shares[action] for action in taken[:-1]]), pooled, cuts)
-        lowers += [lower, *inner.clip(lower, upper).tolist()]
+    for (lower, claims), (upper, next_claims) in pairwise([*stretches, (np.inf, {})]):
+        taken = _sequence(list(claims), actions, list(next_claims), shape.order)
+        reached = np.interp(lower, cuts, pooled) + np.cumsum([claims[action] for action in taken[:-1]])
+        lowers += [lower, *np.interp(reached, pooled, cuts).clip(lower, upper).tolist()]
         actions += taken
     return Rule.tidy(lowers[1:], actions)
+
+
+def _stretches(
+    lottery: Lottery, starts: list[float], masses: Floats, joints: set[float]
+) -> list[tuple[float, dict[int, float]]]:
+    """Where each stretch starts, and the mass that each action claims in it."""
+    choices = np.array([rule.actions_at(np.array(starts)) for rule in lottery.rules]).T.tolist()
+    stretches: list[tuple[float, dict[int, float]]] = []
+    for start, mass, chosen in zip(starts, masses.tolist(), choices, strict=True):
+        if not stretches or set(chosen) != set(stretches[-1][1]) or start in joints:
+            stretches.append((start, dict.fromkeys(chosen, 0.0)))
+        for action, share in zip(chosen, lottery.shares, strict=True):
+            stretches[-1][1][action] += share * mass
+    return stretches
 
 
 def _sequence(taken: list[int], before: list[int], after: list[int], order: list[int] | None) -> list[int]:

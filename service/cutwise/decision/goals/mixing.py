@@ -43,9 +43,12 @@ def _generate(shape: Shape, goal: Goal, rules: list[Rule], enough: float) -> Lot
             break
         loss, shares, prices = solved
         newest = at_prices(shape, goal, prices)
-        floor = max(floor, newest.floor)
+        if newest.floor > floor:
+            floor, best_prices = newest.floor, prices
         drawn = np.flatnonzero(shares > 1e-14)
-        lottery = Lottery([rules[at] for at in drawn], (shares[drawn] / shares[drawn].sum()).tolist(), floor, prices)
+        lottery = Lottery(
+            [rules[at] for at in drawn], (shares[drawn] / shares[drawn].sum()).tolist(), floor, best_prices
+        )
         if loss < enough or loss - floor <= _GAP * unit or newest.rule in rules or (enough == 0 and floor > _GAP):
             break
         rules.append(newest.rule)

@@ -32,48 +32,57 @@ def polish(shape: Shape, goal: Goal, rule: Rule) -> Rule:
 
 
 def _settle(line: Line, goal: Goal, rule: Rule) -> Rule:
-    if len(rule.thresholds) < 2:
-        return rule
-    for margin in _MARGINS:
-        moved = _Neighbourhood(line, goal, rule, margin).best()
-        if goal.standing(line, moved).excess == 0:
+    """A threshold on a breakpoint has a smooth piece on either side, and each is tried."""
+    for upwards in (True, False):
+        if len(rule.thresholds) < 2:
             break
-    return goal.best_of(line, [rule, moved])
+        on_breakpoint = np.isin(rule.thresholds, line.breakpoints()).any()
+        for margin in _MARGINS:
+            moved = _Neighbourhood(line, goal, rule, margin, upwards).best()
+            if goal.standing(line, moved).excess == 0:
+                break
+        rule = goal.best_of(line, [rule, moved])
+        if not on_breakpoint:
+            break
+    return rule
 
 
 class _Neighbourhood:
     """A smooth programme whose variables are each threshold's move in scan steps, and then the loss."""
 
-    def __init__(self, line: Line, goal: Goal, rule: Rule, margin: float) -> None:
+    def __init__(self, line: Line, goal: Goal, rule: Rule, margin: float, upwards: bool) -> None:
         self.line, self.goal, self.rule = line, goal, rule
         # A limit on an action that the rule never takes has no inside to aim at.
         self.margin = margin * goal.weights[goal.objectives : -1, :, rule.actions].any(axis=(1, 2))
         self.start = np.array(rule.thresholds)
         self.steps = line.spacing_at(self.start)
         self.unit = max(abs(goal.standing(line, rule).loss), 1e-12 * goal.scale)
+        halfway = self.start[:-1] / 2 + self.start[1:] / 2
+        walls = np.unique(np.concatenate([[-np.inf, np.inf], line.breakpoints(), halfway]))
+        piece = walls.searchsorted(self.start, side="right" if upwards else "left")
+        self.lower = np.maximum(walls[piece - 1], self.start - _REACH * self.steps)
+        self.upper = np.minimum(walls[piece], self.start + _REACH * self.steps)
 
     def best(self) -> Rule:
         goal, line = self.goal, self.line
-        halfway = self.start[:-1] / 2 + self.start[1:] / 2
-        walls = np.unique(np.concatenate([[-np.inf, np.inf], line.breakpoints(), halfway]))
-        lower = (walls[walls.searchsorted(self.start, side="right") - 1] - self.start) / self.steps
-        upper = (walls[walls.searchsorted(self.start, side="left")] - self.start) / self.steps
+        lower, upper = (self.lower - self.start) / self.steps, (self.upper - self.start) / self.steps
         direction = np.append(np.zeros(len(self.start)), 1)
         result = minimize(  # type: ignore[call-overload]
             lambda variables: (variables[-1], direction),
             direction * goal.standing(line, self.rule).loss / self.unit,
             jac=True,
             method="SLSQP",
-            bounds=Bounds(np.append(np.maximum(lower, -_REACH), -np.inf), np.append(np.minimum(upper, _REACH), np.inf)),
+            bounds=Bounds(np.append(lower, -np.inf), np.append(upper, np.inf)),
             constraints={"type": "ineq", "fun": self._room, "jac": self._room_slopes},
             options={"ftol": 1e-15, "maxiter": 60},
         )
         return Rule.tidy(*self._moved(result.x)) if np.isfinite(result.x).all() else self.rule
 
     def _moved(self, variables: Floats) -> Rule:
-        return Rule(
-            np.maximum.accumulate(self.start + np.nan_to_num(variables[:-1]) * self.steps).tolist(), self.rule.actions
-        )
+        cuts = self.start + np.nan_to_num(variables[:-1]) * self.steps
+        near = 1e-12 * self.steps
+        cuts = np.where(cuts <= self.lower + near, self.lower, np.where(cuts >= self.upper - near, self.upper, cuts))
+        return Rule(cuts.tolist(), self.rule.actions)
 
     def _room(self, variables: Floats) -> Floats:
         goal = self.goal
@@ -83,7 +92,8 @@ class _Neighbourhood:
 
     def _room_slopes(self, variables: Floats) -> Floats:
         goal, rule = self.goal, self._moved(variables)
-        densities = np.exp(np.minimum(self.line.log_densities(np.array(rule.thresholds)) + np.log(self.steps), 50))
+        inside = np.clip(rule.thresholds, np.nextafter(self.lower, np.inf), np.nextafter(self.upper, -np.inf))
+        densities = np.exp(np.minimum(self.line.log_densities(inside) + np.log(self.steps), 50))
         rates = goal.rates(rule, densities)
         losses = rates[: goal.objectives]
         if goal.score:

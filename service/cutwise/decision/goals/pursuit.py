@@ -1,6 +1,7 @@
 """The best rule for a goal: which method serves which shape."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +17,13 @@ from cutwise.decision.goals.newton import Priced, at_prices, first_prices, newto
 from cutwise.decision.goals.one_cut import best_place, slide
 from cutwise.decision.goals.polishing import polish
 from cutwise.decision.goals.several_cuts import MOST_CUTS, best_combination
-from cutwise.decision.line import Cumulative, Line
+from cutwise.decision.line import NEAREST_TO_ZERO, Cumulative, Line
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.free import without_negligible_regions
 from cutwise.decision.search.shape import Shape
 
 _PROVEN = 1e-9
-_GRID_POINTS = 2_000
+_GRID_POINTS = 8_000
 _MOST_SLID = 200
 
 
@@ -107,12 +108,16 @@ def _on_densities(shape: Shape, goal: Goal) -> Outcome:
         excess, loss, _ = goal.standing(line, rule)
         return math.inf if excess > 0 else loss - lottery.floor
 
-    blended = blend(shape, lottery)
+    enough = (1e-6 if goal.score else _PROVEN) * goal.scale
     rule = goal.best_of(line, [*rules, *lottery.rules])
-    rule = goal.best_of(line, [rule, polish(shape, goal, blended if shape.allows(blended) else rule)])
+    for joints in _joints(shape):
+        if shortfall(rule) <= (1e-7 * goal.scale if joints else 1e-14 * goal.scale):
+            break
+        blended = blend(shape, lottery, joints)
+        rule = goal.best_of(line, [rule, polish(shape, goal, blended if shape.allows(blended) else rule)])
     if goal.score:
         rule = _at_own_slopes(shape, goal, rule)
-    if shortfall(rule) <= (1e-6 if goal.score else _PROVEN) * goal.scale or shape.order is None:
+    if shortfall(rule) <= enough or shape.order is None:
         return Outcome(rule, [], prices=lottery.prices)
     # An order can hold the best rule off the hull, where no prices lead.
     if len(shape.order) <= MOST_CUTS + 1:
@@ -120,6 +125,13 @@ def _on_densities(shape: Shape, goal: Goal) -> Outcome:
         return Outcome(goal.best_of(line, [rule, polish(shape, goal, rough)]), [], prices=lottery.prices)
     rule = goal.best_of(line, [rule, *(polish(shape, goal, start) for start in lottery.rules)])
     return Outcome(rule, [], shortfall(rule), lottery.prices)
+
+
+def _joints(shape: Shape) -> Iterator[list[float]]:
+    """Ever finer ways to blend. Each adds thresholds, so it is tried only if the one before fell short."""
+    yield []
+    if shape.order is None:
+        yield from (points.tolist() for points in (shape.line.breakpoints(), shape.line.points()) if len(points))
 
 
 def _at_own_slopes(shape: Shape, goal: Goal, rule: Rule) -> Rule:
@@ -136,9 +148,13 @@ def _at_own_slopes(shape: Shape, goal: Goal, rule: Rule) -> Rule:
 def _grid(line: Line, cut_count: int) -> Cumulative:
     """Candidate cuts on densities: the scan points, with more between them while that stays cheap."""
     points = line.points()
-    parts = max(1, _GRID_POINTS // (len(points) * (cut_count - 1) ** 2))
+    parts = max(1, _GRID_POINTS // (len(points) * cut_count**2))
     between = np.interp(np.arange((len(points) - 1) * parts + 1) / parts, np.arange(len(points)), points)
-    return line.cumulative(np.union1d(between, line.breakpoints()))
+    # The two sides of a breakpoint give way to the breakpoint itself.
+    breaks = np.unique(np.append(line.breakpoints(), np.inf))
+    reach = np.maximum(4 * np.spacing(np.abs(between)), 4 * NEAREST_TO_ZERO)
+    clear = breaks[breaks.searchsorted(between - reach)] > between + reach
+    return line.cumulative(np.union1d(between[clear], breaks[:-1]))
 
 
 def prices_of(shape: Shape, goal: Goal, outcome: Outcome) -> Floats:

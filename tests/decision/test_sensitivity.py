@@ -1,0 +1,69 @@
+import math
+
+import pytest
+from scipy import stats
+
+import cutwise
+from tests.decision.random_problems import normal, problem, sample
+
+TWO = problem(normal(0), normal(2))
+
+
+def cost(cut, prior=0.5, miss=1, mean=2):
+    return prior * stats.norm.sf(cut) + (1 - prior) * miss * stats.norm.cdf(cut, mean)
+
+
+@pytest.mark.parametrize(
+    ("pointer", "value", "cut", "changed"),
+    [
+        ("/classes/0/prior", 0.9, 1 + math.log(9) / 2, {"prior": 0.9}),
+        ("/costs/1/0", 5, 1 - math.log(5) / 2, {"miss": 5}),
+        ("/costs/b/a", 5, 1 - math.log(5) / 2, {"miss": 5}),
+        ("/classes/1/distribution/mean", 3, 1.5, {"mean": 3}),
+    ],
+)
+def test_a_sweep_solves_again(pointer, value, cut, changed):
+    (point,) = cutwise.sensitivity(TWO, [{"pointer": pointer, "values": [value]}]).sweeps[0].points
+    assert point.thresholds == pytest.approx([cut])
+    assert point.expected_utility == pytest.approx(-cost(cut, **changed))
+    assert point.regret == pytest.approx(cost(1, **changed) - cost(cut, **changed))
+
+
+def test_default_sweeps_come_in_order_of_regret_and_can_be_repeated():
+    posed = problem(normal(0), normal(2), normal(5), abstain_cost=0.3, costs=[[0, 1, 1], [9, 0, 1], [1, 1, 0]])
+    sweeps = cutwise.sensitivity(posed).sweeps
+    regrets = [max(point.regret for point in sweep.points) for sweep in sweeps]
+    assert len(sweeps) == 3 + 9 + 1
+    assert regrets == sorted(regrets, reverse=True)
+    vary = [{"pointer": sweep.pointer, "values": [point.value for point in sweep.points]} for sweep in sweeps]
+    assert cutwise.sensitivity(posed, vary).sweeps == sweeps
+
+
+def test_a_plateau_ends_at_one_percent_of_the_value_of_observing():
+    (plateau,) = cutwise.sensitivity(TWO, []).plateaus
+    assert plateau.lower < 1 < plateau.upper
+    assert [cost(plateau.lower), cost(plateau.upper)] == pytest.approx(
+        [cost(1) + 0.01 * (0.5 - cost(1))] * 2, abs=1e-13
+    )
+
+
+def test_a_plateau_on_samples_ends_at_the_values_that_matter():
+    (plateau,) = cutwise.sensitivity(problem(sample([1, 2, 3], [500, 500, 1]), sample([6, 9])), []).plateaus
+    assert (plateau.lower, plateau.upper) == (2, 6)
+
+
+@pytest.mark.parametrize(
+    ("pointer", "value", "place"),
+    [
+        ("/classes/2/prior", 0.5, "/vary/0/pointer"),
+        ("/classes/0/name", 1, "/vary/0/pointer"),
+        ("/utilities/0/0", 1, "/vary/0/pointer"),
+        ("", 1, "/vary/0/pointer"),
+        ("/classes/0/prior", 2, "/vary/0/values/0"),
+        ("/classes/0/distribution/sd", -1, "/vary/0/values/0"),
+    ],
+)
+def test_refusal(pointer, value, place):
+    with pytest.raises(cutwise.InputError) as caught:
+        cutwise.sensitivity(TWO, [{"pointer": pointer, "values": [value]}])
+    assert caught.value.faults[0].pointer == place
