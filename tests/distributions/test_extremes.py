@@ -94,6 +94,11 @@ def test_a_normal_truncated_far_out_or_narrowly(law_of, lower, upper):
     assert law.masses(np.sort(law.scan_points())).max() < 0.3
 
 
+def test_a_narrow_window_of_a_kde_is_level(law_of):
+    law = law_of({"family": "kde", "values": [-1, 2], "bandwidth": 1e12, "truncate": {"lower": 0, "upper": 4}})
+    assert_allclose(law.masses(np.array([1.0])), [0.25, 0.75], rtol=1e-12)
+
+
 def test_an_exponential_forgets_however_far_it_is_truncated(law_of):
     law = law_of({"family": "exponential", "rate": 1, "truncate": {"lower": 2000}})
     assert_allclose(law.masses(np.array([2001.0, 2100.0])), -np.diff(np.exp([0, -1, -100, -np.inf])), rtol=1e-11)

@@ -64,6 +64,7 @@ def test_a_beta_that_is_infinite_at_both_ends(measured):
     law, x = measured({"family": "beta", "alpha": 0.5, "beta": 0.5}, 0.05), np.linspace(-0.5, 1.5, 21)
     values = np.sin((np.arange(2000) + 0.5) / 2000 * np.pi / 2) ** 2
     assert_allclose(np.exp(law.log_density(x)), stats.norm.pdf(x[:, None], values, 0.05).mean(axis=1), rtol=1e-9)
+    x = np.sort(np.append(x, [1e-20, 1 - 1e-12]))
     assert_allclose(np.cumsum(law.masses(x))[:-1], stats.norm.cdf(x[:, None], values, 0.05).mean(axis=1), atol=1e-12)
 
 

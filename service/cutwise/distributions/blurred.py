@@ -20,7 +20,7 @@ from cutwise.distributions.numerics import HUGE, LOG_ROOT_TAU, Real, power_of_tw
 from cutwise.distributions.unbounded import Normal
 
 # Other classes ask for the density beyond this one's own tails: the table reaches this many spans further.
-_MARGINS = np.array([0.25, 1.0, 4.0, 16.0, 64.0])
+_MARGINS = np.array([0.25, 1.0, 3.0, 10.0])
 
 
 def blurred(law: Part, sd: float) -> Part:
@@ -45,8 +45,7 @@ def _is_best_taken_apart(law: Mixed, sd: float) -> bool:
     """Normals have a formula. And a wide gap between two parts puts a kink in the log density that no table fits."""
     if all(isinstance(part, Normal | Kernels) for _, part in law.parts):
         return True
-    first, second, *others = sorted(part.support for _, part in law.parts)
-    return not others and second[0] - first[1] > 24 * sd
+    return len(law.gaps) == 1 and law.gaps[0] > 24 * sd
 
 
 class Blurred:
@@ -63,7 +62,7 @@ class Blurred:
         """The true values' masses, plus what the noise carries down across each cut."""
         up, down, _ = self._convolution.log_halves(cuts, lambda z: special.log_ndtr(-np.abs(z)))
         carried = np.concatenate(([0], np.exp(down) - np.exp(up), [0]))
-        return np.maximum(self.true_value.masses(cuts) + carried[1:] - carried[:-1], 0)
+        return np.maximum(self._convolution.masses(cuts) + np.diff(carried), 0)
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
         return invert(self, tails, upper=upper)

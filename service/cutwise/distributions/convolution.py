@@ -12,11 +12,11 @@ from cutwise.distributions.numerics import HUGE, NEGLIGIBLE, Real, runs
 LogKernel = Callable[[Floats], Floats]
 
 _DEGREE = 20
-_PANELS_AT_ONCE = 1500
+_PANELS_AT_ONCE = 750
 _MOST_ROUNDS = 60
 _RUNGS = 4.0 ** np.arange(2, -24, -1)
 # The squared size of the last coefficients estimates a Gaussian rule's error.
-_TOLERANCE = 1e-14
+_TOLERANCE = 1e-13
 
 
 def _lobatto_rule() -> tuple[Floats, Real]:
@@ -72,6 +72,14 @@ class Convolution:
             high = np.minimum(highs[rows].ravel()[stretch], self._ends[cells])
             halves[rows] = self._integrate(x[rows], sd[rows], stretch // 2, cells, low, high, log_kernel)
         return halves[:, 0], halves[:, 1], sd
+
+    def masses(self, cuts: Floats) -> Real:
+        """The law's masses as the integrals see them: spread evenly within each sliver."""
+        cells = self._ends[:-1].searchsorted(cuts, side="right")
+        starts = self._starts[cells]
+        is_within = self._is_sliver[cells] & (cuts > starts) & (cuts < self._ends[cells])
+        passed = np.where(is_within, np.exp(self._log_means[cells]) * (cuts - starts), 0)
+        return self._law.masses(np.where(is_within, starts, cuts)) + np.diff(np.concatenate(([0], passed, [0])))
 
     def _reach(self, x: Floats, sd: Floats) -> Real:
         """How far from x the whole mass of 1 would still count, against what lies close by."""

@@ -66,9 +66,10 @@ def finite_ends(support: tuple[float, float]) -> Floats:
     return np.array([end for end in support if abs(end) < np.inf])
 
 
-def quantile_scan(law: Curve | Part) -> Floats:
+def quantile_scan(law: Curve | Part, least_tails: tuple[float, float] = (0.0, 0.0)) -> Floats:
     """Quantiles at evenly spaced normal scores, each snapped by less than the gap to its neighbours."""
-    quantiles = np.concatenate((law.quantiles(_SCAN_TAILS), law.quantiles(_SCAN_TAILS[:-1], upper=True)))
+    low, high = _SCAN_TAILS.searchsorted(least_tails)
+    quantiles = np.concatenate((law.quantiles(_SCAN_TAILS[low:]), law.quantiles(_SCAN_TAILS[high:-1], upper=True)))
     points = np.unique(np.concatenate((quantiles[np.abs(quantiles) < HUGE], law.support)))
     gaps = points[1:] - points[:-1]
     return snapped(points[1:-1], np.minimum(gaps[1:], gaps[:-1]))

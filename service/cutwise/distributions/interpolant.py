@@ -10,7 +10,7 @@ from cutwise.distributions.numerics import BLOCK, Real
 
 _DEGREE = 20
 _ROUNDS = 4
-_TOLERANCE = 2e-13
+_TOLERANCE = 1e-12
 # Each panel is stored as short pieces of low degree, which are quicker to evaluate.
 _PIECES, _PIECE_DEGREE = 16, 7
 

@@ -7,6 +7,7 @@ from cutwise.distributions.curve import Part
 from cutwise.distributions.numerics import HUGE
 
 _OUTWARDS = 2.0 ** np.concatenate((np.arange(-2, 6), np.arange(8, 1000, 32)))
+_SCANNED_TAIL = 1e-13
 _MOST_STEPS = 100
 
 
@@ -15,7 +16,8 @@ def invert(law: Part, tails: Floats, *, upper: bool, landmarks: Floats | None = 
     lowest, highest = law.support
     ends = np.where((tails <= 0) == upper, highest, lowest)
     inside = np.flatnonzero((tails > 0) & (tails < 1))
-    wanted, grid = tails[inside], _grid(law, law.scan_points() if landmarks is None else landmarks)
+    wanted = tails[inside]
+    grid = _grid(law, law.scan_points() if landmarks is None else landmarks, wanted)
     reached = _tails_at(law, grid, upper)
     after = np.searchsorted(-reached, -wanted) if upper else np.searchsorted(reached, wanted)
     low, high = grid[np.maximum(after - 1, 0)], grid[np.minimum(after, len(grid) - 1)]
@@ -23,12 +25,17 @@ def invert(law: Part, tails: Floats, *, upper: bool, landmarks: Floats | None = 
     return ends
 
 
-def _grid(law: Part, landmarks: Floats) -> Floats:
-    points = np.concatenate((landmarks, law.breakpoints()))
-    first, last = points.min(), points.max()
-    reach = np.minimum((last - first) * _OUTWARDS, HUGE)
-    beyond = np.concatenate((first - reach, last + reach))
-    return np.unique(np.clip(np.concatenate((points, np.floor(beyond) if law.discrete else beyond)), *law.support))
+def _grid(law: Part, landmarks: Floats, tails: Floats) -> Floats:
+    """Points that bracket every wanted quantile."""
+    points = np.unique(np.concatenate((landmarks, law.breakpoints())))
+    first, last = points[0], points[-1]
+    if not law.discrete:
+        points = np.append(points[::4], last)
+    if np.minimum(tails, 1 - tails).min(initial=1) < _SCANNED_TAIL:
+        reach = np.minimum((last - first) * _OUTWARDS, HUGE)
+        beyond = np.concatenate((first - reach, last + reach))
+        points = np.concatenate((points, np.floor(beyond) if law.discrete else beyond))
+    return np.unique(np.clip(points, *law.support))
 
 
 def _tails_at(law: Part, points: Floats, upper: bool) -> Floats:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cached_property, reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,10 @@ class Mixed:
         self.parts = parts
         self.discrete = parts[0][1].discrete
         self.support = min(part.support[0] for _, part in parts), max(part.support[1] for _, part in parts)
+        supports = sorted(part.support for _, part in parts)
+        self.gaps = [second[0] - first[1] for first, second in pairwise(supports)]
+        # Where parts never overlap, one term is the whole sum.
+        self._add_logs = np.maximum if min(self.gaps) > 0 else np.logaddexp
 
     @cached_property
     def _terms(self) -> list[tuple[float, "Part | _Stack"]]:
@@ -54,7 +59,7 @@ class Mixed:
         return terms
 
     def log_density(self, x: Real) -> Real:
-        return reduce(np.logaddexp, (term.log_density(x) + np.log(share) for share, term in self._terms))
+        return reduce(self._add_logs, (term.log_density(x) + np.log(share) for share, term in self._terms))
 
     def masses(self, cuts: Floats) -> Floats:
         return reduce(np.add, (share * term.masses(cuts) for share, term in self._terms))

@@ -34,6 +34,11 @@ def log_sum_exp(terms: Floats, axis: int) -> Real:
     return np.log(np.exp(terms, out=terms).sum(axis)) + top.squeeze(axis)
 
 
+def log_power(log_base: Real, exponent: Real) -> Real:
+    """log(base ** exponent), where 0 ** 0 is 1."""
+    return choose(exponent == 0, 0.0, exponent * log_base)
+
+
 def factorial_excess(k: Real) -> Real:
     """log k! - (k log k - k), which stays small however large k is."""
     inverse = np.reciprocal(k * 1.0)

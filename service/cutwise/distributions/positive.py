@@ -13,7 +13,7 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Number, Positive
 from cutwise.distributions.family import Formula, Shape, example
 from cutwise.distributions.incomplete_gamma import gamma_quantiles, gamma_tails
-from cutwise.distributions.numerics import HUGE, LOG_ROOT_TAU, Real, choose, factorial_excess
+from cutwise.distributions.numerics import HUGE, LOG_ROOT_TAU, Real, choose, factorial_excess, log_power
 
 
 class _Positive(Formula):
@@ -92,7 +92,7 @@ class Gamma(_RateOrScale):
 
 def log_gamma_kernel(shape: Real, ratio: Real) -> Real:
     """A gamma's log density at `ratio` times its mean, less that at its mean. No large terms cancel in it."""
-    return special.xlogy(shape - 1, ratio) - shape * (ratio - 1)
+    return log_power(np.log(ratio), shape - 1) - shape * (ratio - 1)
 
 
 class _PowerHazard(_Positive):
@@ -103,8 +103,9 @@ class _PowerHazard(_Positive):
 
     def log_density(self, x: Real) -> Real:
         power, unit = self._power_and_unit()
-        ratio = np.minimum(x / unit, HUGE)
-        return choose(x >= 0, special.xlogy(power - 1, ratio) - ratio**power + np.log(power / unit), -np.inf)
+        log_ratio = np.log(np.minimum(x / unit, HUGE))
+        log_hazard = log_power(log_ratio, power - 1) + np.log(power / unit)
+        return choose(x >= 0, log_hazard - np.exp(power * log_ratio), -np.inf)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
         power, unit = self._power_and_unit()

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutwise.contract.arrays import Floats
-from cutwise.distributions.curve import Curve, Part, finite_ends, masses_between, quantile_scan, with_infinite_ends
+from cutwise.distributions.curve import (
+    NO_POINTS,
+    Curve,
+    Part,
+    finite_ends,
+    masses_between,
+    quantile_scan,
+    with_infinite_ends,
+)
 from cutwise.distributions.numerics import Real, choose
 
 
@@ -49,9 +57,10 @@ class Truncated:
         return np.clip(points, self.lower, self.upper)
 
     def scan_points(self) -> Floats:
-        if isinstance(self.whole, Curve):
-            return quantile_scan(self)
-        return np.concatenate((quantile_scan(self), self._inside(self.whole.scan_points())))
+        # Towards a cut the density levels off, so points that crowded there would show nothing new.
+        least_tails = min(self.below / self.kept, 1) / 32, min(self.above / self.kept, 1) / 32
+        modes = NO_POINTS if isinstance(self.whole, Curve) else self._inside(self.whole.scan_points())
+        return np.concatenate((quantile_scan(self, least_tails), modes, finite_ends(self.support)))
 
     def breakpoints(self) -> Floats:
         return np.concatenate((finite_ends(self.support), self._inside(self.whole.breakpoints())))

@@ -7,6 +7,7 @@ import numpy as np
 from cutwise.contract.errors import InputError
 from cutwise.distributions.curve import Curve, Part, finite_ends
 from cutwise.distributions.mixed import Mixed, mixed
+from cutwise.distributions.numerics import HUGE
 from cutwise.distributions.sliver import Sliver
 from cutwise.distributions.steps import Steps
 from cutwise.distributions.truncated import Truncated
@@ -47,15 +48,22 @@ def window(law: Part, lower: float, upper: float) -> tuple[float, Part | None]:
         return _window_of_each(law, lower, upper)
     masses = [0.0] * (lower == -np.inf) + law.masses(finite_ends((lower, upper))).tolist() + [0.0] * (upper == np.inf)
     below, kept, above = masses
-    if isinstance(law, Curve) and kept < max(LEAST_MASS, _LEAST_SHARE * min(below, above)):
-        sliver = Sliver(law, lower, upper)
-        return (sliver.log_kept, sliver) if _LEAST_LOG_MASS < sliver.log_kept < 0 else _NOTHING
-    if kept < LEAST_MASS:
-        return _NOTHING
     if isinstance(law, Steps):
         edges = np.unique(np.clip(law.edges, lower, upper))
-        return math.log(kept), Steps(edges, law.masses(edges)[1:-1])
-    return math.log(kept), Truncated(law, lower, upper, below, kept, above)
+        return _NOTHING if kept < LEAST_MASS else (math.log(kept), Steps(edges, law.masses(edges)[1:-1]))
+    if kept < max(LEAST_MASS, _LEAST_SHARE * min(below, above)) and _is_monotone(law, lower, upper):
+        sliver = Sliver(law, lower, upper)
+        return (sliver.log_kept, sliver) if _LEAST_LOG_MASS < sliver.log_kept < 0 else _NOTHING
+    return _NOTHING if kept < LEAST_MASS else (math.log(kept), Truncated(law, lower, upper, below, kept, above))
+
+
+def _is_monotone(law: Part, lower: float, upper: float) -> bool:
+    """Or nearly level, in a window that holds next to nothing. A law with several modes may dip or peak within one."""
+    if isinstance(law, Curve):
+        return True
+    points = law.scan_points()
+    inside = np.count_nonzero((points > lower) & (points < upper))
+    return bool(inside < 2 and np.ptp(law.log_density(np.linspace(max(lower, -HUGE), min(upper, HUGE), 5))) < 1)
 
 
 def _window_of_each(law: Mixed, lower: float, upper: float) -> tuple[float, Part | None]:
