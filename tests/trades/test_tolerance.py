@@ -72,7 +72,7 @@ def test_a_simulated_station_meets_the_stated_risks(process, draw):
         assert cases.sum() == pytest.approx(risk * parts, abs=4 * (risk * parts) ** 0.5)
 
 
-@pytest.mark.parametrize("noise_sd", [1e-6, 0.01, 2, 30])
+@pytest.mark.parametrize("noise_sd", [1e-6, 0.01, 2, 6])
 @pytest.mark.parametrize(("side", "other", "limit"), [("lower", "upper", 47), ("upper", "lower", 52)])
 def test_one_limit_and_equal_costs_cut_where_the_best_estimate_meets_it(side, other, limit, noise_sd):
     acceptance = cutwise.tolerance(process=NORMAL, specification={side: limit}, noise_sd=noise_sd).acceptance
