@@ -148,7 +148,7 @@ class FitRequest(PiecewiseFields, Terms, _Choices):
                 "model",
             )
         for name, models in _MODELS_THAT_USE.items():
-            if getattr(self, name, None) is not None and model not in models:
+            if getattr(self, name) is not None and model not in models:
                 raise InputError(f"The model {quoted(model)} has no {name}. Remove it, or use {listed(models)}.", name)
         if model == "piecewise" and self.positive is None:
             raise InputError("piecewise detects one class against the others. Name it in positive.", "positive")

@@ -93,6 +93,7 @@ def validate(request: ValidateRequest) -> Validation:
 
 
 def validate_with(classifier: Classifier, test: TestSet) -> Validation:
+    """Count the errors of a rule in use on labelled rows, with exact intervals."""
     problem, classes = classifier.problem, classifier.solution.classes
     with within("values"):
         values = as_array(test.values, problem.features)

@@ -1,0 +1,176 @@
+"""What unlabelled observations say about today's priors, and about the distributions themselves."""
+
+import math
+
+import numpy as np
+from pydantic import ConfigDict
+from scipy.special import kolmogorov
+
+from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError, listed, within
+from cutwise.contract.models import Bounds, Model, Notice, Result
+from cutwise.contract.operation import operation
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.line import Line
+from cutwise.decision.observations import Observations, as_array
+from cutwise.decision.problem import INSPECTION
+from cutwise.decision.solution import Solution
+from cutwise.decision.solve import solve
+from cutwise.fitting.learner import confusion_of
+from cutwise.fitting.request import Level
+from cutwise.fitting.rows import dropped_rows, outside_of, unusable
+from cutwise.fitting.sample import Sample
+from cutwise.fitting.shares import most_likely_shares, share_intervals
+from cutwise.fitting.validate import WithProblem
+
+_EXAMPLE = {"observations": [2.2, 3.9, 2.7, 6.4, 3.1, 1.6, 7.3, 3.4, 2.9, 5.8, 4.2, 2.5]}
+# Quantiles at which the test compares; its statistic is then right to one part in this many.
+_COMPARED = 20_000
+_EXACT_UP_TO = 10_000
+_SIGNIFICANT = 0.01
+
+
+class NewRows(Model):
+    """Recent observations, whose classes are unknown."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+
+    observations: Observations
+    """One number for each case or, with several features, a row of numbers or an object keyed by feature."""
+    level: Level = 0.95
+    """The confidence level of the intervals."""
+
+
+class DriftRequest(NewRows, WithProblem):
+    """A problem, and recent observations whose classes are unknown."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"problem": INSPECTION, **_EXAMPLE}]})
+
+
+class GoodnessOfFit(Result):
+    """A Kolmogorov-Smirnov test of the observations against the classes, mixed by the new priors."""
+
+    statistic: float
+    """The largest gap between the observed and the expected share below any point."""
+    p_value: float
+    """The chance of a gap this large if only the priors have moved. It allows for the classes' `sample_size`."""
+
+
+class DriftIntervals(Result):
+    """How sure the new priors are."""
+
+    priors: dict[str, Bounds]
+    """For each class. They allow for the classes' overlap and their `sample_size`."""
+
+
+class Drift(Result):
+    """Today's priors, the best rule under them, and the price of keeping the old one."""
+
+    n: int
+    """The observations used."""
+    dropped: int
+    """The observations left out because they were missing or out of `valid_range`."""
+    priors: dict[str, float]
+    """The classes' most likely shares of the observations."""
+    intervals: DriftIntervals
+    """How sure the new priors are."""
+    goodness_of_fit: GoodnessOfFit
+    """Whether the classes' distributions still hold. With several features it tests the score or, for three or more
+    classes, how often the rule takes each action."""
+    solution: Solution
+    """The problem solved under the new priors."""
+    regret: float
+    """What keeping the old rule loses per observation against that solution."""
+    warnings: list[Notice]
+    """Things worth knowing about this answer."""
+
+
+@operation(DriftRequest, "problem", "observations")
+def drift(request: DriftRequest) -> Drift:
+    """Estimate today's priors from unlabelled observations, and price keeping the old rule."""
+    return drift_with(Classifier.solving(request.problem), request)
+
+
+@np.errstate(all="ignore")
+def drift_with(classifier: Classifier, new: NewRows) -> Drift:
+    """Estimate today's priors for a rule in use, and price keeping it."""
+    problem, classes = classifier.problem, classifier.solution.classes
+    with within("observations"):
+        values = as_array(new.observations, problem.features)
+    missing = unusable(values)
+    outside = outside_of(problem.valid_range, values) & ~missing
+    sample = Sample.of(values.compress(~(missing | outside), axis=0), overwrite=True)
+    if not sample.size:
+        raise InputError("No observation is usable. Give some that are present and in range.", "observations")
+    warnings = dropped_rows(int(missing.sum()), int(outside.sum()))
+
+    likelihoods, counts = _likelihoods(classifier, sample)
+    if impossible := int(sample.size - counts.sum()):
+        detail = f"No class can produce {impossible:,} of the observations. They count only in goodness_of_fit."
+        warnings.append(Notice(code="impossible_observations", detail=detail))
+    sizes = np.array([each.sample_size or math.inf for each in problem.classes])
+    priors = most_likely_shares(likelihoods, counts, classifier.priors)
+    bounds = share_intervals(likelihoods, counts, priors, sizes, new.level)
+    if vague := [name for name, (lower, upper) in zip(classes, bounds, strict=True) if upper - lower > 0.5]:
+        detail = f"These observations say little about the share of {listed(vague)}. Collect more before acting."
+        warnings.append(Notice(code="priors_uncertain", detail=detail))
+
+    test = _test(classifier, sample, priors, 1 / (1 / sample.size + priors**2 @ (1 / sizes)))
+    if test.p_value < _SIGNIFICANT:
+        detail = (
+            f"No mix of the classes explains these observations (a gap of {test.statistic:.1%}), so the distributions "
+            "have changed and the new priors may mislead. Label some rows and fit again."
+        )
+        warnings.append(Notice(code="distribution_changed", detail=detail))
+    today = [
+        each.model_copy(update={"prior": prior}) for each, prior in zip(problem.classes, priors.tolist(), strict=True)
+    ]
+    with within("problem"):
+        solution = solve.run(problem.model_copy(update={"classes": today}))
+    extra = (confusion_of(classifier.solution) - confusion_of(solution)) * classifier.payoffs.regrets
+    return Drift(
+        n=int(sample.size),
+        dropped=len(values) - int(sample.size),
+        priors=solution.priors,
+        intervals=DriftIntervals(priors={name: Bounds.of(*ends) for name, ends in zip(classes, bounds, strict=True)}),
+        goodness_of_fit=test,
+        solution=solution,
+        regret=max(0.0, float(priors @ extra.sum(axis=1))),
+        warnings=warnings,
+    )
+
+
+def _likelihoods(classifier: Classifier, sample: Sample) -> tuple[Floats, Floats]:
+    """By class and observation, for those that some class can produce; and how often each was seen."""
+    logs = classifier.log_likelihoods(sample.values)
+    top = logs.max(axis=0)
+    possible = np.isfinite(top)
+    if not possible.any():
+        raise InputError("No class can produce any of these observations. Check their units.", "observations")
+    return np.exp(logs - top).compress(possible, axis=1), sample.counts.compress(possible)
+
+
+def _test(classifier: Classifier, sample: Sample, priors: Floats, effective_size: float) -> GoodnessOfFit:
+    if classifier.problem.is_joint and len(priors) > 2:
+        rates = priors @ confusion_of(classifier.solution)
+        seen = np.bincount(classifier.actions(sample.values), minlength=len(rates)) / sample.size
+        gap = float(np.abs((seen - rates).cumsum()).max())
+    else:
+        scores = sample if sample.values.ndim == 1 else Sample.of(classifier.scores(sample.values))
+        gap = _largest_gap(scores, classifier.task.line, priors)
+    if effective_size > _EXACT_UP_TO:
+        return GoodnessOfFit(statistic=gap, p_value=kolmogorov(math.sqrt(effective_size) * gap))
+    from scipy.stats import kstwo
+
+    return GoodnessOfFit(statistic=gap, p_value=kstwo.sf(gap, max(round(effective_size), 1)))
+
+
+def _largest_gap(sample: Sample, line: Line, priors: Floats) -> float:
+    points = sample.values
+    if len(points) > _COMPARED:
+        points = np.unique(sample.quantiles(np.linspace(0, 1, _COMPARED)))
+    # Just below each point and just above it, which differ for a discrete class too.
+    cuts = np.stack([points, np.nextafter(points, np.inf)], axis=1).ravel()
+    cuts = cuts[np.isfinite(cuts)]
+    expected = (priors @ line.masses_between(cuts)).cumsum()[:-1]
+    return float(np.abs(sample.below(cuts) / sample.size - expected).max(initial=0))

@@ -1,0 +1,89 @@
+"""Bayesian models of a log odds along the line. Each gives its log evidence, and the log odds that it predicts."""
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from cutwise.contract.arrays import Floats, Indices
+
+_NEWTON_STEPS = 50
+# Close near the sample's own log odds, and reaching near certainty on both sides.
+_LEVELS = 1.5 * np.sinh(np.linspace(-2.6, 2.6, 101))
+_JUMPS_EXPECTED = 1.5
+
+
+class Bins:
+    """Neighbouring values taken together, with their rows and the hits among those."""
+
+    def __init__(self, starts: Indices, rows: Floats, hits: Floats) -> None:
+        self._starts, self._rows_by_value, self._widths = starts, rows, np.diff(starts, append=len(rows))
+        self.rows, self.hits = np.add.reduceat(rows, starts), np.add.reduceat(hits, starts)
+        self.base = float(np.log(hits.sum() / (rows - hits).sum()))
+
+    def means(self, by_value: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(by_value * self._rows_by_value, self._starts, axis=-1) / self.rows)
+
+    def spread(self, by_bin: Floats) -> Floats:
+        return by_bin.repeat(self._widths, axis=-1)
+
+
+def logistic_fits(designs: Floats, bins: Bins) -> tuple[Floats, Floats]:
+    """Several logistic regressions at once, by Laplace's approximation."""
+    terms, rows, hits = bins.means(designs), bins.rows, bins.hits
+
+    def standing(coefficients: Floats) -> tuple[Floats, Floats]:
+        logits = np.vecmat(coefficients, terms) + bins.base
+        return logits, logits @ hits + log_expit(-logits) @ rows - (coefficients**2).sum(axis=1) / 2
+
+    coefficients = np.zeros(terms.shape[:2])
+    logits, heights = standing(coefficients)
+    for _ in range(_NEWTON_STEPS):
+        shares = expit(logits)
+        curvature = (terms * (rows * shares * (1 - shares))[:, None]) @ terms.mT
+        curvature += np.eye(terms.shape[1]) * (1 + 1e-12 * curvature.max(axis=(1, 2), keepdims=True))
+        slope = np.matvec(terms, hits - rows * shares) - coefficients
+        step = np.linalg.solve(curvature, slope[..., None])[..., 0]
+        if np.vecdot(step, slope).max() < 1e-3:
+            break
+        for _ in range(30):
+            logits, reached = standing(coefficients + step)
+            if not (overshot := reached < heights - 1e-9 * np.abs(heights)).any():
+                break
+            step[overshot] /= 2
+        coefficients, heights = coefficients + step, reached
+    variances = ((np.linalg.inv(curvature) @ terms) * terms).sum(axis=1)
+    # Doubt about a log odds draws the predicted probability towards a half.
+    predicted = (np.vecmat(coefficients, designs) + bins.base) / bins.spread(np.sqrt(1 + np.pi / 8 * np.abs(variances)))
+    return heights - np.linalg.slogdet(curvature)[1] / 2, predicted
+
+
+def jumping_levels(bins: Bins) -> tuple[float, Floats]:
+    """A log odds that stays level and now and then jumps, summed over all such paths (a hidden Markov chain)."""
+    levels, widths = _LEVELS + bins.base, np.gradient(_LEVELS)
+    start = _with_certainties(widths * np.exp(-((_LEVELS / 2.5) ** 2) / 2))
+    distances = _LEVELS - _LEVELS[:, None]
+    jumps = _with_certainties(widths * np.exp(-np.abs(distances) / 2.5))
+    jumps[[0, -1]] = start
+    jumps *= np.where(distances < 0, 0.3, 1)
+    chance = min(_JUMPS_EXPECTED / len(bins.rows), 0.5)
+    moves = (1 - chance) * np.eye(len(levels)) + chance * jumps / jumps.sum(axis=1, keepdims=True)
+
+    logs = np.outer(bins.hits, levels) + np.outer(bins.rows, log_expit(-levels))
+    tops = logs.max(axis=1, keepdims=True)
+    likelihoods = np.exp(logs - tops) + 1e-100
+    beliefs, totals, ahead = np.empty(likelihoods.shape), np.empty(len(logs)), start
+    for position, (belief, likelihood) in enumerate(zip(beliefs, likelihoods, strict=True)):
+        totals[position] = ahead @ likelihood
+        ahead = np.multiply(ahead, likelihood, out=belief) @ moves / totals[position]
+    behind = np.ones(len(levels))
+    for belief, likelihood in zip(beliefs[::-1], (likelihoods / totals[:, None])[::-1], strict=True):
+        belief *= behind
+        behind = moves @ (behind * likelihood)
+    predicted = np.log(beliefs @ expit(levels)) - np.log(beliefs @ expit(-levels))
+    return float(tops.sum() + np.log(totals).sum()), bins.spread(predicted)
+
+
+def _with_certainties(weights: Floats) -> Floats:
+    """A class may be absent from a stretch altogether, so the two outermost levels get a share of their own."""
+    chances = 0.7 * weights / weights.sum(axis=-1, keepdims=True)
+    chances[..., [0, -1]] += 0.15
+    return np.asarray(chances)
