@@ -26,7 +26,7 @@ class Model(BaseModel):
 class Result(BaseModel):
     """An answer or a part of one. Every field is written, null included."""
 
-    model_config = _COMMON | ConfigDict(json_schema_serialization_defaults_required=True)
+    model_config = _COMMON
 
 
 class Range(Model):

@@ -12,6 +12,7 @@ from cutwise.contract.errors import Fault, InputError, MalformedJsonError, Path,
 M = TypeVar("M", bound=BaseModel)
 
 _FAULTS_SHOWN = 20
+_FAULTS_READ = 100_000
 _RETRIES = 20
 
 
@@ -19,7 +20,7 @@ def read_json(model: type[M], text: bytes | str) -> M:
     try:
         return model.model_validate_json(text)
     except ValidationError as error:
-        details = error.errors(include_url=False)
+        details = _details(error)
     if details[0]["type"] == "json_invalid":
         raise MalformedJsonError(f"{details[0]['msg']}. Send one complete JSON object, in UTF-8.")
     return _retry_or_refuse(model, from_json(text), details, _RETRIES)
@@ -29,8 +30,16 @@ def read(model: type[M], data: Any, retries: int = _RETRIES) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        details = error.errors(include_url=False)
+        details = _details(error)
     return _retry_or_refuse(model, data, details, retries)
+
+
+def _details(error: ValidationError) -> list[ErrorDetails]:
+    if error.error_count() > _FAULTS_READ:
+        raise InputError(
+            f"The request has {error.error_count():,} faults. Compare its shape with an example."
+        ) from None
+    return error.errors(include_url=False)
 
 
 def _retry_or_refuse(model: type[M], data: Any, details: list[ErrorDetails], retries: int) -> M:

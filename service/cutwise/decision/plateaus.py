@@ -6,7 +6,7 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.models import Bounds
 from cutwise.decision.line import Cumulative, Line
 from cutwise.decision.rule import Rule
-from cutwise.decision.search.contest import root_between
+from cutwise.decision.search.roots import root_between
 from cutwise.decision.task import Task
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
+import scipy
 
 from cutwise.contract.arrays import Floats
 from cutwise.decision.goals.goal import Goal
@@ -62,7 +62,7 @@ def _master(goal: Goal, sums: Floats, unit: float) -> tuple[float, Floats, Float
     count, known = goal.objectives, sums.shape[1]
     rows = np.vstack([sums[:count] / unit, goal.excesses(sums)])
     loss_column = -(np.arange(len(rows)) < count).astype(float)
-    result = linprog(
+    result = scipy.optimize.linprog(
         np.append(np.zeros(known), 1),
         A_ub=np.column_stack([rows, loss_column]),
         b_ub=np.zeros(len(rows)),

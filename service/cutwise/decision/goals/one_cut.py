@@ -9,7 +9,8 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.decision.goals.goal import Goal
 from cutwise.decision.line import Cumulative, Line, SampleLine
 from cutwise.decision.rule import Found, Rule
-from cutwise.decision.search.contest import is_breakpoint, root_between
+from cutwise.decision.search.contest import is_breakpoint
+from cutwise.decision.search.roots import root_between
 from cutwise.decision.search.free import best_free
 from cutwise.decision.search.ordered import ROUNDING
 from cutwise.decision.search.survey import TIE

@@ -1,7 +1,7 @@
 """Moving all of a rule's thresholds at once to the best place nearby, on densities."""
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
+import scipy
 
 from cutwise.contract.arrays import Floats
 from cutwise.decision.goals.goal import Goal
@@ -67,12 +67,12 @@ class _Neighbourhood:
         goal, line = self.goal, self.line
         lower, upper = (self.lower - self.start) / self.steps, (self.upper - self.start) / self.steps
         direction = np.append(np.zeros(len(self.start)), 1)
-        result = minimize(  # type: ignore[call-overload]
+        result = scipy.optimize.minimize(  # type: ignore[call-overload]
             lambda variables: (variables[-1], direction),
             direction * goal.standing(line, self.rule).loss / self.unit,
             jac=True,
             method="SLSQP",
-            bounds=Bounds(np.append(lower, -np.inf), np.append(upper, np.inf)),
+            bounds=scipy.optimize.Bounds(np.append(lower, -np.inf), np.append(upper, np.inf)),
             constraints={"type": "ineq", "fun": self._room, "jac": self._room_slopes},
             options={"ftol": 1e-15, "maxiter": 60},
         )

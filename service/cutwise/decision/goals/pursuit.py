@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice
@@ -178,6 +178,6 @@ def marginal_prices(shape: Shape, goal: Goal, outcome: Outcome) -> Floats:
         if not binding.any():
             return prices
         if rates.size and np.linalg.matrix_rank(rates[1:-1][binding]) == binding.sum():
-            prices[binding] = nnls(rates[1:-1][binding].T, -rates[0])[0]
+            prices[binding] = scipy.optimize.nnls(rates[1:-1][binding].T, -rates[0])[0]
             return prices
     return prices_of(shape, goal, outcome)[1:]

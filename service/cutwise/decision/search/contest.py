@@ -3,58 +3,52 @@
 import math
 from collections.abc import Callable
 
-from scipy.optimize import brentq
-
-from cutwise.contract.arrays import Floats
 from cutwise.decision.line import NEAREST_TO_ZERO, Line
+from cutwise.decision.search.roots import root_between
 
-_Terms = list[tuple[float, Callable[[float], float]]]
+_LogDensity = Callable[[float], float]
 _FAR_AHEAD = 1e30
 
 
 class Contest:
     """Two actions on a continuous line. Only the classes that care which is taken have a say."""
 
-    def __init__(self, line: Line, regrets: Floats, before: int, after: int) -> None:
-        self._for_before: _Terms = []
-        self._for_after: _Terms = []
-        for law, difference in zip(line.laws, (regrets[before] - regrets[after]).tolist(), strict=True):
-            if difference:
-                side = self._for_after if difference > 0 else self._for_before
-                side.append((math.log(abs(difference)), law.log_density))
+    def __init__(self, line: Line, before: list[float], after: list[float]) -> None:
+        """Takes the two actions' regrets for each class."""
+        sides: tuple[list[tuple[float, _LogDensity]], ...] = ([], [])
+        for law, one, other in zip(line.laws, before, after, strict=True):
+            if one != other:
+                sides[one > other].append((math.log(abs(one - other)), law.log_density))
+        (handicap, self._for_before), (advantage, self._for_after) = _total(sides[0]), _total(sides[1])
+        self._head_start = advantage - handicap
 
-    def lead(self, x: float, level: float = 0.0) -> float:
-        """The log of the case for the later action over that for the earlier, less `level`."""
-        lead = _log_total(self._for_after, x) - _log_total(self._for_before, x)
+    def lead(self, x: float) -> float:
+        """The log of the case for the later action over that for the earlier."""
+        lead = float(self._for_after(x) - self._for_before(x)) + self._head_start
         if -_FAR_AHEAD < lead < _FAR_AHEAD:
-            return lead - level
-        return -level if math.isnan(lead) else math.copysign(_FAR_AHEAD, lead)
+            return lead
+        return 0.0 if math.isnan(lead) else math.copysign(_FAR_AHEAD, lead)
 
     def crossing(self, lower: float, upper: float, level: float = 0.0) -> float | None:
         """Where the lead passes `level`, or None if it is on one side at both ends."""
         if is_breakpoint(lower, upper):
-            return lower / 2 + upper / 2 if self.lead(lower, level) <= 0 <= self.lead(upper, level) else None
-        return root_between(self.lead, lower, upper, level)
-
-
-def root_between(function: Callable[..., float], lower: float, upper: float, *arguments: float) -> float | None:
-    """A zero, as exact as doubles allow at that scale; None if the sign is the same at both ends."""
-    accuracy = 1e-15 * min(upper - lower, abs(lower) or upper, abs(upper) or -lower)
-    try:
-        return float(brentq(function, lower, upper, arguments, xtol=accuracy + 5e-324, maxiter=300, disp=False))
-    except ValueError:
-        return None
+            return lower / 2 + upper / 2 if self.lead(lower) <= level <= self.lead(upper) else None
+        return root_between((lambda x: self.lead(x) - level) if level else self.lead, lower, upper)
 
 
 def is_breakpoint(lower: float, upper: float) -> bool:
     """Whether two scan points are the two sides of one place."""
-    return upper - lower <= max(4 * math.ulp(upper), 2 * NEAREST_TO_ZERO)
+    return upper - lower <= 4 * math.ulp(upper) + 2 * NEAREST_TO_ZERO
 
 
-def _log_total(terms: _Terms, x: float) -> float:
+def _total(terms: list[tuple[float, _LogDensity]]) -> tuple[float, _LogDensity]:
+    """A weighted sum of densities, as one log weight and one log density."""
     if len(terms) == 1:
-        weight, log_density = terms[0]
-        return weight + log_density(x)
-    logs = [weight + log_density(x) for weight, log_density in terms]
-    top = max(logs, default=-math.inf)
-    return top + math.log(sum([math.exp(log - top) for log in logs])) if math.isfinite(top) else top
+        return terms[0]
+
+    def log_total(x: float) -> float:
+        logs = [weight + log_density(x) for weight, log_density in terms]
+        top = max(logs, default=-math.inf)
+        return top + math.log(sum([math.exp(log - top) for log in logs])) if math.isfinite(top) else top
+
+    return 0.0, log_total

@@ -78,25 +78,28 @@ def _between_atoms(line: Line, runs: list[Run]) -> Found:
 
 
 def _at_crossings(line: Line, regrets: Floats, runs: list[Run]) -> Rule:
+    rows = regrets.tolist()
     known: dict[_Switch, float] = {}
     for _ in range(_THIRD_ACTION_ROUNDS):
         actions, switches = _switches(runs)
-        fresh = [switch for switch in switches if switch not in known]
-        known.update((switch, _threshold(line, regrets, switch)) for switch in fresh)
-        smooth = [
-            each
-            for each in fresh
-            if each.lower < known[each] < each.upper and not each.tie and not is_breakpoint(each.lower, each.upper)
-        ]
-        if len(regrets) == 2 or not smooth:
+        roots, rivals = [], []
+        for switch in switches:
+            before, after, lower, upper, tie = switch
+            if switch in known:
+                continue
+            if is_breakpoint(lower, upper):
+                known[switch] = lower / 2 + upper / 2
+                continue
+            known[switch] = root = _threshold(Contest(line, rows[before], rows[after]), lower, upper, tie)
+            if lower < root < upper and not tie:
+                roots.append(root)
+                rivals.append(1 << before | 1 << after)
+        if len(rows) == 2 or not roots:
             break
         # Where two actions cross, a third may be better than both.
-        roots = [known[switch] for switch in smooth]
         best = action_bits(margins_of(regrets, line.scan_at(np.array(roots))) <= TIE)
         upsets = [
-            Run(root, root, bits)
-            for switch, root, bits in zip(smooth, roots, best, strict=True)
-            if not bits & (1 << switch.before | 1 << switch.after)
+            Run(root, root, bits) for root, bits, pair in zip(roots, best, rivals, strict=True) if not bits & pair
         ]
         if not upsets:
             break
@@ -104,19 +107,15 @@ def _at_crossings(line: Line, regrets: Floats, runs: list[Run]) -> Rule:
     return Rule.tidy([known[switch] for switch in switches], actions)
 
 
-def _threshold(line: Line, regrets: Floats, switch: _Switch) -> float:
-    before, after, lower, upper, tie = switch
-    middle = lower / 2 + upper / 2
-    if is_breakpoint(lower, upper):
-        return middle
-    contest = Contest(line, regrets, before, after)
+def _threshold(contest: Contest, lower: float, upper: float, tie: tuple[float, float] | None) -> float:
     if tie and tie[0] < tie[1]:
         start = _first_known(contest.crossing(lower, tie[0], -TIE), contest.crossing(lower, upper, -TIE), tie[0])
         end = _first_known(contest.crossing(tie[1], upper, TIE), contest.crossing(lower, upper, TIE), tie[1])
         return start / 2 + end / 2
     if tie and abs(contest.lead(tie[0])) < 1e-15:
         return tie[0]
-    return _first_known(contest.crossing(lower, upper), middle)
+    root = contest.crossing(lower, upper)
+    return lower / 2 + upper / 2 if root is None else root
 
 
 def _first_known(*places: float | None) -> float:
@@ -138,7 +137,7 @@ def without_negligible_regions(line: Line, rule: Rule, regrets: Floats) -> Rule:
         elif line.discrete:
             thresholds.append(_count_crossing(line, regrets[before] - regrets[after], lower, upper))
         else:
-            crossing = Contest(line, regrets, before, after).crossing(lower, upper)
+            crossing = Contest(line, *regrets[[before, after]].tolist()).crossing(lower, upper)
             thresholds.append(_first_known(crossing, lower / 2 + upper / 2))
     return Rule.tidy(thresholds, [rule.actions[region] for region in kept])
 

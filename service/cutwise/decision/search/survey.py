@@ -11,6 +11,7 @@ from cutwise.decision.line import NEAREST_TO_ZERO, Line, SampleLine, Scan
 TIE = 1e-11
 _NO_LOSS = 1e-300
 _CLOSER_LOOKS = 24
+_BITS = 1 << np.arange(62)
 _STEPS = np.arange(1, 8) / 8
 # A margin may fall this much faster within an interval than it did in the one beside it.
 _STEEPENING = 1.5
@@ -38,9 +39,10 @@ def margins_of(regrets: Floats, scan: Scan) -> Floats:
 
 def action_bits(best: Mask) -> list[int]:
     """Each column as a whole number."""
-    packed = np.packbits(best, axis=0, bitorder="little")
-    data, width = packed.T.tobytes(), len(packed)
-    return [int.from_bytes(data[start : start + width], "little") for start in range(0, len(data), width)]
+    bits: list[int] = (_BITS[: len(best)] @ best[: len(_BITS)]).tolist()
+    if len(best) <= len(_BITS):
+        return bits
+    return [low | high << len(_BITS) for low, high in zip(bits, action_bits(best[len(_BITS) :]), strict=True)]
 
 
 def survey(line: Line, regrets: Floats) -> list[Run]:
