@@ -1,7 +1,7 @@
 """Likelihoods for samples. Neighbouring values are pooled, so that values never seen have one too."""
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.decision.auto_order import class_order, outer_class
@@ -46,4 +46,4 @@ def _two_class_blocks(line: SampleLine, rule: Rule, shares: Floats) -> Indices:
 
 def _rising_blocks(part: Floats, shares: Floats) -> Indices:
     whole = shares.sum(axis=0)
-    return np.asarray(isotonic_regression(part / whole, weights=whole).blocks, dtype=np.intp)
+    return np.asarray(scipy.optimize.isotonic_regression(part / whole, weights=whole).blocks, dtype=np.intp)

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
 import numpy as np
+import scipy
 from pydantic import FailFast, Field, model_validator
-from scipy.linalg import lapack
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, within
@@ -72,7 +72,7 @@ class MultivariateNormal(Family):
                     row,
                     column,
                 )
-            factor, failed_at = lapack.dpotrf((correlation + correlation.T) / 2, lower=True)
+            factor, failed_at = scipy.linalg.lapack.dpotrf((correlation + correlation.T) / 2, lower=True)
             if failed_at or factor.diagonal().min() ** 2 < _LEAST_OWN_VARIANCE:
                 raise InputError(
                     f"The covariance is not positive definite: feature {failed_at or factor.diagonal().argmin() + 1} "

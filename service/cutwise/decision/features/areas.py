@@ -35,8 +35,14 @@ class Accuracy(NamedTuple):
 
 # Under the promised 1e-4, since a standard error is itself an estimate.
 FULL = Accuracy(2**16, 8e-5, 2e-4)
-# For folds and resamples, whose own noise is far larger.
+# For when only the rule is wanted.
 ROUGH = Accuracy(2**12, 2e-3, 1)
+
+
+def accuracy_for(rows: float) -> Accuracy:
+    """For a resample of this many rows: well within the noise of the rows themselves."""
+    error = max(0.04 / math.sqrt(rows), FULL.error_rate)
+    return Accuracy(ROUGH.first_points, error, 2 * error)
 
 
 class ScoreTable(SampleLine):

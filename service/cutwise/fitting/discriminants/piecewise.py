@@ -1,7 +1,9 @@
 """Single-sided planes, added one by one, that fence the `positive` rows off from all the others."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Self
+from itertools import repeat
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,24 +13,23 @@ from cutwise.contract.models import Notice
 from cutwise.decision.features.scores import PiecewiseScore, Plane, Planes
 from cutwise.fitting.discriminants.fields import Detections, PlaneReport
 from cutwise.fitting.discriminants.moments import Spread
-from cutwise.fitting.discriminants.plane_search import CLEARANCE, Field, best_direction
+from cutwise.fitting.discriminants.plane_search import CLEARANCE, Field, fences
 from cutwise.fitting.fitted import Fitted
-from cutwise.fitting.request import FitRequest, positive_class
+from cutwise.fitting.rates import tally
+from cutwise.fitting.request import FitRequest
 from cutwise.fitting.rows import Rows
 from cutwise.fitting.sample import Sample
 
 _MOST_PLANES, _SPANNING_CONSTANT, _RESTARTS = 10, 0.1, 2
+_AMONG_THE_OTHERS = "they lie among the other rows. Set costs to move the threshold."
 _TERMS = ("costs", "utilities", "actions", "abstain_cost", "order", "priors")
 # The share of the pooled covariance in the background's, which keeps that from being singular.
 _POOLED_SHARE = 1e-3
 
 
-class _Set:
-    """Active and inactive rows, and which of them no plane has reached yet."""
-
-    def __init__(self, active: Sample, inactive: Sample) -> None:
-        self.active, self.inactive = active, inactive
-        self.left = [np.ones(len(sample.values), dtype=np.bool_) for sample in (active, inactive)]
+class _Set(NamedTuple):
+    active: Sample
+    inactive: Sample
 
     @classmethod
     def of(cls, rows: Rows, positive: int) -> Self:
@@ -38,15 +39,24 @@ class _Set:
             others = [Sample(values, np.concatenate(counts))]
         return cls(rows.samples[positive], others[0])
 
-    def set_aside(self, plane: Plane) -> Detections:
-        found, rates = [], []
-        for sample, left in zip((self.active, self.inactive), self.left, strict=True):
-            beyond = left & (Planes([plane]).highest(sample.values) >= 0)
-            left &= ~beyond
-            count = float(sample.counts @ beyond)
-            found.append(int(count) if count.is_integer() else count)
-            rates.append(float(sample.counts @ ~left) / sample.size if sample.size else None)
-        return Detections(separated=found[0], false_alarms=found[1], detection_rate=rates[0], false_alarm_rate=rates[1])
+    def reached(self, planes: list[Plane]) -> Floats:
+        """The active and the inactive rows beyond the first plane, beyond either of the first two, and so on."""
+        totals = []
+        for sample in self:
+            beyond = np.logical_or.accumulate([Planes([plane]).highest(sample.values) >= 0 for plane in planes])
+            totals.append([sample.counts @ row for row in beyond])
+        return np.array(totals).T
+
+    def detections(self, planes: list[Plane]) -> Iterator[Detections]:
+        reached = self.reached(planes)
+        for totals, added in zip(reached, np.diff(reached, axis=0, prepend=0), strict=True):
+            rates = [total / sample.size if sample.size else None for total, sample in zip(totals, self, strict=True)]
+            yield Detections(
+                separated=tally(added[0]),
+                false_alarms=tally(added[1]),
+                detection_rate=rates[0],
+                false_alarm_rate=rates[1],
+            )
 
 
 class _Units:
@@ -68,63 +78,57 @@ class _Units:
         standard -= self._origin @ self._axes
         return standard
 
-    def plane(self, direction: Floats, training: _Set) -> Plane:
-        """Halfway between the last inactive row and the first active one beyond it, as classifying will see them."""
-        weights = self._axes @ direction + 0.0
-        last = float((training.inactive.values @ weights).max())
-        rounding = max(CLEARANCE, 1e-14 * float(np.abs(weights) @ np.abs(self._origin)))
-        heights = (training.active.values @ weights)[training.left[0]]
-        beyond = heights[heights > last + rounding]
-        first = float(beyond.min()) if len(beyond) else last + rounding
-        return Plane(weights=weights.tolist(), offset=-(last + first) / 2)
+    def planes(self, directions: list[Floats], training: _Set) -> list[Plane]:
+        """Each lies halfway between the last inactive row and the first active one that it adds, in the rows' units."""
+        planes, left = [], np.ones(len(training.active.values), dtype=np.bool_)
+        for direction in directions:
+            weights = self._axes @ direction + 0.0
+            last, heights = float((training.inactive.values @ weights).max()), training.active.values @ weights
+            rounding = max(CLEARANCE, 1e-14 * float(np.abs(weights) @ np.abs(self._origin)))
+            added = left & (heights > last + rounding)
+            left &= ~added
+            first = float(heights[added].min()) if added.any() else last + rounding
+            planes.append(Plane(weights=weights.tolist(), offset=-(last + first) / 2))
+        return planes
 
 
 def piecewise(rows: Rows, request: FitRequest) -> Fitted:
-    name = positive_class(request.positive, rows.classes) or ""
+    name = request.positive or ""
     training, watched = _Set.of(rows, rows.classes.index(name)), request.monitoring_rows(rows)
     monitoring = watched and _Set.of(watched, rows.classes.index(name))
     if monitoring and not monitoring.active.size:
         raise InputError(f"No monitoring row is {quoted(name)}, so no plane could help there. Add some.", "monitoring")
-    units, rng = _Units(rows, training), np.random.default_rng(request.seed)
-    active, inactive = units.of(training.active.values), units.of(training.inactive.values)
-    search = (
-        request.spanning_constant or _SPANNING_CONSTANT,
-        _RESTARTS if request.restarts is None else request.restarts,
-    )
-    planes: list[Plane] = []
-    reports: list[PlaneReport] = []
-    stop = Notice(code="not_separated", detail="max_planes was reached. Raise it, or set costs to move the threshold.")
-    while (left := training.left[0]).any() and len(planes) < (request.max_planes or _MOST_PLANES):
-        direction = best_direction(Field(active[left], training.active.counts[left], inactive), *search, rng)
-        plane = units.plane(direction, training)
-        report = PlaneReport(training=training.set_aside(plane), monitoring=monitoring and monitoring.set_aside(plane))
-        useless = _reason_to_stop(report, len(planes) + 1)
-        if not (useless and planes):
-            planes.append(plane)
-            reports.append(report)
-        if useless:
-            stop = useless
+    units = _Units(rows, training)
+    field = Field(units.of(training.active.values), training.active.counts, units.of(training.inactive.values))
+    restarts = _RESTARTS if request.restarts is None else request.restarts
+    search = fences(field, request.spanning_constant or _SPANNING_CONSTANT, restarts, request.seed)
+    planes, code, reason = units.planes(next(search), training), "not_separated", _AMONG_THE_OTHERS
+    while len(planes) < (request.max_planes or _MOST_PLANES):
+        if not (directions := next(search, None)):
             break
+        more = units.planes(directions, training)
+        if monitoring:
+            found, false_alarms = monitoring.reached(more)[-1] - monitoring.reached(planes)[-1]
+            if found <= false_alarms:
+                code = "overtraining"
+                reason = (
+                    f"plane {len(more)} would separate more of them, but in the monitoring set it adds "
+                    f"{tally(found):,} detections and {tally(false_alarms):,} false alarms, so the search stopped."
+                )
+                break
+        planes = more
+    else:
+        reason = "max_planes was reached. Raise it, or set costs to move the threshold."
+    seen = monitoring.detections(planes) if monitoring else repeat(None)
+    reports = [PlaneReport(training=own, monitoring=next(seen)) for own in training.detections(planes)]
     missed = 1 - (reports[-1].training.detection_rate or 0)
-    detail = f"{missed:.2%} of the {quoted(name)} rows lie beyond no plane: {stop.detail}"
+    notice = Notice(code=code, detail=f"{missed:.2%} of the {quoted(name)} rows lie beyond no plane: {reason}")
     return Fitted(
         score=PiecewiseScore(type="piecewise", planes=planes),
-        warnings=units.warnings + [Notice(code=stop.code, detail=detail)] * (missed > 0),
+        warnings=[*units.warnings, notice] if missed > 1e-12 else units.warnings,
         planes=reports,
         changes=_without_false_alarms(rows, request, name),
     )
-
-
-def _reason_to_stop(report: PlaneReport, number: int) -> Notice | None:
-    if not report.training.separated:
-        return Notice(code="not_separated", detail="they lie among the other rows. Set costs to move the threshold.")
-    if (seen := report.monitoring) and seen.separated <= seen.false_alarms:
-        return Notice(
-            code="overtraining",
-            detail=f"plane {number} separates {report.training.separated:,} more of them, but in the monitoring set "
-            f"it adds {seen.separated:,} detections and {seen.false_alarms:,} false alarms, so the search stopped.",
-        )
-    return None
 
 
 def _without_false_alarms(rows: Rows, request: FitRequest, positive: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""One single-sided plane: as many active rows beyond it as can be found, and no inactive one.
+"""Single-sided planes: as many active rows beyond each as can be found, and no inactive one.
 
 Rows are in the background's standard units. A plane is its direction: its offset is wherever it just clears the
 inactive rows.
@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize, nnls
+import scipy
 
-from cutwise.contract.arrays import Floats
+from cutwise.contract.arrays import Floats, Mask
 
 _INCREMENT = 0.02
 _MOST_CORRECTIONS = 150
@@ -20,6 +20,7 @@ _SEEDS, _SEED_TRIES = 3, 40
 _SOFTNESS = (0.4, 0.1, 0.025)
 _CLIMBING_STEPS = 15
 _EVALUATIONS = 200
+_REVISED_UP_TO = 5
 CLEARANCE = 1e-7
 
 
@@ -53,6 +54,9 @@ class Field(NamedTuple):
         gradient = slopes.sum() * (pulls @ self.inactive) / pulls.sum() - slopes @ self.active
         return -self._reward(margins, softness), (gradient - unit * (unit @ gradient)) / length
 
+    def without(self, separated: Mask) -> Self:
+        return type(self)(self.active[~separated], self.weights[~separated], self.inactive)
+
     def near(self, direction: Floats, rng: np.random.Generator) -> Self:
         active, weights, inactive = self
         if len(inactive) > _NEAREST_INACTIVE:
@@ -68,17 +72,43 @@ class Field(NamedTuple):
         return float(self.weights @ (margins / (softness + np.abs(margins))))
 
 
-def best_direction(field: Field, spanning_constant: float, restarts: int, rng: np.random.Generator) -> Floats:
+def fences(field: Field, spanning_constant: float, restarts: int, seed: int) -> Iterator[list[Floats]]:
+    """The directions of one plane, then of two, and so on while another separates more rows."""
+    rng = np.random.default_rng(seed)
+    directions: list[Floats] = []
+    beyond = np.zeros((0, len(field.active)), dtype=np.bool_)
+    while not (reached := np.logical_or.reduce(beyond)).all():
+        direction = _best_direction(field.without(reached), spanning_constant, restarts, rng)
+        own = field.margins(direction) > CLEARANCE
+        if directions and not (own & ~reached).any():
+            return
+        directions, beyond = [*directions, direction], np.vstack([beyond, own])
+        # An early plane leans to catch rows that a later one then takes over, and can now straighten.
+        for earlier in range(len(directions) - 1 if len(directions) <= _REVISED_UP_TO else 0):
+            if not (by_others := np.logical_or.reduce(np.delete(beyond, earlier, axis=0))).all():
+                directions[earlier] = _improved(
+                    field.without(by_others), directions[earlier], spanning_constant, 0, rng
+                )
+                beyond[earlier] = field.margins(directions[earlier]) > CLEARANCE
+        yield directions
+
+
+def _best_direction(field: Field, spanning_constant: float, restarts: int, rng: np.random.Generator) -> Floats:
     """A unit vector."""
     starts = [_corrected(field, *_bayes_plane(field)), *_toward_single_rows(field, rng)]
     best = max((_climbed(field, start, _SOFTNESS[0], rng) for start in starts), key=field.merit)
+    return _improved(field, best, spanning_constant, restarts, rng)
+
+
+def _improved(field: Field, best: Floats, spanning_constant: float, restarts: int, rng: np.random.Generator) -> Floats:
+    """A unit vector near this one, and at least as good."""
     for softness in _SOFTNESS[1:]:
         best = _climbed(field, best, softness, rng)
     for run in range(restarts + 1):
         # Each restart spans the simplex afresh, the other way round or at a smaller size.
         steps = np.diag(rng.choice([-1, 1], len(best))) * spanning_constant / 2 ** (run % 4)
         simplex, budget = np.vstack([best, best + steps]), _EVALUATIONS + len(best)
-        found = minimize(
+        found = scipy.optimize.minimize(
             field.near(best, rng).loss,
             best,
             (_SOFTNESS[-1],),
@@ -136,7 +166,9 @@ def _away_from_hull(inactive: Floats, row: Floats) -> Floats | None:
         count = min(len(inactive), 2 * len(row) + 10)
         corners = np.vstack([corners, inactive[np.argpartition(heights, -count)[-count:]]])
         # Non-negative least squares finds the nearest point of the corners' hull, up to a factor.
-        shares = nnls(np.vstack([(corners - row).T, np.ones(len(corners))]), np.append(np.zeros(len(row)), 1))[0]
+        shares = scipy.optimize.nnls(
+            np.vstack([(corners - row).T, np.ones(len(corners))]), np.append(np.zeros(len(row)), 1)
+        )[0]
         direction, corners = shares @ (row - corners) / shares.sum(), corners[shares > 0]
         if direction @ direction < (2 * CLEARANCE) ** 2:
             break
@@ -146,7 +178,7 @@ def _away_from_hull(inactive: Floats, row: Floats) -> Floats | None:
 def _climbed(field: Field, start: Floats, softness: float, rng: np.random.Generator) -> Floats:
     """A simplex alone crawls in many dimensions, so the gradient takes the plane most of the way."""
     loss = field.near(start, rng).smooth_loss
-    found = minimize(loss, start, (softness,), "L-BFGS-B", jac=True, options={"maxfun": _CLIMBING_STEPS})
+    found = scipy.optimize.minimize(loss, start, (softness,), "L-BFGS-B", jac=True, options={"maxfun": _CLIMBING_STEPS})
     return max(start, _unit(found.x), key=field.merit)
 
 
