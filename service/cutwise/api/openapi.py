@@ -42,6 +42,7 @@ _ERRORS = {
 }
 _FIRST_TAGS = ("Solve", "Fit", "Stored classifiers")
 _REFERENCE = "#/components/schemas/{model}"
+_FIRST_NAMES = ("solve", "classify", "fit", "store_classifier", "classify_stored")
 _LAST_TAG = "Operations"
 
 
@@ -104,10 +105,10 @@ def _model_schemas(endpoints: Sequence[Endpoint]) -> tuple[References, Schema]:
     return {model: reference for (model, _), reference in references.items()}, schemas
 
 
-def _place(endpoint: Endpoint) -> tuple[bool, int, str, bool]:
+def _place(endpoint: Endpoint) -> tuple[bool, int, str, int]:
     """The order to read them in: the main job first, and storing a classifier before using it."""
-    rank = _FIRST_TAGS.index(endpoint.tag) if endpoint.tag in _FIRST_TAGS else len(_FIRST_TAGS)
-    return endpoint.tag == _LAST_TAG, rank, endpoint.tag, endpoint.name not in ("solve", "store_classifier")
+    tag_rank = [*_FIRST_TAGS, endpoint.tag].index(endpoint.tag)
+    return endpoint.tag == _LAST_TAG, tag_rank, endpoint.tag, [*_FIRST_NAMES, endpoint.name].index(endpoint.name)
 
 
 def _operation(endpoint: Endpoint, references: References, schemas: Schema) -> Schema:
@@ -147,6 +148,7 @@ def _form(schema: Schema, kinds: dict[str, set[str]]) -> Schema:
     example: Schema = next(iter(schema.get("examples", [])), {})
     properties: Schema = {"file": {"type": "string", "format": "binary", "description": "The table to read."}}
     for name, field in schema["properties"].items():
+        field = _never_null(dict(field))
         description, shown = field.get("description", ""), example.get(name)
         if kinds[name] == {"names"}:
             field = {"type": "array", "items": {"type": "string"}, "description": f"{description} Repeat it for each."}
@@ -157,16 +159,24 @@ def _form(schema: Schema, kinds: dict[str, set[str]]) -> Schema:
         blank: object = [] if kinds[name] == {"names"} else field.get("default") or ""
         properties[name] = field | {"example": blank if shown is None else shown}
     required = ["file", *schema.get("required", [])]
-    return {"schema": {"type": "object", "properties": properties, "required": required, "additionalProperties": False}}
+    return {
+        "schema": {"type": "object", "properties": properties, "required": required, "additionalProperties": False},
+        "encoding": {name: {"explode": True} for name in kinds if kinds[name] == {"names"}},
+    }
+
+
+def _never_null(field: Schema) -> Schema:
+    """A form field or a parameter is text or absent."""
+    options = [option for option in field.pop("anyOf", []) if option != {"type": "null"}]
+    merged = field | ({"anyOf": options} if len(options) > 1 else next(iter(options), {}))
+    return {key: part for key, part in merged.items() if part is not None}
 
 
 def _parameters(model: type[Parameters], path: str) -> list[Schema]:
     schema = model.model_json_schema()
     described = []
     for name, field in schema["properties"].items():
-        # A parameter is absent or text; it is never null.
-        option = field.pop("anyOf", [{}])[0]
-        field = {key: value for key, value in (field | option).items() if value is not None and key != "title"}
+        field = _never_null(field)
         if "$ref" in field:
             field = schema["$defs"][field.pop("$ref").rpartition("/")[2]] | field
         place = "path" if f"{{{name}}}" in path else "query"
