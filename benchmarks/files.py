@@ -1,8 +1,9 @@
-"""Large files: fitting and classifying them over HTTP, and reading them beside pandas."""
+"""Large files: fitting and classifying them, beside MLServer and a script."""
 
 import io
 import json
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -10,15 +11,20 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import polars as pl
 
-from benchmarks.harness import Row, Server, best, cutwise_server
+from benchmarks.harness import CUTWISE, Row, Server, best, cutwise_server, run_command
 from benchmarks.peers.servers import MLSERVER_PATH, mlserver, mlserver_body
 from benchmarks.uploads import form_of
-from cutwise.tables.options import ReadingOptions
-from cutwise.tables.read import read_table
 
+PEER_SCRIPT = """
+import sys, pandas
+from sklearn.metrics import roc_curve
+rows = pandas.read_csv(sys.argv[1], usecols=["outcome", "x"], dtype={"outcome": "category"})
+faulty = (rows["outcome"] == "faulty").to_numpy()
+false_alarms, hits, cutoffs = roc_curve(faulty, rows["x"])
+print(cutoffs[(false_alarms * (1 - faulty.mean()) + (1 - hits) * faulty.mean()).argmin()])
+"""
 EVENTS = {
     "classes": [
         {"name": name, "distribution": {"family": "normal", "mean": mean, "sd": sd}}
@@ -95,23 +101,19 @@ def classifying(readings: pl.DataFrame) -> Iterator[Row]:
         yield Row(what, "HTTP", seconds, "MLServer, on JSON", theirs, target_ratio=ratio)
 
 
-def reading(frame: pl.DataFrame) -> Iterator[Row]:
-    def ours(path: Path) -> None:
-        table = read_table(path, ReadingOptions(), ["outcome", "x"], whole=False)
-        table.labels(1), table.numbers(2)
-
+def fitting_by_command(frame: pl.DataFrame) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "parts.csv")
         frame.write_csv(path)
-        exactly = partial(pd.read_csv, path, usecols=[1, 2], dtype={1: "category"}, float_precision="round_trip")
-        seconds, theirs = best(partial(ours, path), exactly, rounds=3)
-    yield Row(
-        f"Read {frame.height:,} rows of CSV", "Python", seconds, "pandas, to the last digit", theirs, target_ratio=2
-    )
+        ours = (*CUTWISE, "fit", path, "--label", "outcome", "--feature", "x")
+        seconds, peak = min(run_command(*ours) for _ in range(2))
+        theirs = min(run_command(sys.executable, "-c", PEER_SCRIPT, path)[0] for _ in range(2))
+    what, peer = f"Fit and cross-validate {frame.height:,} rows of CSV", "pandas and roc_curve, fit only"
+    yield Row(what, "command line", seconds, peer, theirs, target_ratio=2, peak_bytes=peak)
 
 
 def measure() -> Iterator[Row]:
     frame = parts(5_000_000)
-    yield from reading(frame.head(1_000_000))
     yield from classifying(frame.head(1_000_000).select("x"))
     yield from fitting(frame)
+    yield from fitting_by_command(frame)

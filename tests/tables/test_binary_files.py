@@ -106,7 +106,11 @@ def test_a_small_file_that_unpacks_past_a_limit_is_refused(saved, kind):
     assert read(pl.DataFrame({"x": np.zeros(5_000)})).frame.height == 5_000
     with pytest.raises(InputError, match=r"5,001.*CUTWISE_MAX_ROWS"):
         read(pl.DataFrame({"x": np.zeros(5_001)}))
-    for frame in (pl.DataFrame(np.zeros((4_000, 10))), pl.DataFrame({"x": ["a" * 300_000]}), pl.select(x=pl.repeat("a" * 1_000, 1_000))):
+    for frame in (
+        pl.DataFrame(np.zeros((4_000, 10))),
+        pl.DataFrame({"x": ["a" * 300_000]}),
+        pl.select(x=pl.repeat("a" * 1_000, 1_000)),
+    ):
         with pytest.raises(TooLargeError, match="unpacked"):
             read(frame)
 

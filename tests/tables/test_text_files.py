@@ -100,6 +100,7 @@ def test_a_total_is_named_in_a_warning_unless_it_is_a_class(saved):
         ("état,width (mm)\n,mm\nsound,1\n", ["row 2", "units"]),
         ("état,width (mm),Width (MM) ,width (mm)\nsound,1,2,3\n", ["more than one", "width (mm) (column 4)"]),
         ("état,depth\nsound,1\n", ["width (mm)", "depth"]),
+        (CLEAN.replace(",", "\t") + 'sound\t"1\nsound\t2\n', ["Row 5", "quotation mark"]),
         ("", ["empty"]),
         ("1,2\n3,4\n5,6\n", ["header_row"]),
         (gzip.compress(CLEAN.encode()), ["uncompressed"]),

@@ -10,7 +10,7 @@ import polars as pl
 from cutwise.contract.errors import InputError
 from cutwise.contract.reading import read
 from cutwise.decision.batch import Batch
-from cutwise.decision.classifier import Classifier
+from cutwise.decision.classifier import NO_ACTION, Classifier
 from cutwise.tables.forms import ClassifyForm, StoredClassifyForm
 from cutwise.tables.numbers import first_true
 from cutwise.tables.picking import features_for, in_terms_of, observations, pick
@@ -44,15 +44,18 @@ def classify_file_with(
         if (index := first_true(pl.Series(fields["stakes"]).is_nan())) is not None:
             raise InputError(f"{table.place(picked['stake'][0], index)} has no stake. Enter one.", "stake")
     with in_terms_of(table, picked, observations="features", stakes="stake"):
-        answer = classifier.classify(read(Batch, fields))
-    actions = pl.Series("action", answer.actions, dtype=pl.String)
-    is_outlier = np.zeros(len(actions), dtype=np.bool_)
-    is_outlier[answer.outliers] = True
-    added = [
-        actions,
-        *(pl.Series(f"posterior_{name}", own, nan_to_null=True) for name, own in (answer.posteriors or {}).items()),
-        pl.Series("outlier", is_outlier),
-    ]
+        batch = read(Batch, fields)
+        codes, posteriors, outliers = classifier.decide(batch)
+    actions = [None, *classifier.solution.actions]
+    codes = codes - NO_ACTION
+    is_outlier = np.zeros(len(codes), dtype=np.bool_)
+    is_outlier[outliers] = True
+    added = [pl.Series("action", actions, dtype=pl.String).gather(codes)]
+    if posteriors is not None and batch.include_posteriors:
+        named = zip(classifier.solution.classes, posteriors, strict=True)
+        added += [pl.Series(f"posterior_{name}", own, nan_to_null=True) for name, own in named]
+    added.append(pl.Series("outlier", is_outlier))
     if version is not None:
-        added.append(pl.Series("version", np.full(len(actions), version, dtype=np.int32)))
-    return Classified(write_table(table, added), dict(actions.value_counts().rows()), len(answer.outliers))
+        added.append(pl.Series("version", np.full(len(codes), version, dtype=np.int32)))
+    counts = {action: count for action, count in zip(actions, np.bincount(codes).tolist(), strict=False) if count}
+    return Classified(write_table(table, added), counts, len(outliers))

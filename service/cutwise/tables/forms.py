@@ -7,7 +7,10 @@ from pydantic import ConfigDict, create_model
 from cutwise.contract.fields import Name, Names
 from cutwise.contract.models import Model
 from cutwise.decision.batch import Batch
-from cutwise.decision.problem import THREE_EVENTS, Problem
+from cutwise.decision.problem import INSPECTION
+from cutwise.fitting.drift import NewRows
+from cutwise.fitting.request import FitRequest
+from cutwise.fitting.validate import TestSet, WithProblem
 from cutwise.tables.options import ReadingOptions
 
 _ROWS = ("observations", "values", "labels", "weights", "features")
@@ -25,6 +28,9 @@ def _example(**fields: Any) -> ConfigDict:
 
 
 _BatchFields: Any = _without_rows(Batch)
+_FitFields: Any = _without_rows(FitRequest)
+_TestFields: Any = _without_rows(TestSet)
+_DriftFields: Any = _without_rows(NewRows)
 
 
 class Measured(ReadingOptions):
@@ -37,9 +43,41 @@ class Measured(ReadingOptions):
         return {name: getattr(self, name) for name in self.model_fields_set & request.model_fields.keys() - {*_ROWS}}
 
 
-class _WithProblem(Model):
-    problem: Problem
-    """The problem whose rule is used, as JSON text."""
+class Labelled(Measured):
+    label: Name
+    """The column of true classes."""
+    weight: Name | None = None
+    """The column that says how many cases each row stands for."""
+
+
+class FitForm(_FitFields, Labelled):  # type: ignore[misc]
+    """Which columns to fit to, the model, and the terms of the decision."""
+
+    model_config = _example(label="outcome", features=["reading"])
+
+
+class StoredValidateForm(_TestFields, Labelled):  # type: ignore[misc]
+    """Which columns hold the test set."""
+
+    model_config = _example(label="outcome", features=["reading"])
+
+
+class ValidateForm(StoredValidateForm, WithProblem):
+    """A problem, and which columns hold its test set."""
+
+    model_config = _example(problem=INSPECTION, label="outcome", features=["reading"])
+
+
+class StoredDriftForm(_DriftFields, Measured):  # type: ignore[misc]
+    """Which columns hold the recent observations."""
+
+    model_config = _example(features=["reading"])
+
+
+class DriftForm(StoredDriftForm, WithProblem):
+    """A problem, and which columns hold its recent observations."""
+
+    model_config = _example(problem=INSPECTION, features=["reading"])
 
 
 class StoredClassifyForm(_BatchFields, Measured):  # type: ignore[misc]
@@ -51,7 +89,7 @@ class StoredClassifyForm(_BatchFields, Measured):  # type: ignore[misc]
     """The column with the amount at stake in each row, in place of `stakes`."""
 
 
-class ClassifyForm(StoredClassifyForm, _WithProblem):
+class ClassifyForm(StoredClassifyForm, WithProblem):
     """A problem, and which columns to classify with it."""
 
-    model_config = _example(problem=THREE_EVENTS, features=["reading"])
+    model_config = _example(problem=INSPECTION, features=["reading"])

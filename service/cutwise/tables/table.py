@@ -76,6 +76,10 @@ class Table:
     def cells(self, position: int) -> pl.Series:
         return self.frame[key(position)]
 
+    def drop_cells(self) -> None:
+        """Give back the memory of the text, once the columns have been taken. The row numbers stay, for messages."""
+        self.frame, self.totals, self.stored_numbers = self.frame.select(ROW), None, None
+
     def place(self, position: int, index: int) -> str:
         """A cell, by its column and its index among the data rows, as the user would find it."""
         return f"Column {quoted(self.columns.names[position])}, row {self.frame[ROW][index]}"

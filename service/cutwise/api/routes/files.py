@@ -6,7 +6,18 @@ from cutwise.api.declare import Version, post
 from cutwise.api.forms import Upload
 from cutwise.api.reply import Reply, Tally, attachment
 from cutwise.decision.classifier import Classifier
-from cutwise.tables.forms import ClassifyForm, StoredClassifyForm
+from cutwise.fitting.answer import Fit
+from cutwise.fitting.drift import Drift
+from cutwise.fitting.validate import Validation
+from cutwise.tables.forms import (
+    ClassifyForm,
+    DriftForm,
+    FitForm,
+    StoredClassifyForm,
+    StoredDriftForm,
+    StoredValidateForm,
+    ValidateForm,
+)
 from cutwise.tables.overview import Overview, OverviewForm
 
 _TABLES = [
@@ -22,6 +33,37 @@ def describe_upload(upload: Upload, form: OverviewForm) -> Overview:
     from cutwise.tables.columns import describe_file
 
     return describe_file(upload.path, form)
+
+
+def fit_upload(upload: Upload, form: FitForm) -> Fit:
+    """Fit a problem to a file's labelled rows and solve it, as `/v1/fit` does."""
+    from cutwise.tables.labelled import fit_file
+
+    return fit_file(upload.path, form)
+
+
+def validate_upload(upload: Upload, form: ValidateForm) -> Validation:
+    """Count a rule's errors on a file's labelled rows, with exact intervals."""
+    return validate_upload_stored(Classifier.solving(form.problem), upload, form)
+
+
+def validate_upload_stored(classifier: Classifier, upload: Upload, form: StoredValidateForm) -> Validation:
+    """Count the stored rule's errors on a file's labelled rows, with exact intervals."""
+    from cutwise.tables.labelled import validate_file_with
+
+    return validate_file_with(classifier, upload.path, form)
+
+
+def drift_upload(upload: Upload, form: DriftForm) -> Drift:
+    """Estimate today's priors from a file of unlabelled observations, and price keeping the old rule."""
+    return drift_upload_stored(Classifier.solving(form.problem), upload, form)
+
+
+def drift_upload_stored(classifier: Classifier, upload: Upload, form: StoredDriftForm) -> Drift:
+    """Estimate today's priors from a file of unlabelled observations, and price keeping the stored rule."""
+    from cutwise.tables.labelled import drift_file_with
+
+    return drift_file_with(classifier, upload.path, form)
 
 
 def classify_upload(upload: Upload, form: ClassifyForm) -> Reply:
@@ -52,6 +94,23 @@ _STORED, _STORED_TAG = "/v1/classifiers/{name}", "Stored classifiers"
 
 ROUTES = [
     post("/v1/columns/file", describe_upload, name="columns_file", tag="Files", summary="List a file's columns"),
+    post("/v1/fit/file", fit_upload, name="fit_file", tag="Files", summary="Fit a rule to a file"),
+    post("/v1/validate/file", validate_upload, name="validate_file", tag="Files", summary="Test a rule on a file"),
+    post("/v1/drift/file", drift_upload, name="drift_file", tag="Files", summary="Estimate today's priors from a file"),
+    post(
+        f"{_STORED}/validate/file",
+        validate_upload_stored,
+        name="validate_file_stored",
+        tag=_STORED_TAG,
+        summary="Test a stored rule on a file",
+    ),
+    post(
+        f"{_STORED}/drift/file",
+        drift_upload_stored,
+        name="drift_file_stored",
+        tag=_STORED_TAG,
+        summary="Estimate today's priors for a stored rule, from a file",
+    ),
     post(
         "/v1/classify/file",
         classify_upload,

@@ -49,7 +49,7 @@ def read_delimited(path: Path, wish: Wish) -> Table:
         separator = SEPARATORS[wish.options.separator]
     else:
         separator = declared[1].decode() if declared else _find_separator(data, wish)
-    head = _head(data, separator, wish)
+    head = list(_head(data, separator, wish))
     rows = [[] if declared and not index else record.cells for index, record in enumerate(head)]
     header = wish.header_in(rows)
     headers, width = rows[header], len(rows[header])
@@ -103,10 +103,9 @@ def _find_separator(data: bytes, wish: Wish) -> str:
     """The separator that shows the wanted names, under which the rows are as wide as the header."""
 
     def merit(separator: str) -> tuple[int, bool, bool, float, bool]:
-        try:
-            rows = [record.cells for record in _head(data, separator, wish)]
-        except InputError:
-            return -1, False, False, 0, separator == ","
+        rows: list[list[str]] = []
+        with suppress(InputError):  # a faulty row is reported once the separator is chosen
+            rows.extend(record.cells for record in _head(data, separator, wish))
         header = find_header(rows, wish.wanted, wish.options.header_row)
         if header is None:
             return 0, False, False, 0, separator == ","
@@ -124,14 +123,12 @@ def _find_separator(data: bytes, wish: Wish) -> str:
     return max((mark for mark in SEPARATORS.values() if mark in ",;" or mark.encode() in top), key=merit)
 
 
-def _head(data: bytes, separator: str, wish: Wish) -> list[_Record]:
-    head: list[_Record] = []
-    for record in islice(_records(data, separator, 1), HEAD_ROWS + 20):
+def _head(data: bytes, separator: str, wish: Wish) -> Iterator[_Record]:
+    for row, record in enumerate(islice(_records(data, separator, 1), HEAD_ROWS + 20)):
         require_width(len(record.cells))
-        head.append(record)
-        if record.end > _HEAD_BYTES and len(head) > (wish.options.header_row or 0) + 10:
-            break
-    return head
+        yield record
+        if record.end > _HEAD_BYTES and row >= (wish.options.header_row or 0) + 10:
+            return
 
 
 def _records(data: bytes, separator: str, first_row: int) -> Iterator[_Record]:

@@ -1,0 +1,80 @@
+"""Fitting, validating and checking for drift on the rows of a file."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cutwise.contract.errors import within
+from cutwise.contract.models import Model
+from cutwise.contract.reading import read
+from cutwise.decision.classifier import Classifier
+from cutwise.fitting.answer import Fit
+from cutwise.fitting.drift import Drift, NewRows, drift_with
+from cutwise.fitting.fit import fit
+from cutwise.fitting.labels import Labels
+from cutwise.fitting.request import FitRequest
+from cutwise.fitting.validate import TestSet, Validation, validate_with
+from cutwise.tables.forms import (
+    DriftForm,
+    FitForm,
+    Labelled,
+    Measured,
+    StoredDriftForm,
+    StoredValidateForm,
+    ValidateForm,
+)
+from cutwise.tables.picking import features_for, in_terms_of, observations, pick, require_rows
+from cutwise.tables.read import read_table
+
+Request = TypeVar("Request", bound=Model)
+Answer = TypeVar("Answer", bound=Fit | Validation | Drift)
+
+
+def fit_file(path: Path, fields: FitForm | Mapping[str, Any]) -> Fit:
+    form = read(FitForm, fields)
+    return _answer(path, form, form.features or [], FitRequest, fit.run)
+
+
+def validate_file(path: Path, fields: ValidateForm | Mapping[str, Any]) -> Validation:
+    form = read(ValidateForm, fields)
+    return validate_file_with(Classifier.solving(form.problem), path, form)
+
+
+def validate_file_with(classifier: Classifier, path: Path, form: StoredValidateForm) -> Validation:
+    features = features_for(form.features, classifier.problem.features)
+    return _answer(path, form, features, TestSet, lambda rows: validate_with(classifier, rows))
+
+
+def drift_file(path: Path, fields: DriftForm | Mapping[str, Any]) -> Drift:
+    form = read(DriftForm, fields)
+    return drift_file_with(Classifier.solving(form.problem), path, form)
+
+
+def drift_file_with(classifier: Classifier, path: Path, form: StoredDriftForm) -> Drift:
+    features = features_for(form.features, classifier.problem.features)
+    return _answer(path, form, features, NewRows, lambda rows: drift_with(classifier, rows))
+
+
+def _answer(
+    path: Path, form: Measured, features: Sequence[str], request: type[Request], run: Callable[[Request], Answer]
+) -> Answer:
+    """Run a JSON operation, with the file's columns for its rows."""
+    others = {"label": form.label, "weight": form.weight} if isinstance(form, Labelled) else {}
+    table = read_table(path, form, [*filter(None, others.values()), *features], whole=not features)
+    picked = pick(table, features, others)
+    require_rows(table)
+    fields = form.request_fields(request)
+    fields["values" if others else "observations"] = observations(table, picked["features"])
+    if "features" in request.model_fields:
+        fields["features"] = list(features) or [table.columns.names[picked["features"][0]]]
+    if "weight" in picked:
+        fields["weights"] = table.numbers(picked["weight"][0])
+    labels = table.labels(picked["label"][0]) if others else None
+    table.drop_cells()
+    with in_terms_of(table, picked, values="features", observations="features", labels="label", weights="weight"):
+        if labels:
+            with within("labels"):
+                fields["labels"] = Labels.coded(*labels)
+        answer = run(read(request, fields))
+    answer.warnings[:0] = table.warnings
+    return answer
