@@ -1,5 +1,7 @@
 """No rule on a dense grid beats ours."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -48,7 +50,7 @@ def test_rescaling_changes_nothing_else(kind, seed):
 
 def _notable_cuts(solution):
     regions = [region for region in solution.regions if region.probability > 1e-11]
-    return np.array([b.lower for a, b in zip(regions, regions[1:], strict=False) if a.action != b.action])
+    return np.array([b.lower for a, b in pairwise(regions) if a.action != b.action])
 
 
 @every_kind

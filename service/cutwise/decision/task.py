@@ -29,6 +29,8 @@ class Choice(NamedTuple):
     """Called only for a report, so that resampling does not pay for it."""
     priced: Floats | None = None
     """Losses, in the payoffs' units, under which the rule is the best: those of a limit's price or the worst priors."""
+    optimum: Rule | None = None
+    """The task's `optimum`, if it was found on the way."""
 
 
 class Chooser(Protocol):

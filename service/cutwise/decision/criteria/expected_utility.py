@@ -12,6 +12,7 @@ from cutwise.decision.criteria.limit import ON_PAPER, Limit, limited_goal
 from cutwise.decision.goals.goal import Goal
 from cutwise.decision.goals.pursuit import Outcome, marginal_prices, pursue
 from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
 from cutwise.decision.task import Choice, Findings, Task
 
@@ -43,20 +44,22 @@ class ExpectedUtility(BaseCriterion):
     def choose(self, task: Task) -> Choice:
         shape = task.shape("free")
         rule, ties = shape.best(task.losses)
+        optimum = rule if task.order is None else None
         if not (limits := self.limits):
-            return Choice(rule, shape.order, ties)
+            return Choice(rule, shape.order, ties, optimum=optimum)
+        if not ties and _meets(task, limits, rule):
+            slack = Findings(shadow_prices=[0.0] * len(limits))
+            return Choice(rule, shape.order, ties, lambda: slack, task.losses, optimum)
         goal = self.goal(task)
-        if not ties and _meets(task, limits, Outcome(rule, ties)):
-            return Choice(rule, shape.order, ties, lambda: Findings(shadow_prices=[0.0] * len(limits)), task.losses)
-        outcome = pursue(shape, goal)
-        if not _meets(task, limits, outcome):
+        outcome = pursue(shape, goal, rule)
+        if not _meets(task, limits, outcome.rule):
             raise _out_of_reach(task, shape, limits)
         findings = partial(_findings, task, shape, goal, limits, outcome)
-        return Choice(outcome.rule, shape.order, outcome.ties, findings, outcome.priced(goal))
+        return Choice(outcome.rule, shape.order, outcome.ties, findings, outcome.priced(goal), optimum)
 
 
-def _meets(task: Task, limits: list[Limit], outcome: Outcome) -> bool:
-    confusion = task.confusion(outcome.rule)
+def _meets(task: Task, limits: list[Limit], rule: Rule) -> bool:
+    confusion = task.confusion(rule)
     return all(limit.value(task, confusion) <= limit.max * ON_PAPER**2 for limit in limits)
 
 
@@ -71,28 +74,24 @@ def _findings(task: Task, shape: Shape, goal: Goal, limits: list[Limit], outcome
 
 def _out_of_reach(task: Task, shape: Shape, limits: list[Limit]) -> InputError:
     """Names the first limit that cannot join those before it."""
-    for position, limit in enumerate(limits):
-        earlier = limits[:position]
-        if position + 1 < len(limits) and _meets(
-            task, [*earlier, limit], pursue(shape, limited_goal(task, task.losses, [*earlier, limit]))
-        ):
-            continue
-        counted, among = limit.fraction(task)
-        reached = limit.max
-        # The least ratio is found by taking each result as the next target (Dinkelbach).
-        for _ in range(1 if among is None else 8):
-            objective = counted if among is None else counted - reached * among
-            reached = limit.value(task, task.confusion(pursue(shape, limited_goal(task, objective, earlier)).rule))
-        break
-    beside = (
-        f"While the {'limit' if position == 1 else 'limits'} before it hold{'s' if position == 1 else ''}"
-        if earlier
-        else "In this order"
+
+    def best(objective: Floats, count: int) -> Rule:
+        return pursue(shape, limited_goal(task, objective, limits[:count])).rule
+
+    counts = range(1, len(limits))
+    position = next(
+        (count - 1 for count in counts if not _meets(task, limits[:count], best(task.losses, count))), len(counts)
     )
+    limit = limits[position]
+    counted, among = limit.fraction(task)
+    reached = limit.max
+    # The least ratio is found by taking each result as the next target (Dinkelbach).
+    for _ in range(1 if among is None else 8):
+        rule = best(counted if among is None else counted - reached * among, position)
+        reached = limit.value(task, task.confusion(rule))
+    beside = "Within the limits listed before it" if position else "In this order"
     return InputError(
         f"No rule keeps {limit} within {limit.max:g}. {beside}, the lowest that can be reached is {reached:.6g}. "
         "Raise a max, or remove a limit.",
-        "criterion",
-        "limits",
-        position,
+        *("criterion", "limits", position),
     )

@@ -68,9 +68,9 @@ class Limit(Model):
         return float((counted * confusion).sum() / (1 if among is None else (among * confusion).sum() or 1))
 
 
-def limited_goal(task: Task, objective: Floats, limits: list[Limit], allowance: float | None = None) -> Goal:
+def limited_goal(task: Task, objective: Floats, limits: list[Limit]) -> Goal:
     """The least `objective` within the limits; of equals, the rule that uses least of them."""
-    allowance = allowance or (ON_PAPER if task.line.discrete else _INSIDE)
+    allowance = ON_PAPER if task.line.discrete else _INSIDE
     rows, bounds, units = [], [], []
     tie_break = np.zeros(objective.shape)
     for limit in limits:

@@ -12,6 +12,7 @@ from cutwise.decision.rule import Rule
 NO_LIMITS = np.zeros(0)
 # How much the tie-break weighs beside the objective: enough to settle what that leaves open, and no more.
 _TIE_BREAK_SHARE = 1e-13
+_SMALL_PRICE = 1e-6
 
 
 class Score(Protocol):
@@ -85,6 +86,9 @@ class Goal(NamedTuple):
 
     def priced(self, prices: Floats) -> Floats:
         """The losses whose best rule is this goal's, when each objective and limit has its right price."""
-        tie_break = _TIE_BREAK_SHARE * self.scale / (np.abs(self.weights[-1]).max() or 1.0)
-        losses: Floats = np.einsum("s,ska->ka", np.append(prices, tie_break), self.weights)
+        # Ties that matter are those among classes or limits with next to no price.
+        tie_break = 0.0
+        if prices.min() < _SMALL_PRICE * prices.max():
+            tie_break = _TIE_BREAK_SHARE * self.scale / (np.abs(self.weights[-1]).max() or 1.0)
+        losses: Floats = (self.weights.T @ [*prices.tolist(), tie_break]).T
         return losses

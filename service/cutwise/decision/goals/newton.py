@@ -15,7 +15,8 @@ from cutwise.decision.search.shape import Shape
 
 _SEARCHES = 40
 _SETBACKS = 10
-_ACCURACY = 2e-13
+_OBJECTIVE_ACCURACY = 2e-12
+_LIMIT_ACCURACY = 3e-13
 
 
 class Priced(NamedTuple):
@@ -31,8 +32,8 @@ class Priced(NamedTuple):
         return float(self.prices @ self.gaps)
 
 
-def at_prices(shape: Shape, goal: Goal, prices: Floats) -> Priced:
-    rule = shape.best(goal.priced(prices)).rule
+def at_prices(shape: Shape, goal: Goal, prices: Floats, known: Rule | None = None) -> Priced:
+    rule = known or shape.best(goal.priced(prices)).rule
     sums = goal.sums(shape.line, rule)
     gaps = sums[:-1].copy()
     gaps[goal.objectives :] -= goal.bounds
@@ -48,33 +49,45 @@ def first_prices(goal: Goal) -> Floats:
     return prices
 
 
-def newton(shape: Shape, goal: Goal, prices: Floats, tried: list[Priced]) -> Priced | None:
-    """The proven best rule, or None. Every rule that it looks at is added to `tried`."""
+def newton(shape: Shape, goal: Goal, prices: Floats, tried: list[Priced], first: Rule | None = None) -> Priced | None:
+    """The proven best rule, or None. Every rule that it looks at is added to `tried`.
+
+    `first` is the best rule at these prices, if that is known.
+    """
     count, gross = goal.objectives, goal._replace(weights=np.abs(goal.weights))
     accepted: Priced | None = None
     setbacks = 0
+    accuracy = np.repeat([_OBJECTIVE_ACCURACY, _LIMIT_ACCURACY], [count, len(goal.bounds)])
     while len(tried) < _SEARCHES and setbacks < _SETBACKS:
-        tried.append(now := at_prices(shape, goal, prices))
+        tried.append(now := at_prices(shape, goal, prices, None if tried else first))
         sizes = gross.sums(shape.line, now.rule)[:-1]
         sizes[:count] = sizes[:count].max()
         # Aim just inside each limit, so that the last digits cannot carry the rule over it.
-        misses = now.gaps + _ACCURACY * sizes
+        misses = now.gaps + accuracy * sizes
         misses[:count] = now.gaps[:count] - now.prices[:count] @ now.gaps[:count]
         active = (now.prices > 0) | (misses > 0)
-        if (np.abs(misses) <= _ACCURACY * sizes)[active].all():
+        if (np.abs(misses) <= accuracy * sizes)[active].all():
             return now
         target = None
         if accepted is None or (now.floor >= accepted.floor - 1e-14 * (prices @ sizes) and now.rule != accepted.rule):
             misses = _in_logs(misses, sizes, now.sums[:-1], count)
             target = _step(_curvature(shape, goal, now), misses, prices, active, count)
         if target is not None:
-            accepted, prices = now, target
+            accepted, prices = now, _by_ratios(prices, target, count)
         elif accepted is None:
             return None
         else:
             setbacks += 1
             prices = (prices + accepted.prices) / 2
     return None
+
+
+def _by_ratios(prices: Floats, target: Floats, count: int) -> Floats:
+    """Thresholds move with the logs of the objectives' prices, so that is where the step is taken."""
+    if count == 1 or min(prices.min(), target.min()) == 0:
+        return target
+    moved: Floats = prices * np.exp(np.minimum(target / prices - 1, 2))
+    return moved / moved[:count].sum()
 
 
 def _in_logs(misses: Floats, sizes: Floats, sums: Floats, count: int) -> Floats:

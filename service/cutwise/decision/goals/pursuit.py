@@ -48,14 +48,15 @@ class Outcome(NamedTuple):
         return [Notice(code="bounded_optimum", detail=detail, cost=self.shortfall)]
 
 
-def pursue(shape: Shape, goal: Goal) -> Outcome:
+def pursue(shape: Shape, goal: Goal, unlimited: Rule | None = None) -> Outcome:
+    """`unlimited` is the best rule without the limits, if that is known."""
     line, order = shape.line, shape.order
     if order is not None and len(order) == 1:
         return Outcome(Rule([], order), [])
     if order is not None and len(order) == 2:
         rule, ties = best_place(line, goal, Rule([0.0], order), 0)
         return Outcome(_trimmed(line, goal, rule), ties)
-    outcome = _on_atoms(shape, goal) if line.discrete else _on_densities(shape, goal)
+    outcome = _on_atoms(shape, goal) if line.discrete else _on_densities(shape, goal, unlimited)
     return outcome._replace(rule=_trimmed(line, goal, outcome.rule))
 
 
@@ -93,10 +94,11 @@ def _on_atoms(shape: Shape, goal: Goal) -> Outcome:
     return Outcome(rule, ties, shortfall if shortfall > _PROVEN * goal.scale else 0.0, lottery.prices)
 
 
-def _on_densities(shape: Shape, goal: Goal) -> Outcome:
+def _on_densities(shape: Shape, goal: Goal, unlimited: Rule | None) -> Outcome:
     line = shape.line
     tried: list[Priced] = []
-    if not goal.score and (proven := newton(shape, goal, first_prices(goal), tried)):
+    prices = first_prices(goal)
+    if not goal.score and (proven := newton(shape, goal, prices, tried, None if prices[1:].any() else unlimited)):
         return Outcome(proven.rule, [], prices=proven.prices)
     rules = [each.rule for each in tried]
     if (lottery := _lottery(shape, goal, rules)) is None:
