@@ -123,6 +123,7 @@ def _charts() -> Iterator[Row]:
     yield Row("Solve and chart, as Vega-Lite", "Python", *best(lambda: cutwise.chart("densities", PROBLEM)))
     for format in ("svg", "png"):
         ours, theirs = best(
-            lambda format=format: cutwise.chart("densities", PROBLEM, format=format), lambda format=format: by_hand(format)
+            lambda format=format: cutwise.chart("densities", PROBLEM, format=format),
+            lambda format=format: by_hand(format),
         )
         yield Row(f"Solve and chart, as {format.upper()}", "Python", ours, "matplotlib, by hand", theirs)

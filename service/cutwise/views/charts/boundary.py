@@ -60,7 +60,7 @@ def boundary(classifier: Classifier, drawing: Drawing) -> Spec:
         own = actions == action
         corners = {"x": across[starts[own]], "x2": across[ends[own]], "y": up[rows[own]], "y2": up[rows[own] + 1]}
         regions.append({"series": label(names[action]), **corners})
-    shading = {"fill": figure.legend(names, action_colours(classifier), title="Action")}
+    shading = {"fill": figure.legend(names, action_colours(classifier), title="Action", orient="top")}
     figure.layer(figure.data("regions", regions), "rect", {"opacity": 0.22}, x="x", x2="x2", y="y", y2="y2", **shading)
     if problem.is_joint:
         _scatter_cases(figure, classifier, axes)

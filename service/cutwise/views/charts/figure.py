@@ -50,7 +50,6 @@ _CONFIG: Json = {
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 42},
     "legend": {
         "orient": "bottom",
-        "layout": {"bottom": {"direction": "vertical", "margin": 4}},
         "labelColor": INK,
         "labelFontSize": 12,
         "titleColor": _SOFT,

@@ -33,7 +33,9 @@ def sensitivity(classifier: Classifier, drawing: Drawing) -> Spec:
         heading = panel.data(f"regret_{at}", [{"text": f"The present rule loses up to {written(regret)}"}])
         panel.layer(heading, "text", {"x": 0, "y": -14, "align": "left"}, text="text")
         panels.append(panel.view())
-    figure.notes.append("One number changes in each panel. In the grey band, a threshold keeps 99% of its present worth.")
+    figure.notes.append(
+        "One number changes in each panel. In the grey band, a threshold keeps 99% of its present worth."
+    )
     thresholds = np.array([cut for sweep in sweeps for point in sweep.points for cut in point.thresholds])
     if not len(thresholds):
         figure.notes = ["There is no threshold at any of the values tried: one action is best everywhere."]
