@@ -18,7 +18,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, server):
-    """Opens a view. The test fails on a console error or an outside request; `refusals` are the statuses it provokes."""
+    """Opens a view. A console error or an outside request fails the test; `refusals` are statuses that it provokes."""
     contexts, faults = [], []
 
     def open_view(view="", *, url=server.url, refusals=(), **settings):
