@@ -69,6 +69,8 @@ def test_every_row_is_used_counted_or_named(saved):
         (TEXT + "ugly;1;1;2\n", {"classes": ["good", "bad"]}, "/label", "'State', row 84"),
         (TEXT + "Good;1;1;2\n", {}, "/label", "'Good', 'good'"),
         ("State,Width\ngood,1\ngood,2\n", {}, "/label", "two or more"),
+        (TEXT + "good.;1;1;2\n", {}, "/label", "'good', 'good.'"),
+        (TEXT + "\uff42\uff41\uff44;1;1;2\n", {}, "/label", "look like one class"),
         ("State,Width\n", {}, "/file", "no rows"),
         ("State,Width\n" + "".join(f"p{n},1\n" for n in range(2000)), {}, "/label", "CUTWISE_MAX_CLASSES"),
     ],

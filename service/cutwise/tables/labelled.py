@@ -1,10 +1,11 @@
 """Fitting, validating and checking for drift on the rows of a file."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cutwise.contract.errors import within
+from cutwise.contract.errors import InputError, listed, within
 from cutwise.contract.models import Model
 from cutwise.contract.reading import read
 from cutwise.decision.classifier import Classifier
@@ -75,6 +76,19 @@ def _answer(
         if labels:
             with within("labels"):
                 fields["labels"] = Labels.coded(*labels)
+                if isinstance(form, FitForm) and not fields.get("classes"):
+                    _refuse_slips(fields["labels"].names)
         answer = run(read(request, fields))
     answer.warnings[:0] = table.warnings
     return answer
+
+
+def _refuse_slips(labels: Sequence[str]) -> None:
+    """A stray full stop, or letters typed in full width, would make a class of their own."""
+    first_spelling: dict[str, str] = {}
+    for label in labels:
+        other = first_spelling.setdefault(unicodedata.normalize("NFKC", label).rstrip(".,;:。 ").casefold(), label)
+        if other.casefold() != label.casefold():
+            raise InputError(
+                f"The labels {listed([other, label])} look like one class. Use one spelling, or list both in classes."
+            )
