@@ -127,6 +127,22 @@ def test_a_long_kde_equals_its_plain_sum(law_of, bandwidth):
     )
 
 
+def test_a_table_keeps_its_digits_beside_a_wide_gap(law_of):
+    law, x = law_of({"family": "kde", "values": [0, 1e6], "bandwidth": 1}), np.linspace(0, 30, 5000)
+    assert_allclose(law.log_density(x), stats.norm.logpdf(x) - np.log(2), rtol=0, atol=1e-10)
+
+
+def test_quantiles_of_a_mixture_with_a_cusp_and_a_heavy_tail(law_of):
+    parts = [
+        {"family": "gamma", "shape": 0.05, "scale": 1},
+        {"family": "student_t", "df": 0.2, "location": 0, "scale": 1},
+    ]
+    law = law_of({"family": "mixture", "components": [{"weight": 1, "distribution": part} for part in parts]})
+    tails = np.array([1e-9, 0.2, 0.2501, 0.3, 0.9])
+    x = law.quantiles(tails)
+    assert_allclose((stats.gamma.cdf(x, 0.05) + stats.t.cdf(x, 0.2)) / 2, tails, rtol=1e-9)
+
+
 def test_a_long_mixture_equals_its_plain_sum(law_of):
     weights, shapes, scales = np.random.default_rng(0).uniform(0.5, 5, (3, 500))
     components = [

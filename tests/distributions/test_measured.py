@@ -21,8 +21,9 @@ def points_of(law):
 
 
 @pytest.mark.parametrize("sd", NOISES)
-def test_both_tails_of_a_normal(measured, sd):
-    tails = [NORMAL | {"truncate": {"upper": -2}}, NORMAL | {"truncate": {"lower": 2}}]
+@pytest.mark.parametrize("normal", [NORMAL, {"family": "kde", "values": [0], "bandwidth": 1}])
+def test_both_tails_of_a_normal(measured, normal, sd):
+    tails = [normal | {"truncate": {"upper": -2}}, normal | {"truncate": {"lower": 2}}]
     law = measured({"family": "mixture", "components": [{"weight": 1, "distribution": tail} for tail in tails]}, sd)
     x, total = points_of(law), np.hypot(1, sd)
     beyond = [special.log_ndtr((side * x / total**2 - 2) * total / sd) for side in (-1, 1)]

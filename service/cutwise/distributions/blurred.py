@@ -1,7 +1,8 @@
 """A law read through normal noise."""
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -17,10 +18,12 @@ from cutwise.distributions.inversion import invert
 from cutwise.distributions.kernels import Kernels, points_around
 from cutwise.distributions.mixed import Mixed, mixed
 from cutwise.distributions.numerics import HUGE, LOG_ROOT_TAU, Real, power_of_two
+from cutwise.distributions.truncated import Truncated
 from cutwise.distributions.unbounded import Normal
 
 # Other classes ask for the density beyond this one's own tails: the table reaches this many spans further.
-_MARGINS = np.array([0.25, 1.0, 3.0, 10.0])
+_MARGIN = 10.0
+_WIDENING = 24 * 3.5 ** np.arange(24)
 
 
 def blurred(law: Part, sd: float) -> Part:
@@ -48,6 +51,17 @@ def _is_best_taken_apart(law: Mixed, sd: float) -> bool:
     return len(law.gaps) == 1 and law.gaps[0] > 24 * sd
 
 
+def _cut_normal(part: Any, sd: float, x: Floats) -> Real:
+    """The log density of the uncut normal's readings, times the chance that the true value behind x was kept."""
+    normal, total = part.whole, math.hypot(part.whole.sd, sd)
+    low, high = (
+        ((end - x) * (normal.sd / sd) + (end - normal.mean) * (sd / normal.sd)) / total for end in part.support
+    )
+    larger, smaller = special.log_ndtr(np.minimum(high, -low)), special.log_ndtr(np.minimum(low, -high))
+    log_chance = larger + np.log(-np.expm1(np.fmin(smaller - larger, -1e-300)))
+    return log_chance - 0.5 * ((x - normal.mean) / total) ** 2 - (math.log(total) + LOG_ROOT_TAU + part.log_kept)
+
+
 class Blurred:
     discrete = False
     support = (-np.inf, np.inf)
@@ -58,7 +72,7 @@ class Blurred:
     def log_density(self, x: Real) -> Real:
         return self._table(x)
 
-    def masses(self, cuts: Floats) -> Floats:
+    def masses(self, cuts: Floats) -> Real:
         """The true values' masses, plus what the noise carries down across each cut."""
         up, down, _ = self._convolution.log_halves(cuts, lambda z: special.log_ndtr(-np.abs(z)))
         carried = np.concatenate(([0], np.exp(down) - np.exp(up), [0]))
@@ -89,10 +103,14 @@ class Blurred:
     @cached_property
     def _table(self) -> Interpolant:
         points = self._scan_points
-        margins = np.minimum((points[-1] - points[0]) * _MARGINS, HUGE)
-        edges = np.concatenate((points[::12], points[-1:], points[0] - margins, points[-1] + margins))
-        return Interpolant(self._integrated_log_density, np.unique(edges))
+        margin = min((points[-1] - points[0]) * _MARGIN, HUGE)
+        below, above = (np.minimum(gap * _WIDENING, margin) for gap in np.diff(points)[[0, -1]])
+        edges = np.concatenate((points[::12], points[-1:], points[0] - below, points[-1] + above))
+        return Interpolant(self._exact_log_density, np.unique(edges))
 
-    def _integrated_log_density(self, x: Floats) -> Real:
+    def _exact_log_density(self, x: Floats) -> Real:
+        parts = self.true_value.parts if isinstance(self.true_value, Mixed) else [(1.0, self.true_value)]
+        if all(isinstance(part, Truncated) and isinstance(part.whole, Normal) for _, part in parts):
+            return reduce(np.logaddexp, (np.log(share) + _cut_normal(part, self.sd, x) for share, part in parts))
         below, above, sd = self._convolution.log_halves(x, lambda z: -0.5 * z * z)
         return np.logaddexp(below, above) - np.log(sd) - LOG_ROOT_TAU

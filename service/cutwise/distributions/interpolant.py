@@ -70,8 +70,10 @@ def _fit_panels(function: Callable[[Floats], Floats], low: Floats, high: Floats)
         width = high - low
         values = function((low[:, None] + width[:, None] * _NODES).ravel()).reshape(len(low), -1)
         roughness = np.abs(values @ _LAST_COEFFICIENTS).max(axis=1)
-        rounding = 2 * np.spacing(np.maximum(-low, high)) / width * np.ptp(values, axis=1)
-        is_rough = ~(roughness <= _TOLERANCE * np.maximum(np.abs(values).min(axis=1) / 8, 1) + rounding)
+        # A panel is held to the accuracy that its smallest value deserves, however large the others are.
+        size = np.maximum(np.abs(values).min(axis=1), 8)
+        rounding = 2 * np.spacing(np.maximum(-low, high)) / width * np.minimum(np.ptp(values, axis=1), 16 * size)
+        is_rough = ~(roughness <= _TOLERANCE * size / 8 + rounding)
         values[is_rough] = np.nan
         splits = is_rough & np.isfinite(roughness) & (rounds_left > 0)
         starts.append(low[~splits])

@@ -8,7 +8,9 @@ from cutwise.distributions.numerics import HUGE
 
 _OUTWARDS = 2.0 ** np.concatenate((np.arange(-2, 6), np.arange(8, 1000, 32)))
 _SCANNED_TAIL = 1e-13
-_MOST_STEPS = 100
+# From this relative error in the tail, one more step is exact.
+_CLOSE = 1e-9
+_NEWTON_STEPS = 12
 
 
 def invert(law: Part, tails: Floats, *, upper: bool, landmarks: Floats | None = None) -> Floats:
@@ -56,10 +58,10 @@ def _bisect_counts(law: Part, wanted: Floats, low: Floats, high: Floats, upper: 
 
 
 def _newton(law: Part, wanted: Floats, low: Floats, high: Floats, upper: bool) -> Floats:
-    """Newton's method on the log of the tail, halving the bracket where a step would leave it."""
+    """Newton's method on the log of the tail, halving the bracket where a step would leave it or it is slow."""
     found = (low + high) / 2
     open_ = np.arange(len(wanted))
-    for _ in range(_MOST_STEPS):
+    for step in range(_NEWTON_STEPS + 64):
         if not len(open_):
             break
         x = found[open_]
@@ -67,8 +69,19 @@ def _newton(law: Part, wanted: Floats, low: Floats, high: Floats, upper: bool) -
         excess = np.log(tails / wanted[open_]) * (-1 if upper else 1)
         low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
         proposed = x - excess * np.exp(np.log(tails) - law.log_density(x))
-        is_usable = (proposed >= low) & (proposed <= high)
-        found[open_] = np.where(is_usable, proposed, np.where(excess == 0, x, (low + high) / 2))
-        goes_on = (found[open_] != x) & ~(is_usable & (np.abs(excess) < 1e-9))
+        is_inside = (proposed > low) & (proposed < high)
+        is_slow = step >= _NEWTON_STEPS
+        onwards = _middle_double(low, high) if is_slow else np.where(is_inside, proposed, (low + high) / 2)
+        is_close = np.abs(excess) < _CLOSE
+        found[open_] = np.where(is_close, np.where(is_inside, proposed, x), onwards)
+        goes_on = ~is_close & (onwards != x)
         open_, low, high = open_[goes_on], low[goes_on], high[goes_on]
     return found
+
+
+def _middle_double(low: Floats, high: Floats) -> Floats:
+    """The point with as many doubles below as above it. 64 such halvings close any bracket."""
+    low_rank, high_rank = (np.abs(end).view(np.int64) * np.where(end < 0, -1, 1) for end in (low, high))
+    rank = low_rank // 2 + high_rank // 2 + (low_rank & high_rank & 1)
+    middle: Floats = np.copysign(np.abs(rank).view(np.float64), rank)
+    return middle

@@ -62,7 +62,7 @@ class Kernels:
         reach = self.sd * np.sqrt(depth + 2 * NEGLIGIBLE)
         starts = np.minimum(values.searchsorted(x - reach), before)
         counts = np.maximum(values.searchsorted(x + reach), after + 1) - starts
-        sizes = np.ceil(2 * np.log2(counts))
+        sizes = np.ceil(np.log2(counts))
         for size in np.unique(sizes):
             alike = np.flatnonzero(sizes == size)
             width = int(counts[alike].max())

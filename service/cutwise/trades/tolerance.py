@@ -17,7 +17,7 @@ from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Region, Solution
 from cutwise.decision.solve import solve
 from cutwise.decision.terms import Terms
-from cutwise.distributions.families import Distribution
+from cutwise.distributions.families import Distribution, Measured
 from cutwise.trades.conformance import conformance
 
 ACCEPT, REJECT = "accept", "reject"
@@ -131,7 +131,8 @@ def _fence(request: ToleranceRequest, problem: Problem, acceptance: Bounds) -> R
     if request.valid_range is not None or isinstance(request.criterion, Fixed) or not (is_open_below or is_open_above):
         return None
     # Readings beyond these are too rare for turning them away to change any risk.
-    readings = np.concatenate([each.distribution.law().scan_points() for each in problem.classes if each.prior])
+    occurring = [each.distribution for each in problem.classes if each.prior]
+    readings = np.concatenate([each.law().scan_points() for each in occurring if isinstance(each, Measured)])
     return Range(
         lower=min(lower, float(readings.min())) if is_open_below else None,
         upper=max(upper, float(readings.max())) if is_open_above else None,
