@@ -95,7 +95,7 @@ def over_http() -> Iterator[Row]:
         for count in 1, 10_000:
             body = orjson.dumps({"observations": values[:count].tolist()})
             (ours,) = median(lambda body=body: server.post("/v1/classifiers/rows/classify", body), rounds=21)
-            yield Row(f"Classify {count:,} rows of 10 with a stored qda rule", "HTTP", ours)
+            yield Row(f"Classify with a stored qda rule, rows of 10: {count:,}", "HTTP", ours)
 
 
 def measure() -> Iterator[Row]:

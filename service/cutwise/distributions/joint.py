@@ -1,7 +1,7 @@
 """The maths of a class in several features. Points are columns: an array has one row per feature."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import special
@@ -11,6 +11,7 @@ from cutwise.distributions.law import Law
 from cutwise.distributions.numerics import LOG_ROOT_TAU
 
 OUTLYING_TAIL = 1e-6
+_STRATA = 2**16
 
 
 class Gaussian:
@@ -47,7 +48,8 @@ class Gaussian:
         return self.squared_distance(points) > outlying_distance(len(self.mean))
 
     def draw(self, uniforms: Floats) -> Floats:
-        points: Floats = self.factor @ special.ndtri(uniforms) + self.mean[:, None]
+        points: Floats = self.factor @ _normal_scores().take((uniforms * _STRATA).astype(np.intp))
+        points += self.mean[:, None]
         return points
 
 
@@ -72,6 +74,13 @@ class Product:
 
     def draw(self, uniforms: Floats) -> Floats:
         return np.array([law.quantiles(u) for law, u in zip(self.marginals, uniforms, strict=True)])
+
+
+@cache
+def _normal_scores() -> Floats:
+    """The mean of each of many equally likely slices. Looking one up is far quicker than an exact quantile."""
+    heights = np.exp(-(special.ndtri(np.linspace(0, 1, _STRATA + 1)) ** 2) / 2 - LOG_ROOT_TAU)
+    return np.asarray(-np.diff(heights) * _STRATA)
 
 
 def outlying_distance(features: int) -> float:

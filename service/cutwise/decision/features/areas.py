@@ -30,11 +30,11 @@ class Accuracy(NamedTuple):
 
     def is_met(self, standard_errors: tuple[float, float], points: int) -> bool:
         of_rate, of_area = standard_errors
-        return of_rate <= self.error_rate and (of_area <= self.error_area or points >= 16 * self.first_points)
+        return of_rate <= self.error_rate and (of_area <= self.error_area or points >= 4 * self.first_points)
 
 
 # Under the promised 1e-4, since a standard error is itself an estimate.
-FULL = Accuracy(2**16, 8e-5, 2e-4)
+FULL = Accuracy(2**16, 9e-5, 2e-4)
 # For when only the rule is wanted.
 ROUGH = Accuracy(2**12, 2e-3, 1)
 
