@@ -36,9 +36,7 @@ def test_from_a_csv_to_a_stored_rule_and_a_chart(visit, server):
 
     page = visit("spreadsheet")
     text = "\n".join(["serial;width;état", *rows]).replace(".", ",")
-    with page.expect_request("**/v1/columns/file"):
-        page.get_by_label("Drop a spreadsheet").set_input_files(csv_file(text, encoding="cp1252"))
-    expect(named(page, "Progress").first).to_be_visible()
+    page.get_by_label("Drop a spreadsheet").set_input_files(csv_file(text, encoding="cp1252"))
     named(page, "Cost: défaut, bon").fill("7.3")
     expect(named(page, "Cutoff")).to_have_text(f"{best:.4g}")
     expect(page.locator("dd", has=named(page, "Cutoff"))).to_contain_text("95% interval")
@@ -55,12 +53,23 @@ def test_from_a_csv_to_a_stored_rule_and_a_chart(visit, server):
     assert answer.json()["actions"] == ["bon", "défaut"]
 
 
-def test_other_columns_can_be_picked_and_a_fault_stands_beside_its_column(visit):
+def test_progress_shows_and_a_fit_can_be_cancelled(visit):
+    page = visit("spreadsheet")
+    page.route("**/v1/fit/file", lambda _held: None)
+    with page.expect_request("**/v1/fit/file"):
+        press(page, "Try it on simulated data")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    press(page, "Cancel")
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+    expect(page.get_by_role("alert")).to_contain_text("Cancelled")
+
+
+def test_other_columns_can_be_picked_and_stray_text_is_named(visit):
     rows = [f"{at % 7 + 10 * (at % 2)},{'<0.5' if at == 9 else at / 8},{'ny'[at % 2]}" for at in range(40)]
     page = visit("spreadsheet", refusals=[422])
     page.get_by_label("Drop a spreadsheet").set_input_files(csv_file("\n".join(["size,lead,sick", *rows])))
     named(page, "Measurement").select_option("lead")
-    expect(page.get_by_role("group", name="Columns").get_by_role("alert")).to_contain_text("<0.5")
+    expect(page.get_by_role("alert")).to_contain_text("<0.5")
     named(page, "Measurement").select_option("size")
     expect(named(page, "Cutoff")).to_have_text("8")
 

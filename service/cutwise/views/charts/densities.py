@@ -90,7 +90,7 @@ def _histograms(line: Line, rule: Rule, span: Span) -> _Curves:
         edges, cuts = np.arange(math.floor(span.lower - 0.5) + 0.5, span.upper + step, step), np.ceil(cuts) - 0.5
         measure = "Probability" if step == 1 else "Density"
     else:
-        edges, measure = span.even(bins + 1), "Density per decade" if span.log else "Density"
+        edges, measure = _within_values(line, span).even(bins + 1), "Density per decade" if span.log else "Density"
     # A sliver of a bin beside a threshold would stand out as a spike.
     cuts = cuts[(cuts > edges[0]) & (cuts < edges[-1])]
     replaced = np.rint(np.interp(cuts, edges, np.arange(len(edges)))).astype(int)
@@ -98,6 +98,13 @@ def _histograms(line: Line, rule: Rule, span: Span) -> _Curves:
     heights = np.pad(_binned(line, span, edges).repeat(2, axis=1), ((0, 0), (1, 1)))
     actions = np.pad(rule.actions_at(edges[:-1] / 2 + edges[1:] / 2).repeat(2), 1, mode="edge")
     return _Curves(edges.clip(span.lower, span.upper).repeat(2), heights, actions, measure)
+
+
+def _within_values(line: Line, span: Span) -> Span:
+    """Bins that reached past the sample would show readings that cannot occur, such as a negative size."""
+    values = line.points()
+    lower, upper = max(span.lower, values[0]), min(span.upper, np.nextafter(values[-1], np.inf))
+    return span._replace(lower=lower, upper=upper) if upper - lower > (span.upper - span.lower) / 2 else span
 
 
 def _bin_count(line: Line) -> int:

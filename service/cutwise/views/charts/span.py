@@ -17,8 +17,8 @@ _LEVELS = np.concatenate([_TAILS, [0.5], 1 - _TAILS[::-1]])
 _QUARTILES = len(_TAILS) - 1, len(_TAILS) + 1
 # A tail is left out from where its density is this share of the density between the quartiles.
 _FAINT = 0.012
-# The axis is logarithmic where the classes' middle halves span this ratio, and so would be squeezed against zero.
-_LOG_RATIO = 12
+# The axis is logarithmic if some class's middle half would get under this share of it, and so gains this factor.
+_SQUEEZED, _LOG_GAIN = 0.05, 2.5
 _MARGIN = 0.04
 _EVEN_POINTS, _MOST_POINTS = 161, 700
 
@@ -105,11 +105,13 @@ def nearest_possible(line: Line, x: Floats) -> Floats:
 
 
 def _needs_log(line: Line, quantiles: Floats) -> bool:
-    low, high = quantiles[:, _QUARTILES[0]].min(), quantiles[:, _QUARTILES[1]].max()
-    if quantiles.min() <= 0 or high < _LOG_RATIO * low or (line.discrete and not isinstance(line, SampleLine)):
+    """Whether positive classes would be squeezed against zero, by their own skew or by each other."""
+    if quantiles.min() <= 0 or (line.discrete and not isinstance(line, SampleLine)):
         return False
-    narrowest = np.diff(quantiles[:, _QUARTILES]).min()
-    return bool(narrowest < (quantiles[:, -3].max() - low) / 25 and not any(map(_reaches_zero, line.laws)))
+    straight, logarithmic = (
+        np.diff(each[:, _QUARTILES]).min() / np.ptp(each) for each in (quantiles, np.log(quantiles))
+    )
+    return bool(straight < _SQUEEZED and logarithmic > _LOG_GAIN * straight and not any(map(_reaches_zero, line.laws)))
 
 
 def _reaches_zero(law: Law) -> bool:

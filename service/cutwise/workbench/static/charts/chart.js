@@ -37,7 +37,7 @@ export class Chart {
     const asked = (this.#asked = { kind, request });
     this.#width = this.element.clientWidth;
     const width = Math.max(280, this.#width || REPORT_WIDTH);
-    const height = Math.round(Math.min(380, Math.max(300, width / 2.2)));
+    const height = Math.round(Math.min(380, Math.max(300, width * 0.9)));
     const refused = async (error) => {
       if ((await quiet()) || asked !== this.#asked) return;
       fill(this.#fault, failure(error));

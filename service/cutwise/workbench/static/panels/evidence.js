@@ -57,5 +57,8 @@ function validationTable({ classes, actions }, { confusion_counts: counts }) {
 
 function diagnosticsTable({ diagnostics, intervals }, positive) {
   const row = ([key, label]) => [label, percent(diagnostics[key]), interval(intervals?.diagnostics?.[key], percent)];
-  return diagnostics && table("Diagnostics", [`Detecting ${positive}`, "Estimate", "95% interval"], DIAGNOSTICS.map(row));
+  return diagnostics && [
+    table("Diagnostics", [`Detecting ${positive}`, "Estimate", "95% interval"], DIAGNOSTICS.map(row)),
+    hint("These come from the rows that the rule was fitted to, so they flatter it a little."),
+  ];
 }

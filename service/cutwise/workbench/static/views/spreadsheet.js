@@ -75,6 +75,7 @@ function simulatedFile() {
   return new File(["part,leak rate,outcome\n", ...Array.from({ length: 400 }, (_, index) => row(index + 1))], "simulated.csv");
 }
 
+welcome.classList.add("welcome");
 welcome.append(h("div", {}, button("Try it on simulated data", () => open(simulatedFile()))));
 
 const reread = (reading) => workspace.form.root.reshape({ ...workspace.form.request, ...reading });
