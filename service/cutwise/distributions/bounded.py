@@ -11,7 +11,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import LARGEST_AMOUNT, Amount
 from cutwise.distributions.family import Formula, Shape, example, require_resolvable
-from cutwise.distributions.numerics import Real, beta_tails, choose, factorial_excess, lattice, power_of_two
+from cutwise.distributions.numerics import Real, beta_tails, choose, factorial_excess, lattice, log, power_of_two
 from cutwise.distributions.positive import log_gamma_kernel
 
 # scipy's betainc loses its digits above this.
@@ -41,8 +41,7 @@ class Beta(Formula):
     @cached_property
     def _log_density_at_mean(self) -> Real:
         total = self.alpha + self.beta
-        with np.errstate(all="ignore"):
-            return np.log(total) + factorial_excess(total) - factorial_excess(self.alpha) - factorial_excess(self.beta)
+        return log(total) + factorial_excess(total) - factorial_excess(self.alpha) - factorial_excess(self.beta)
 
     def log_density(self, x: Real) -> Real:
         total = self.alpha + self.beta
@@ -82,7 +81,7 @@ class Uniform(_Between):
     """The family's name."""
 
     def log_density(self, x: Real) -> Real:
-        return choose((x >= self.lower) & (x <= self.upper), -np.log(self.upper - self.lower), -np.inf)
+        return choose((x >= self.lower) & (x <= self.upper), -log(self.upper - self.lower), -np.inf)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
         x, width = np.minimum(np.maximum(x, self.lower), self.upper), self.upper - self.lower

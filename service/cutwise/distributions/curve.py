@@ -12,8 +12,9 @@ from cutwise.distributions.numerics import HUGE, Real, snapped
 
 NO_POINTS: Floats = np.empty(0)
 _START, _END = np.array([-np.inf]), np.array([np.inf])
-# The tails beyond normal scores a quarter apart, from 5e-15 up to the median.
-_SCAN_TAILS = special.ndtr(np.arange(-31, 1) / 4)
+# Normal scores a quarter apart, out to tails of 5e-15.
+SCAN_SCORES = np.arange(-31, 32) / 4
+_SCAN_TAILS = special.ndtr(SCAN_SCORES[:32])
 
 
 class Part(Law, Protocol):
@@ -67,9 +68,18 @@ def finite_ends(support: tuple[float, float]) -> Floats:
 
 
 def quantile_scan(law: Curve | Part, least_tails: tuple[float, float] = (0.0, 0.0)) -> Floats:
-    """Quantiles at evenly spaced normal scores, each snapped by less than the gap to its neighbours."""
+    """Quantiles at evenly spaced normal scores."""
     low, high = _SCAN_TAILS.searchsorted(least_tails)
-    quantiles = np.concatenate((law.quantiles(_SCAN_TAILS[low:]), law.quantiles(_SCAN_TAILS[high:-1], upper=True)))
-    points = np.unique(np.concatenate((quantiles[np.abs(quantiles) < HUGE], law.support)))
+    below, above = law.quantiles(_SCAN_TAILS[low:]), law.quantiles(_SCAN_TAILS[high:-1], upper=True)
+    quantiles = np.concatenate((below, above[::-1]))
+    return snapped_apart(quantiles[np.abs(quantiles) < HUGE], law.support)
+
+
+def snapped_apart(ascending: Floats, support: tuple[float, float]) -> Floats:
+    """Each point snapped by less than the gap to its neighbours, or dropped if there is no gap."""
+    points = np.empty(len(ascending) + 2)
+    points[0], points[-1] = support
+    points[1:-1] = ascending
     gaps = points[1:] - points[:-1]
-    return snapped(points[1:-1], np.minimum(gaps[1:], gaps[:-1]))
+    room = np.minimum(gaps[1:], gaps[:-1])
+    return snapped(ascending, room)[room > 0]

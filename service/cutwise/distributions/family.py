@@ -57,12 +57,9 @@ def require_weights(weights: Floats, count: int, each: str) -> None:
 
 
 class Family(Model):
-    """A distribution as a user states it. `law()` gives its maths."""
+    """A distribution as a user states it. Each has a `law()`, which gives its maths."""
 
     family: str
-
-    @abstractmethod
-    def law(self) -> Part: ...
 
     def component_count(self) -> int:
         """How many mixture components it holds, at any depth."""

@@ -1,5 +1,6 @@
 """A weighted sum of laws."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cached_property, reduce
@@ -59,7 +60,7 @@ class Mixed:
         return terms
 
     def log_density(self, x: Real) -> Real:
-        return reduce(self._add_logs, (term.log_density(x) + np.log(share) for share, term in self._terms))
+        return reduce(self._add_logs, (term.log_density(x) + math.log(share) for share, term in self._terms))
 
     def masses(self, cuts: Floats) -> Floats:
         return reduce(np.add, (share * term.masses(cuts) for share, term in self._terms))

@@ -1,6 +1,7 @@
 """Formulas that keep their digits. Each takes numbers or arrays."""
 
 import math
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ Real: TypeAlias = Any
 LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 # A stand-in for infinity that can still be multiplied by zero or subtracted from itself.
 HUGE = 1e300
+_LOG_LARGEST = math.log(sys.float_info.max)
 # A term this far below another, in log units, cannot change it.
 NEGLIGIBLE = 37.0
 # The cells of a temporary table: few enough to stay in the processor's cache.
@@ -25,6 +27,24 @@ def choose(condition: Real, then: Real, otherwise: Real) -> Real:
     if isinstance(condition, np.ndarray):
         return np.where(condition, then, otherwise)
     return then if condition else otherwise
+
+
+def log(x: Real) -> Real:
+    """Like the next two, numpy's function, except that a Python float stays one: its arithmetic is much quicker."""
+    if type(x) is not float:
+        return np.log(x)
+    return math.log(x) if x > 0 else -math.inf if x == 0 else math.nan
+
+
+def exp(x: Real) -> Real:
+    if type(x) is not float:
+        return np.exp(x)
+    return math.inf if x > _LOG_LARGEST else math.exp(x)
+
+
+def capped(x: Real) -> Real:
+    """At most HUGE."""
+    return min(x, HUGE) if type(x) is float else np.minimum(x, HUGE)
 
 
 def log_sum_exp(terms: Floats, axis: int) -> Real:
@@ -41,10 +61,12 @@ def log_power(log_base: Real, exponent: Real) -> Real:
 
 def factorial_excess(k: Real) -> Real:
     """log k! - (k log k - k), which stays small however large k is."""
-    inverse = np.reciprocal(k * 1.0)
+    inverse = 1 / (abs(k) + 1 / HUGE)
     square = inverse * inverse
     series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
-    return choose(k < 16, special.gammaln(k + 1) - special.xlogy(k, k) + k, LOG_ROOT_TAU + 0.5 * np.log(k) + series)
+    log_k = log(k)
+    excess = choose(k < 16, special.gammaln(k + 1) - log_power(log_k, k) + k, LOG_ROOT_TAU + 0.5 * log_k + series)
+    return float(excess) if type(k) is float else excess
 
 
 def deviance(count: Real, mean: Real) -> Real:

@@ -1,5 +1,6 @@
 """Families on the positive numbers."""
 
+import math
 from abc import abstractmethod
 from functools import cached_property
 from typing import Annotated, Literal
@@ -11,9 +12,22 @@ from scipy import special
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Number, Positive
+from cutwise.distributions.curve import SCAN_SCORES, snapped_apart
 from cutwise.distributions.family import Formula, Shape, example
 from cutwise.distributions.incomplete_gamma import gamma_quantiles, gamma_tails
-from cutwise.distributions.numerics import HUGE, LOG_ROOT_TAU, Real, choose, factorial_excess, log_power
+from cutwise.distributions.numerics import (
+    LOG_ROOT_TAU,
+    Real,
+    capped,
+    choose,
+    exp,
+    factorial_excess,
+    log,
+    log_power,
+)
+
+_SCAN_LOG_BELOW = special.log_ndtr(SCAN_SCORES)
+_SCAN_HAZARDS = -_SCAN_LOG_BELOW[::-1]
 
 
 class _Positive(Formula):
@@ -35,9 +49,9 @@ class Lognormal(_Positive):
     """The standard deviation of the measurement's natural logarithm."""
 
     def log_density(self, x: Real) -> Real:
-        log_x = np.log(x)
+        log_x = log(x)
         z = (log_x - self.log_mean) / self.log_sd
-        return choose(x > 0, -0.5 * z * z - log_x - (np.log(self.log_sd) + LOG_ROOT_TAU), -np.inf)
+        return choose(x > 0, -0.5 * z * z - log_x - (log(self.log_sd) + LOG_ROOT_TAU), -np.inf)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
         z = (np.log(np.maximum(x, 0.0)) - self.log_mean) / self.log_sd
@@ -45,6 +59,9 @@ class Lognormal(_Positive):
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
         return np.exp(self.log_mean + (-self.log_sd if upper else self.log_sd) * special.ndtri(tails))
+
+    def scan_points(self) -> Floats:
+        return snapped_apart(np.exp(self.log_mean + self.log_sd * SCAN_SCORES), self.support)
 
 
 class _RateOrScale(_Positive):
@@ -76,11 +93,10 @@ class Gamma(_RateOrScale):
 
     @cached_property
     def _log_density_at_mean(self) -> Real:
-        with np.errstate(all="ignore"):
-            return -factorial_excess(self.shape) - np.log(self._scale)
+        return -factorial_excess(self.shape) - log(self._scale)
 
     def log_density(self, x: Real) -> Real:
-        fall = log_gamma_kernel(self.shape, np.minimum(x / (self.shape * self._scale), HUGE))
+        fall = log_gamma_kernel(self.shape, capped(x / (self.shape * self._scale)))
         return choose(x >= 0, fall + self._log_density_at_mean, -np.inf)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
@@ -89,10 +105,17 @@ class Gamma(_RateOrScale):
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Real:
         return self._scale * gamma_quantiles(self.shape, tails, upper=upper)
 
+    def scan_points(self) -> Floats:
+        """Near the quantiles, and further out in both tails: the cube root is about normal, and a power law near 0."""
+        shape = self.shape
+        root = SCAN_SCORES * (1 / (3 * shape**0.5)) + (1 - 1 / (9 * shape))
+        near_zero = np.exp((_SCAN_LOG_BELOW + math.lgamma(shape + 1)) / shape)
+        return snapped_apart(np.maximum(root * root * root * shape, near_zero) * self._scale, self.support)
+
 
 def log_gamma_kernel(shape: Real, ratio: Real) -> Real:
     """A gamma's log density at `ratio` times its mean, less that at its mean. No large terms cancel in it."""
-    return log_power(np.log(ratio), shape - 1) - shape * (ratio - 1)
+    return log_power(log(ratio), shape - 1) - shape * (ratio - 1)
 
 
 class _PowerHazard(_Positive):
@@ -103,9 +126,9 @@ class _PowerHazard(_Positive):
 
     def log_density(self, x: Real) -> Real:
         power, unit = self._power_and_unit()
-        log_ratio = np.log(np.minimum(x / unit, HUGE))
-        log_hazard = log_power(log_ratio, power - 1) + np.log(power / unit)
-        return choose(x >= 0, log_hazard - np.exp(power * log_ratio), -np.inf)
+        log_ratio = log(capped(x / unit))
+        log_hazard = log_power(log_ratio, power - 1) + log(power / unit)
+        return choose(x >= 0, log_hazard - exp(power * log_ratio), -np.inf)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
         power, unit = self._power_and_unit()
@@ -115,6 +138,10 @@ class _PowerHazard(_Positive):
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Real:
         power, unit = self._power_and_unit()
         return unit * np.abs(np.log(tails) if upper else np.log1p(-tails)) ** (1 / power)
+
+    def scan_points(self) -> Floats:
+        power, unit = self._power_and_unit()
+        return snapped_apart(unit * _SCAN_HAZARDS ** (1 / power), self.support)
 
 
 class Exponential(_RateOrScale, _PowerHazard):

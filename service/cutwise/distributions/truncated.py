@@ -14,7 +14,7 @@ from cutwise.distributions.curve import (
     quantile_scan,
     with_infinite_ends,
 )
-from cutwise.distributions.numerics import Real, choose
+from cutwise.distributions.numerics import Real, choose, log
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Truncated:
 
     @property
     def log_kept(self) -> Real:
-        return np.log(self.kept)
+        return log(self.kept)
 
     def log_density(self, x: Real) -> Real:
         return choose((x >= self.lower) & (x <= self.upper), self.whole.log_density(x) - self.log_kept, -np.inf)

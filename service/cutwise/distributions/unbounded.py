@@ -12,7 +12,16 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.fields import LARGEST_AMOUNT, Amount, Number, Positive
 from cutwise.distributions.curve import NO_POINTS
 from cutwise.distributions.family import Formula, example, require_resolvable
-from cutwise.distributions.numerics import HUGE, LOG_ROOT_TAU, Real, choose, factorial_excess, power_of_two
+from cutwise.distributions.numerics import (
+    LOG_ROOT_TAU,
+    Real,
+    capped,
+    choose,
+    exp,
+    factorial_excess,
+    log,
+    power_of_two,
+)
 
 _STEPS = np.arange(-48.0, 49.0)
 
@@ -34,7 +43,7 @@ class Normal(Formula):
 
     def log_density(self, x: Real) -> Real:
         z = (x - self.mean) / self.sd
-        return -0.5 * z * z - (np.log(self.sd) + LOG_ROOT_TAU)
+        return -0.5 * z * z - (log(self.sd) + LOG_ROOT_TAU)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
         z = (x - self.mean) / self.sd
@@ -65,7 +74,7 @@ class _Shifted(Formula):
     def _standard_log_density(self, z: Real) -> Real: ...
 
     def log_density(self, x: Real) -> Real:
-        return self._standard_log_density((x - self.location) / self.scale) - np.log(self.scale)
+        return self._standard_log_density((x - self.location) / self.scale) - log(self.scale)
 
 
 class _Symmetric(_Shifted):
@@ -92,7 +101,7 @@ class Laplace(_Symmetric):
     """The family's name."""
 
     def _standard_log_density(self, z: Real) -> Real:
-        return np.log(0.5) - abs(z)
+        return log(0.5) - abs(z)
 
     def _standard_cdf(self, z: Real) -> Real:
         tail = 0.5 * np.exp(-abs(z))
@@ -115,7 +124,7 @@ class Logistic(_Symmetric):
 
     def _standard_log_density(self, z: Real) -> Real:
         inwards = -abs(z)
-        return inwards - 2 * np.log1p(np.exp(inwards))
+        return inwards - 2 * np.log1p(exp(inwards))
 
     def _standard_cdf(self, z: Real) -> Real:
         return special.expit(z)
@@ -133,7 +142,7 @@ class Cauchy(_Symmetric):
     """The family's name."""
 
     def _standard_log_density(self, z: Real) -> Real:
-        return -np.log(np.pi) - 2 * np.log(np.hypot(1.0, z))
+        return -log(np.pi) - 2 * np.log(np.hypot(1.0, z))
 
     def _standard_cdf(self, z: Real) -> Real:
         return np.arctan2(1.0, -z) / np.pi
@@ -155,8 +164,7 @@ class StudentT(_Symmetric):
     @cached_property
     def _log_peak(self) -> Real:
         half = self.df / 2
-        with np.errstate(all="ignore"):
-            excess = factorial_excess(half + 0.5) - factorial_excess(half)
+        excess = factorial_excess(half + 0.5) - factorial_excess(half)
         return excess + (half - 0.5) * np.log1p(1 / self.df) - 0.5 - LOG_ROOT_TAU
 
     def _standard_log_density(self, z: Real) -> Real:
@@ -179,7 +187,7 @@ class Gumbel(_Shifted):
     """The family's name."""
 
     def _standard_log_density(self, z: Real) -> Real:
-        return np.minimum(-z, HUGE) - np.exp(-z)
+        return capped(-z) - exp(-z)
 
     def tails(self, x: Real) -> tuple[Real, Real]:
         log_below = -np.exp((self.location - x) / self.scale)
