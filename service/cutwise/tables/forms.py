@@ -7,7 +7,7 @@ from pydantic import ConfigDict, create_model
 from cutwise.contract.fields import Name, Names
 from cutwise.contract.models import Model
 from cutwise.decision.batch import Batch
-from cutwise.decision.problem import INSPECTION
+from cutwise.decision.problem import THREE_EVENTS
 from cutwise.fitting.drift import NewRows
 from cutwise.fitting.request import FitRequest
 from cutwise.fitting.validate import TestSet, WithProblem
@@ -65,7 +65,7 @@ class StoredValidateForm(_TestFields, Labelled):  # type: ignore[misc]
 class ValidateForm(StoredValidateForm, WithProblem):
     """A problem, and which columns hold its test set."""
 
-    model_config = _example(problem=INSPECTION, label="outcome", features=["reading"])
+    model_config = _example(problem=THREE_EVENTS, label="outcome", features=["reading"])
 
 
 class StoredDriftForm(_DriftFields, Measured):  # type: ignore[misc]
@@ -77,7 +77,7 @@ class StoredDriftForm(_DriftFields, Measured):  # type: ignore[misc]
 class DriftForm(StoredDriftForm, WithProblem):
     """A problem, and which columns hold its recent observations."""
 
-    model_config = _example(problem=INSPECTION, features=["reading"])
+    model_config = _example(problem=THREE_EVENTS, features=["reading"])
 
 
 class StoredClassifyForm(_BatchFields, Measured):  # type: ignore[misc]
@@ -92,4 +92,4 @@ class StoredClassifyForm(_BatchFields, Measured):  # type: ignore[misc]
 class ClassifyForm(StoredClassifyForm, WithProblem):
     """A problem, and which columns to classify with it."""
 
-    model_config = _example(problem=INSPECTION, features=["reading"])
+    model_config = _example(problem=THREE_EVENTS, features=["reading"])

@@ -72,5 +72,5 @@ def _as_csv(table: Table, frame: pl.DataFrame, names: list[str]) -> bytes:
 
 
 def _as_text(cells: pl.Expr) -> pl.Expr:
-    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
-    return pl.when(is_formula).then("'" + cells).otherwise(cells).name.keep()
+    suspects = pl.when(cells.str.contains(_FORMULA)).then(cells)
+    return pl.when(~suspects.str.contains(_HARMLESS)).then("'" + suspects).otherwise(cells).name.keep()
