@@ -14,14 +14,13 @@ from cutwise.decision.features.scores import LinearScore, PiecewiseScore
 from cutwise.decision.observations import as_array
 from cutwise.decision.payoffs import table_rows
 from cutwise.decision.problem import Problem
-from cutwise.decision.reader import UNUSABLE, NumberReader, Reader
+from cutwise.decision.reader import NO_RANGE, UNUSABLE, NumberReader, Reader
 from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solution_of
 from cutwise.decision.task import Task
 
 NO_ACTION = -1
-_NO_RANGE = (-np.inf, np.inf)
 
 
 class Classifier:
@@ -34,7 +33,7 @@ class Classifier:
     def __init__(self, problem: Problem, solution: Solution) -> None:
         self.problem, self.solution, self.rule = problem, solution, Rule.of(solution)
         self.payoffs, self.priors = problem.payoffs(solution.classes), problem.priors()
-        self._reader = self._choose_reader(problem.valid_range.ends if problem.valid_range else _NO_RANGE)
+        self._reader = self._choose_reader(problem.valid_range.ends if problem.valid_range else NO_RANGE)
         fallback = NO_ACTION if problem.fallback_action is None else solution.actions.index(problem.fallback_action)
         self._actions = np.where(self._reader.cell_actions == UNUSABLE, fallback, self._reader.cell_actions)
         self._names = np.array([*solution.actions, None], dtype=object)
@@ -63,7 +62,7 @@ class Classifier:
 
     @cached_property
     def _axis(self) -> NumberReader:
-        return NumberReader(self.task.line, self.rule, self.priors, _NO_RANGE)
+        return NumberReader(self.task.line, self.rule, self.priors, NO_RANGE)
 
     @np.errstate(all="ignore")
     def actions(self, x: Floats) -> Indices:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from operator import itemgetter
@@ -16,6 +15,8 @@ from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.fields import require_distinct
+
+_NUMBERS = (int, float, np.integer, np.floating, Decimal)
 
 # Rows of unequal length, or objects: only the features can say what is right.
 Records = list[Any]
@@ -161,11 +162,12 @@ def _without_infinities(array: Floats, *column: str) -> Floats:
 def _number(value: Any, *path: str | int, nan_is_missing: bool = True) -> float | None:
     if value is None or (nan_is_missing and isinstance(value, float | np.floating) and math.isnan(value)):
         return None
-    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating | Decimal):
+    if isinstance(value, bool) or not isinstance(value, _NUMBERS):
         raise InputError(f"Expected a number or null, not {quoted(value)}.", *path)
-    with suppress(OverflowError):
-        if math.isfinite(value):
-            return float(value)
+    if isinstance(value, int) and value.bit_length() > 1023:
+        value = math.inf
+    if math.isfinite(value):
+        return float(value)
     raise InputError(f"Expected a finite number, not {quoted(value)}.", *path)
 
 
@@ -176,13 +178,18 @@ def _one_by_one(items: Any, *, nan_is_missing: bool) -> Records:
     number = partial(_number, nan_is_missing=nan_is_missing)
 
     def checked(record: Any, position: int) -> Any:
+        if type(record) is float and math.isfinite(record):
+            return record
+        record = _items(record)
+        if isinstance(record, Mapping | list | tuple):
+            limits.FEATURES.check(len(record), position)
         if isinstance(record, Mapping):
             return {key: number(value, position, key) for key, value in record.items()}
         if isinstance(record, list | tuple):
             return [number(value, position, index) for index, value in enumerate(record)]
         return number(record, position)
 
-    return [checked(_items(item), position) for position, item in enumerate(items)]
+    return [checked(item, position) for position, item in enumerate(items)]
 
 
 def _packed(records: Records) -> Sent:
@@ -193,10 +200,12 @@ def _packed(records: Records) -> Sent:
 
 
 def _from_json(records: Records | tuple[Any]) -> Sent:
-    if isinstance(records, tuple):
-        records = _one_by_one(records[0], nan_is_missing=False)
-    limits.OBSERVATIONS.check(len(records))
-    return _packed(records)
+    if isinstance(records, list):
+        limits.OBSERVATIONS.check(len(records))
+        return _packed(records)
+    (items,) = records
+    limits.OBSERVATIONS.check(len(items) if isinstance(items, list) else 0)
+    return _packed(_one_by_one(items, nan_is_missing=False))
 
 
 def _from_python(value: Any, plain: core_schema.ValidatorFunctionWrapHandler) -> Sent:

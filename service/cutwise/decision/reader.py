@@ -14,6 +14,7 @@ from cutwise.distributions.joint import OUTLYING_TAIL
 _FAINTEST_LOG = -1e14
 FARTHEST_SPREADS = 1e6
 UNUSABLE = -1
+NO_RANGE = (-np.inf, np.inf)
 
 
 class Reading(NamedTuple):

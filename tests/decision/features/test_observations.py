@@ -116,3 +116,9 @@ def test_features_are_named_by_the_observations():
 def test_schema_and_dump():
     assert len(Request.model_json_schema()["properties"]["observations"]["anyOf"]) == 3
     assert read(Request, {"observations": np.array([[1, NAN]])}).model_dump() == {"observations": [[1, None]]}
+
+
+@pytest.mark.parametrize("last", ["1", '"x"'])
+def test_too_many_are_refused_before_they_are_looked_at(last):
+    with pytest.raises(InputError, match="CUTWISE_MAX_OBSERVATIONS"):
+        read_json(Request, '{"observations": [' + "1," * 1_000_000 + last + "]}")

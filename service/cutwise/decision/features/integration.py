@@ -18,7 +18,8 @@ Binning = Callable[[Floats], Indices]
 _SEED = 0
 _REPLICATES = 16
 _BITS = 30
-_CELLS_PER_PIECE = 2**17
+# numpy broadcasts shorter pieces through a slow buffer.
+_POINTS_PER_PIECE, _MOST_CELLS = 8192, 2**20
 
 
 class Piece(NamedTuple):
@@ -45,7 +46,7 @@ class Integral:
         # A random digital shift of the sequence for each class and replicate.
         self._shifts = rng.integers(2**_BITS, size=(classes, width, _REPLICATES, 1), dtype=np.uint32)
         self._first_round = _power_of_two(max(points // (_REPLICATES * classes), 16))
-        self._piece = _power_of_two(_CELLS_PER_PIECE // (_REPLICATES * max(width, classes)))
+        self._piece = _power_of_two(min(_POINTS_PER_PIECE, _MOST_CELLS // max(width, classes)) // _REPLICATES)
         self.points = 0
 
     def round(self) -> Iterator[Piece]:

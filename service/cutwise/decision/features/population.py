@@ -21,6 +21,8 @@ LARGEST_SCORE = 1000.0
 SCORE_DECIMALS = 9
 _MOST_CELLS = 2**19
 _WIDEST_COUNT = 2**12
+# Within this many standard deviations, squared distances keep digits enough for their differences.
+_NEAR = 1e4
 
 
 class Population:
@@ -83,10 +85,21 @@ class Population:
         axes = np.linalg.svd(means - means.mean(axis=1, keepdims=True))[0].T
         if all(np.array_equal(law.factor, reference.factor) for law in self.gaussians):
             axes = axes[: len(self.laws) - 1]
-            return Population([Gaussian(axes @ mean, np.eye(len(axes))) for mean in means.T])
+            kind = _Spheres if np.abs(means).max() < _NEAR else Population
+            return kind([Gaussian(axes @ mean, np.eye(len(axes))) for mean in means.T])
         triangles = [np.linalg.qr((axes @ reference.whitener @ law.factor).T).R.T for law in self.gaussians]
         factors = [triangle * np.sign(triangle.diagonal()) for triangle in triangles]
         return Population([Gaussian(axes @ mean, factor) for mean, factor in zip(means.T, factors, strict=True)])
+
+
+class _Spheres(Population):
+    """Classes with the unit covariance, whose log densities differ by linear functions."""
+
+    def compare(self, points: Floats) -> tuple[Floats, Mask]:
+        means = np.array([law.mean for law in self.gaussians or []])
+        logs, possible = means @ points, np.ones(points.shape[1], dtype=np.bool_)
+        logs -= (means**2).sum(axis=1, keepdims=True) / 2
+        return _from_the_largest(logs, possible), possible
 
 
 def ratio(logs: Floats) -> Floats:

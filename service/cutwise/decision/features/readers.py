@@ -10,13 +10,12 @@ from cutwise.decision.features.evidence import Evidence, witness_of
 from cutwise.decision.features.population import Population
 from cutwise.decision.features.scores import Plane, Planes
 from cutwise.decision.payoffs import Payoffs
-from cutwise.decision.reader import UNUSABLE, NumberReader, Reading, posteriors_of
+from cutwise.decision.reader import NO_RANGE, UNUSABLE, NumberReader, Reading, posteriors_of
 from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
 
 # Rows are read in pieces that stay in the processor's cache. numpy broadcasts shorter ones through a slow buffer.
 _ROWS_PER_PIECE, _MOST_CELLS = 8192, 2**21
-_NO_RANGE = (-np.inf, np.inf)
 
 
 class ScoredRowReader:
@@ -26,7 +25,7 @@ class ScoredRowReader:
 
     def read(self, x: Floats, with_posteriors: bool) -> Reading:
         scores = self.scores(x)
-        if self._valid != _NO_RANGE:
+        if self._valid != NO_RANGE:
             # Infinity is unusable and an outlier; NaN is only unusable.
             scores[_outside(_as_rows(x), self._valid)] = np.inf
         return self._axis.read(scores, with_posteriors)
@@ -65,7 +64,7 @@ class JointRowReader:
                 beliefs[:, ~evidence.possible] = np.nan
             if missing is not None:
                 cells[span][missing], outlying[span][missing], beliefs[:, missing] = -1, False, np.nan
-            if self._valid != _NO_RANGE:
+            if self._valid != NO_RANGE:
                 outside = _outside(_as_rows(x[span]), self._valid)
                 cells[span][outside], outlying[span][outside], beliefs[:, outside] = -1, True, np.nan
         return Reading(cells, posteriors, outlying.nonzero()[0].tolist())
