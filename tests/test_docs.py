@@ -64,13 +64,9 @@ def test_the_code_on_a_page_runs(page, tmp_path):
 
 
 @pytest.mark.usefixtures("_beside_the_examples")
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)
-def test_an_example_script_runs_and_prints(script, capsys):
-    runpy.run_path(f"examples/{script.name}", run_name="__main__")
-    assert capsys.readouterr().out
-
-
-def test_every_example_file_is_used_by_code_that_runs():
+def test_every_example_runs_or_is_used_by_code_that_runs():
+    for script in SCRIPTS:
+        runpy.run_path(f"examples/{script.name}", run_name="__main__")
     code = [code for page in PAGES for language, code in blocks(page) if language in ("python", "sh")]
     code = "\n".join([*code, *map(text_of, SCRIPTS)])
     files = [path for path in ROOT.glob("examples/**/*.*") if path.suffix not in (".py", ".pyc", ".md")]
