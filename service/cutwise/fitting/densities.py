@@ -33,7 +33,7 @@ def condensed(sample: Sample, count: int) -> Sample:
     shares = np.sin(np.linspace(0, np.pi / 2, count // 2)) ** 2
     by_rows = sample.values.searchsorted(sample.quantiles(shares))
     # Groups are narrow as well as small, so that none has its mean in a gap between clusters.
-    by_width = sample.values.searchsorted(np.linspace(*sample.values[[0, -1]], count // 2 - 1))
+    by_width = sample.values.searchsorted(np.linspace(sample.values[0], sample.values[-1], count // 2 - 1))
     starts = np.unique(np.concatenate([[1], by_rows, by_width]))
     weights = np.add.reduceat(sample.counts, starts)
     return Sample.of(np.add.reduceat(sample.values * sample.counts, starts) / weights, weights)

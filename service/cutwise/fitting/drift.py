@@ -1,6 +1,8 @@
 """What unlabelled observations say about today's priors, and about the distributions themselves."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from pydantic import ConfigDict
@@ -11,19 +13,23 @@ from cutwise.contract.errors import InputError, listed, within
 from cutwise.contract.models import Bounds, Model, Notice, Result
 from cutwise.contract.operation import operation
 from cutwise.decision.classifier import Classifier
-from cutwise.decision.line import Line
+from cutwise.decision.line import Line, SampleLine
 from cutwise.decision.observations import Observations, as_array
 from cutwise.decision.problem import INSPECTION
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solve
+from cutwise.distributions.families import Distribution, Normal
+from cutwise.distributions.multivariate import Independent
+from cutwise.fitting.empirical import line_at
 from cutwise.fitting.learner import confusion_of
 from cutwise.fitting.request import Level
 from cutwise.fitting.rows import dropped_rows, outside_of, unusable
 from cutwise.fitting.sample import Sample
 from cutwise.fitting.shares import most_likely_shares, share_intervals
+from cutwise.fitting.smoothing import smoothed
 from cutwise.fitting.validate import WithProblem
 
-_EXAMPLE = {"observations": [2.2, 3.9, 2.7, 6.4, 3.1, 1.6, 7.3, 3.4, 2.9, 5.8, 4.2, 2.5]}
+_EXAMPLE: dict[str, Any] = {"observations": [2.2, 3.9, 2.7, 6.4, 3.1, 1.6, 7.3, 3.4, 2.9, 5.8, 4.2, 2.5]}
 # Quantiles at which the test compares; its statistic is then right to one part in this many.
 _COMPARED = 20_000
 _EXACT_UP_TO = 10_000
@@ -76,7 +82,7 @@ class Drift(Result):
     """How sure the new priors are."""
     goodness_of_fit: GoodnessOfFit
     """Whether the classes' distributions still hold. With several features it tests the score or, for three or more
-    classes, how often the rule takes each action."""
+    classes, each feature that tells them apart, with Bonferroni's correction."""
     solution: Solution
     """The problem solved under the new priors."""
     regret: float
@@ -108,14 +114,13 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
     if impossible := int(sample.size - counts.sum()):
         detail = f"No class can produce {impossible:,} of the observations. They count only in goodness_of_fit."
         warnings.append(Notice(code="impossible_observations", detail=detail))
-    sizes = np.array([each.sample_size or math.inf for each in problem.classes])
     priors = most_likely_shares(likelihoods, counts, classifier.priors)
-    bounds = share_intervals(likelihoods, counts, priors, sizes, new.level)
+    bounds = _intervals(classifier, sample, likelihoods, counts, priors, new.level)
     if vague := [name for name, (lower, upper) in zip(classes, bounds, strict=True) if upper - lower > 0.5]:
         detail = f"These observations say little about the share of {listed(vague)}. Collect more before acting."
         warnings.append(Notice(code="priors_uncertain", detail=detail))
 
-    test = _test(classifier, sample, priors, 1 / (1 / sample.size + priors**2 @ (1 / sizes)))
+    test = _test(classifier, sample, priors)
     if test.p_value < _SIGNIFICANT:
         detail = (
             f"No mix of the classes explains these observations (a gap of {test.statistic:.1%}), so the distributions "
@@ -150,19 +155,57 @@ def _likelihoods(classifier: Classifier, sample: Sample) -> tuple[Floats, Floats
     return np.exp(logs - top).compress(possible, axis=1), sample.counts.compress(possible)
 
 
-def _test(classifier: Classifier, sample: Sample, priors: Floats, effective_size: float) -> GoodnessOfFit:
-    if classifier.problem.is_joint and len(priors) > 2:
-        rates = priors @ confusion_of(classifier.solution)
-        seen = np.bincount(classifier.actions(sample.values), minlength=len(rates)) / sample.size
-        gap = float(np.abs((seen - rates).cumsum()).max())
-    else:
-        scores = sample if sample.values.ndim == 1 else Sample.of(classifier.scores(sample.values))
-        gap = _largest_gap(scores, classifier.task.line, priors)
-    if effective_size > _EXACT_UP_TO:
-        return GoodnessOfFit(statistic=gap, p_value=kolmogorov(math.sqrt(effective_size) * gap))
-    from scipy.stats import kstwo
+def _intervals(
+    classifier: Classifier, sample: Sample, likelihoods: Floats, counts: Floats, priors: Floats, level: float
+) -> Floats:
+    """Pooling a sample's neighbours flatters the gap between its classes and smoothing understates it: span both."""
+    sizes = _sample_sizes(classifier)
+    bounds = share_intervals(likelihoods, counts, priors, sizes, level)
+    if classifier.problem.is_joint or np.isinf(sizes).any() or not isinstance(line := classifier.task.line, SampleLine):
+        return bounds
+    rows = line.counts / line.totals * sizes[:, None]
+    smooth = smoothed([Sample(line.values[own > 0], own[own > 0]) for own in rows])
+    [seen] = line_at([_on_the_axis(classifier, sample)], smooth.values).counts
+    likelihoods, counts = (smooth.counts / smooth.totals)[:, seen > 0], seen[seen > 0]
+    others = share_intervals(likelihoods, counts, most_likely_shares(likelihoods, counts, priors), sizes, level)
+    return np.column_stack([np.minimum(bounds, others)[:, 0], np.maximum(bounds, others)[:, 1]])
 
-    return GoodnessOfFit(statistic=gap, p_value=kstwo.sf(gap, max(round(effective_size), 1)))
+
+def _sample_sizes(classifier: Classifier) -> Floats:
+    return np.array([each.sample_size or math.inf for each in classifier.problem.classes])
+
+
+def _on_the_axis(classifier: Classifier, sample: Sample) -> Sample:
+    problem = classifier.problem
+    return Sample.of(classifier.scores(sample.values), sample.weights) if problem.is_joint or problem.score else sample
+
+
+def _test(classifier: Classifier, sample: Sample, priors: Floats) -> GoodnessOfFit:
+    if classifier.problem.is_joint and len(priors) > 2:
+        columns = sample.values.reshape(len(sample.values), -1).T
+        by_feature = zip(*(_marginals(each.distribution) for each in classifier.problem.classes), strict=True)
+        gaps = [
+            _largest_gap(Sample.of(column, sample.weights), Line([each.law() for each in marginals]), priors)
+            for column, marginals in zip(columns, by_feature, strict=True)
+            if any(each != marginals[0] for each in marginals)
+        ] or [0.0]
+    else:
+        gaps = [_largest_gap(_on_the_axis(classifier, sample), classifier.task.line, priors)]
+    size = 1 / (1 / sample.size + float(priors**2 @ (1 / _sample_sizes(classifier))))
+    if size > _EXACT_UP_TO:
+        chance = float(kolmogorov(math.sqrt(size) * max(gaps)))
+    else:
+        from scipy.stats import kstwo
+
+        chance = float(kstwo.sf(max(gaps), max(round(size), 1)))
+    return GoodnessOfFit(statistic=max(gaps), p_value=min(chance * len(gaps), 1.0))
+
+
+def _marginals(distribution: Any) -> Sequence[Distribution]:
+    if isinstance(distribution, Independent):
+        return distribution.marginals
+    sds = np.sqrt(np.diagonal(distribution.covariance)).tolist()
+    return [Normal(mean=mean, sd=sd) for mean, sd in zip(distribution.mean, sds, strict=True)]
 
 
 def _largest_gap(sample: Sample, line: Line, priors: Floats) -> float:

@@ -56,8 +56,7 @@ def landmarks(samples: Sequence[Sample], per_class: int, kept: Floats = _NO_POIN
     """Each class's extremes and evenly spaced quantiles, staggered so that like classes fill each other's gaps."""
     steps = np.arange(-1, per_class + 1)
     shares = [((steps + (position + 0.5) / len(samples)) / per_class).clip(0, 1) for position in range(len(samples))]
-    points = np.sort(np.concatenate([kept, *map(Sample.quantiles, samples, shares)]))
-    return points[np.concatenate([[True], points[1:] != points[:-1]])]
+    return _union(kept, *map(Sample.quantiles, samples, shares))
 
 
 def thinned(samples: Sequence[Sample], kept: Floats = _NO_POINTS) -> SampleLine:
@@ -85,8 +84,7 @@ def neighbours(samples: Sequence[Sample], cuts: Sequence[float] | Floats) -> Flo
         places = sample.values.searchsorted(cuts)
         np.maximum(below, sample.values.take(places - 1, mode="clip"), out=below, where=places > 0)
         np.minimum(above, sample.values.take(places, mode="clip"), out=above, where=places < len(sample.values))
-    found = np.unique(np.concatenate([below, above]))
-    return found[np.isfinite(found)]
+    return _union(below[below > -np.inf], above[above < np.inf])
 
 
 def search(samples: Sequence[Sample], task: Task, pruner: Pruner | None) -> Choice:
@@ -112,5 +110,8 @@ def _candidates(samples: Sequence[Sample], pruner: Pruner) -> Floats:
         for sample, own in zip(samples, places, strict=True)
         for start, stop in own[changes].reshape(-1, 2).tolist()
     ]
-    points = np.sort(np.concatenate([edges[[0, -1]], *inside]))
-    return points[np.concatenate([[True], points[1:] != points[:-1]])]
+    return _union(edges[[0, -1]], *inside)
+
+
+def _union(*parts: Floats) -> Floats:
+    return Sample.of(np.concatenate(parts), overwrite=True).values

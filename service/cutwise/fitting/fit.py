@@ -89,7 +89,7 @@ def learner_for(request: FitRequest) -> Learner:
 
 def _priors(stated: dict[str, float] | None, rows: Rows) -> Floats:
     if not stated:
-        return rows.sizes / rows.sizes.sum()
+        return rows.sizes / float(rows.sizes.sum())
     by_class = {}
     for name, prior in stated.items():
         if (own := matching(name, rows.classes)) is None or own in by_class:

@@ -197,4 +197,4 @@ def _recoded(codes: NDArray[np.integer[Any]], new_codes: list[int]) -> Codes:
     kind = np.int8 if max(new_codes, default=0) <= np.iinfo(np.int8).max else np.int32
     if new_codes == list(range(len(new_codes))):
         return codes.astype(kind, copy=False)
-    return np.array([*new_codes, MISSING], dtype=kind)[codes]
+    return np.asarray(np.array([*new_codes, MISSING], dtype=kind)[codes])

@@ -11,7 +11,7 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
 from cutwise.decision.classifier import Classifier
-from cutwise.decision.features.areas import FULL, ROUGH
+from cutwise.decision.features.areas import FULL, accuracy_for
 from cutwise.decision.line import Line, SampleLine, line_of
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.problem import Problem
@@ -63,7 +63,7 @@ class Learner:
             fitted = Fitted()
         else:
             distributions = fit_each_class(self.rows, self.request)
-            fitted = Fitted(distributions, warnings=list(poor_fits(self.rows, distributions)))
+            fitted = Fitted(distributions, warnings=poor_fits(self.rows, distributions))
         learner = self._with(**fitted.changes)
         if fitted.distributions:
             return *learner._solved(fitted.distributions), fitted
@@ -87,7 +87,7 @@ class Learner:
             return self._refit_on_the_line(rows)
         fitted = fit_features(rows, self.request)
         if fitted.distributions:
-            classifier = Classifier.solving(self._problem(fitted.distributions), ROUGH)
+            classifier = Classifier.solving(self._problem(fitted.distributions), accuracy_for(rows.sizes.sum()))
             solution = classifier.solution
             return Refit(classifier.rule, confusion_of(solution), classifier.actions, solution)
         samples = _on_the_line(rows, fitted)
@@ -97,7 +97,7 @@ class Learner:
 
     def _refit_on_the_line(self, rows: Rows) -> Refit:
         if self.request.model_name == "empirical":
-            rule = search(rows.samples, self._blank_task, self.pruner(rows.sizes)).rule
+            rule = search(rows.samples, self.task_without_rows, self.pruner(rows.sizes)).rule
             cuts = np.array([-np.inf, *rule.thresholds, np.inf])
             masses = np.array([np.diff(sample.below(cuts)) / sample.size for sample in rows.samples])
             return Refit(rule, rule.confusion(masses, len(self.payoffs.actions)), rule.actions_at)
@@ -111,10 +111,14 @@ class Learner:
 
     def pruner(self, sizes: Floats) -> Pruner | None:
         """Once the order is settled."""
-        return Pruner.of(self._blank_task, self.terms.criterion, sizes) if isinstance(self.terms.order, list) else None
+        return (
+            Pruner.of(self.task_without_rows, self.terms.criterion, sizes)
+            if isinstance(self.terms.order, list)
+            else None
+        )
 
     @cached_property
-    def _blank_task(self) -> Task:
+    def task_without_rows(self) -> Task:
         return self._task(SampleLine(np.zeros(1), np.ones((len(self.priors), 1))))
 
     def _task(self, line: Line) -> Task:
@@ -133,7 +137,7 @@ class Learner:
 
     def _shortened(self, samples: Sequence[Sample], score: Any) -> tuple[Problem, Solution, list[Notice]]:
         """A short problem whose rule is the exact one on all the rows."""
-        choice = search(samples, self._blank_task, self.pruner(np.array([sample.size for sample in samples])))
+        choice = search(samples, self.task_without_rows, self.pruner(np.array([sample.size for sample in samples])))
         cuts = [*choice.rule.thresholds, *choice.ties[:_TIES_KEPT]]
         distributions = _as_distributions(thinned(samples, neighbours(samples, cuts)))
         problem, solution = self._solved(distributions, score)

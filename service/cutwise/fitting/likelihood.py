@@ -143,9 +143,12 @@ def triangular(sample: Sample) -> Parameters:
         right = shares @ falling - (shares * falling).cumsum() - (1 - before) * falling
         return np.asarray(left + right - math.log(1 + below + above))
 
+    def misfit(log_margins: Floats) -> float:
+        return -float(by_mode(log_margins).max())
+
     near = -0.5 * math.log(max(sample.size, 4))
     searches = [
-        minimize(lambda at: -by_mode(at).max(), start, method="Nelder-Mead", bounds=[(-30, 5)] * 2, tol=1e-7)
+        minimize(misfit, start, method="Nelder-Mead", bounds=[(-30, 5)] * 2, tol=1e-7)
         for start in ([near, near], [-25, near], [near, -25])
     ]
     best = min(searches, key=lambda found: found.fun).x

@@ -50,10 +50,7 @@ def logistic_fits(designs: Floats, bins: Bins) -> tuple[Floats, Floats]:
                 break
             step[overshot] /= 2
         coefficients, heights = coefficients + step, reached
-    variances = ((np.linalg.inv(curvature) @ terms) * terms).sum(axis=1)
-    # Doubt about a log odds draws the predicted probability towards a half.
-    predicted = (np.vecmat(coefficients, designs) + bins.base) / bins.spread(np.sqrt(1 + np.pi / 8 * np.abs(variances)))
-    return heights - np.linalg.slogdet(curvature)[1] / 2, predicted
+    return heights - np.linalg.slogdet(curvature)[1] / 2, np.vecmat(coefficients, designs) + bins.base
 
 
 def jumping_levels(bins: Bins) -> tuple[float, Floats]:

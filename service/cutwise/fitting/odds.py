@@ -14,6 +14,7 @@ _TAIL_SHARES = [0.003, 0.01, 0.99, 0.997]
 _WAVES = np.arange(1, 13)[:, None]
 # Evidence counts for less than in full, since none of the models is true.
 _TEMPER = 1.5
+_LOG_PRIOR_OF_JUMPS = 2.0
 
 
 def rising_blocks(low: Floats, high: Floats) -> Indices:
@@ -34,9 +35,9 @@ def log_odds(values: Floats, low: Floats, high: Floats) -> Floats:
     designs, priors = _designs(x, low, high)
     evidence, logits = logistic_fits(designs, bins)
     jump_evidence, jump_logits = jumping_levels(bins)
-    weights = np.append(evidence / _TEMPER + priors, jump_evidence / _TEMPER + 0.7)
+    weights = np.append(evidence / _TEMPER + priors, jump_evidence / _TEMPER + _LOG_PRIOR_OF_JUMPS)
     weights, logits = np.exp(weights - weights.max()), np.vstack([logits, jump_logits])
-    return np.interp(values, x, np.log(weights @ expit(logits)) - np.log(weights @ expit(-logits)))
+    return np.asarray(np.interp(values, x, np.log(weights @ expit(logits)) - np.log(weights @ expit(-logits))))
 
 
 def _bin_starts(low: Floats, high: Floats) -> Indices:
@@ -53,12 +54,12 @@ def _designs(x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     balanced = (low / low.sum() + high / high.sum()) / 2
     mass = (balanced + (low + high) / (low + high).sum()) / 2
     ranks = (mass.cumsum() - mass / 2).clip(1e-15, 1 - 1e-15)
-    lower, median, upper = np.interp([0.25, 0.5, 0.75], balanced.cumsum() - balanced / 2, x)
+    lower, median, upper = _quartiles(x, balanced)
 
     def standard(scale: Floats) -> Floats:
         centred = scale - balanced @ scale
         centred /= np.abs(centred).max()
-        return np.nan_to_num(centred / np.sqrt(balanced @ centred**2))
+        return np.asarray(np.nan_to_num(centred / np.sqrt(balanced @ centred**2)))
 
     plain, logs, scores = standard(x), standard(_logarithms(x, median)), standard(ndtri(ranks))
     tamed = standard(np.arcsinh(2 * (x - median) / (upper - lower)))
@@ -70,11 +71,11 @@ def _designs(x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         return [3 * scale, *(height * np.cos(np.pi * _WAVES * (scale - scale[0]) / (np.ptp(scale) or 1)) / _WAVES**2)]
 
     models = [
-        (1.2, [3 * plain]),
+        (2.2, [3 * plain]),
+        (2.2, curved(plain)),
         (1.2, [3 * logs]),
-        (1.2, curved(plain)),
-        (0.0, curved(tamed)),
-        (1.2, [2.5 * standard(np.tanh(8 * ranks - 4))]),
+        (0.0, [2 * plain, 2 * logs]),
+        *((1.0, [2.5 * standard(scale)]) for scale in _heavy_tailed_odds(x, low, high)),
         (1.2, wavy(scores, 15)),
         (1.2, wavy(tamed, 5)),
         (0.0, wavy(tamed, 15)),
@@ -86,8 +87,20 @@ def _designs(x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     return designs, np.array([prior for prior, _ in models])
 
 
+def _quartiles(x: Floats, counts: Floats) -> Floats:
+    x, counts = x[counts > 0], counts[counts > 0]
+    return np.interp(np.array([0.25, 0.5, 0.75]) * counts.sum(), counts.cumsum() - counts / 2, x)
+
+
+def _heavy_tailed_odds(x: Floats, low: Floats, high: Floats) -> list[Floats]:
+    """The shapes of the log odds between two Laplace laws and between two Cauchy laws, on the classes' medians."""
+    quartiles = np.array([_quartiles(x, low), _quartiles(x, high)])
+    medians, spread = quartiles[:, 1], np.average(np.ptp(quartiles, axis=1), weights=[low.sum(), high.sum()]) / 2
+    return [x.clip(*np.sort(medians)), np.log(np.hypot(spread, x - medians[0]) / np.hypot(spread, x - medians[1]))]
+
+
 def _logarithms(x: Floats, median: float) -> Floats:
     """The scale on which such values tend to be even: log odds for shares, logs for amounts."""
-    if x[0] > 0:
-        return np.log(x / (1 - x) if x[-1] < 1 else x)
-    return np.log(x - x[0] + 0.1 * (median - x[0] or x[-1] - x[0]))
+    if x[0] <= 0:
+        return np.asarray(np.log(x - x[0] + 0.1 * (median - x[0] or x[-1] - x[0])))
+    return np.log(x / (1 - x) if x[-1] < 1 else x)

@@ -1,7 +1,7 @@
 """The models of one feature that fit each class by itself, and how well they fit."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -51,8 +51,9 @@ def fit_each_class(rows: Rows, request: FitRequest) -> list[Any]:
 
 
 @np.errstate(all="ignore")
-def poor_fits(rows: Rows, distributions: Sequence[Any]) -> Iterator[Notice]:
+def poor_fits(rows: Rows, distributions: Sequence[Any]) -> list[Notice]:
     """Shares are compared between observed values, so that rounded readings do not count against a family."""
+    notices = []
     for name, sample, distribution in zip(rows.classes, rows.samples, distributions, strict=True):
         places = np.unique(sample.values.searchsorted(sample.quantiles(_SHARES_COMPARED)))
         places = places[places > 0]
@@ -61,8 +62,9 @@ def poor_fits(rows: Rows, distributions: Sequence[Any]) -> Iterator[Notice]:
         gaps = np.abs(observed - fitted)
         if gaps.max(initial=0) > max(_BEYOND_CHANCE / math.sqrt(sample.size), _GAP_THAT_MATTERS):
             at = gaps.argmax()
-            yield Notice(
-                code="poor_fit",
-                detail=f"{quoted(distribution.family)} fits the class {quoted(name)} badly: it puts {fitted[at]:.1%} "
-                f"below {cuts[at]:.6g}, where {observed[at]:.1%} of the rows lie. Try the model auto.",
+            detail = (
+                f"{quoted(distribution.family)} fits the class {quoted(name)} badly: it puts {fitted[at]:.1%} "
+                f"below {cuts[at]:.6g}, where {observed[at]:.1%} of the rows lie. Try the model auto."
             )
+            notices.append(Notice(code="poor_fit", detail=detail))
+    return notices

@@ -89,7 +89,7 @@ def diagnose(
     yes_ratio, no_ratio = _ratio_ends(hit, alarm, level), _ratio_ends(miss, pass_, level)
     ppv, npv = _share_of(odds * hit.share, alarm.share), _share_of(pass_.share, odds * miss.share)
     if np.allclose(priors, sizes / sizes.sum(), rtol=1e-9, atol=0):
-        ppv_bounds, npv_bounds = Rate(ppv, yes @ sizes).bounds(level), Rate(npv, no @ sizes).bounds(level)
+        ppv_bounds, npv_bounds = Rate(ppv, float(yes @ sizes)).bounds(level), Rate(npv, float(no @ sizes)).bounds(level)
     else:
         ppv_bounds = Bounds.of(*(1 / (1 + 1 / (odds * yes_ratio)))) if math.isfinite(ppv) else None
         npv_bounds = Bounds.of(*(1 / (1 + odds * no_ratio[::-1]))) if math.isfinite(npv) else None
@@ -125,4 +125,5 @@ def _ratio_ends(top: Rate, bottom: Rate, level: float) -> Floats:
     variance = sum(np.divide(1 - rate.share, rate.share * rate.rows) for rate in (top, bottom))
     if not 0 < variance < math.inf:
         return np.divide(top.ends(level), bottom.ends(level)[::-1])
-    return top.share / bottom.share * np.exp(normal_quantile(level) * math.sqrt(variance) * np.array([-1.0, 1.0]))
+    reach = normal_quantile(level) * math.sqrt(variance)
+    return top.share / bottom.share * np.exp(np.array([-reach, reach]), dtype=np.float64)

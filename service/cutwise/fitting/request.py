@@ -112,7 +112,7 @@ class FitRequest(PiecewiseFields, Terms, _Choices):
             "examples": [
                 {
                     "values": [1.9, 2.4, 2.6, 2.9, 3.1, 3.3, 3.8, 4.6, 3.6, 4.9, 5.4, 6.1, 6.8],
-                    "labels": ["sound"] * 8 + ["cracked"] * 5,
+                    "labels": [*["sound"] * 8, *["cracked"] * 5],
                     "priors": {"sound": 0.95, "cracked": 0.05},
                     "costs": {"sound": {"cracked": 4}, "cracked": {"sound": 150}},
                     "positive": "cracked",
@@ -189,7 +189,7 @@ class FitRequest(PiecewiseFields, Terms, _Choices):
     def monitoring_rows(self, rows: Rows) -> Rows | None:
         """A class may have no rows here."""
         with within("monitoring"):
-            return self.monitoring and self._rows_of(self.monitoring, rows.classes)
+            return None if self.monitoring is None else self._rows_of(self.monitoring, rows.classes)
 
     def _rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
         features = self.feature_names or (["x1"] if self.takes_rows else None)

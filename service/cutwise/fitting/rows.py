@@ -14,7 +14,7 @@ from cutwise.decision.observations import Observations
 from cutwise.fitting.labels import MISSING, Labels
 from cutwise.fitting.sample import Sample
 
-_LARGEST_COUNT = 2.0**53
+_SMALLEST_COUNT, _LARGEST_COUNT = 1e-50, 2.0**53
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ class LabelledRows(Model):
 
     @staticmethod
     def _without_weight(weights: Floats) -> Mask:
-        if (negative := weights < 0).any():
-            row = int(negative.argmax())
+        if (too_small := (weights < _SMALLEST_COUNT) & (weights != 0)).any():
+            row = int(too_small.argmax())
             raise InputError(f"A weight is a count of cases and cannot be {weights[row]:g}.", "weights", row)
         if (weights > _LARGEST_COUNT).any() or np.nansum(weights) > _LARGEST_COUNT:
             raise InputError(f"The weights add up to more than {_LARGEST_COUNT:.0f}. Give counts of cases.", "weights")
-        return weights == 0
+        return np.equal(weights, 0)
 
 
 def unusable(values: Floats) -> Mask:

@@ -1,6 +1,7 @@
 """How a rule does on labelled rows that it was not fitted to."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from pydantic import ConfigDict
@@ -19,7 +20,7 @@ from cutwise.fitting.rates import Diagnostics, DiagnosticsIntervals, Rate, diagn
 from cutwise.fitting.request import Level, positive_class
 from cutwise.fitting.rows import LabelledRows, Rows
 
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "values": [2.1, 2.8, 3.0, 3.4, 3.9, 4.8, 4.1, 5.9, 6.6, 7.5],
     "labels": ["sound"] * 6 + ["cracked"] * 4,
     "positive": "cracked",

@@ -1,0 +1,148 @@
+"""What `auto` loses against the true optimum, and how often the intervals hold the truth. Seeded simulations.
+
+`python -m benchmarks.fit_quality` prints the loss by shape and by size.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+import numpy as np
+from scipy import stats
+
+import cutwise
+from benchmarks.harness import Row
+
+NO_FOLDS = {"folds": 0}
+SAMPLES = 100
+COVERAGE_SAMPLES = 300
+# Rows, and the share of them in the second class.
+SIZES = [(50, 0.4), (150, 0.2), (400, 0.5), (1500, 0.1), (5000, 0.3)]
+COSTS_OF_A_MISS = [0.5, 2, 10]
+
+
+class Blend:
+    def __init__(self, share, first, second):
+        self.share, self.first, self.second = share, first, second
+
+    def cdf(self, x):
+        return self.share * self.first.cdf(x) + (1 - self.share) * self.second.cdf(x)
+
+    def rvs(self, size, random_state):
+        draws = (law.rvs(size, random_state=random_state) for law in (self.first, self.second))
+        return np.where(random_state.random(size) < self.share, *draws)
+
+
+# None of these was used in choosing the models behind `auto`, or their priors.
+SHAPES = {
+    "normal": (stats.norm(50, 5), stats.norm(59, 5)),
+    "normal, unequal spreads": (stats.norm(0, 1), stats.norm(2.2, 1.4)),
+    "logistic": (stats.logistic(0), stats.logistic(2.8)),
+    "Student's t": (stats.t(5), stats.t(5, 2.4)),
+    "Gumbel": (stats.gumbel_r(0), stats.gumbel_r(2.2, 1.3)),
+    "skew-normal": (stats.skewnorm(4), stats.skewnorm(-3, 2.9, 1.2)),
+    "Weibull": (stats.weibull_min(1.3), stats.weibull_min(2.6, scale=2.7)),
+    "log-logistic": (stats.fisk(3), stats.fisk(2.5, scale=3)),
+    "chi-squared": (stats.chi2(3), stats.ncx2(3, 7)),
+    "model scores (beta)": (stats.beta(0.6, 4), stats.beta(2, 1.2)),
+    "two kinds of fault": (stats.norm(0), Blend(0.5, stats.norm(1.2), stats.norm(5, 1.5))),
+    "a hard edge": (stats.halfnorm(0), stats.gamma(1.2, 0.8)),
+}
+
+
+def draw(laws, counts, rng):
+    values = np.concatenate([law.rvs(count, random_state=rng) for law, count in zip(laws, counts, strict=True)])
+    return values, np.repeat([0, 1], counts)
+
+
+def shares_flagged(laws, solutions):
+    """By class and rule, the true share that is called 1."""
+    regions = [(at, region) for at, each in enumerate(solutions) for region in each.regions if region.action == "1"]
+    lower = np.array([-np.inf if region.lower is None else region.lower for _, region in regions])
+    upper = np.array([np.inf if region.upper is None else region.upper for _, region in regions])
+    owners = np.array([at for at, _ in regions], dtype=int)
+    return [np.bincount(owners, law.cdf(upper) - law.cdf(lower), len(solutions)) for law in laws]
+
+
+@cache
+def regret_ratios():
+    """By shape, size and cost: auto's mean true cost above the optimum, over that of the sample's own optimum."""
+    ratios, rng = {}, np.random.default_rng(0)
+    for (shape, laws), (rows, share) in product(SHAPES.items(), SIZES):
+        grid = np.concatenate([[-np.inf], np.sort(draw(laws, [20_000] * 2, rng)[0]), [np.inf]])
+        masses = [np.diff(law.cdf(grid)) for law in laws]
+        counts = [rows - round(share * rows), round(share * rows)]
+        solutions = {key: [] for key in product(["auto", "empirical"], COSTS_OF_A_MISS)}
+        for _ in range(SAMPLES):
+            sample = draw(laws, counts, rng)
+            smooth = dict(cutwise.fit(*sample, model="auto", validation=NO_FOLDS).problem)
+            raw = [
+                {
+                    "name": str(k),
+                    "prior": counts[k],
+                    "distribution": {"family": "empirical", "values": sample[0][sample[1] == k]},
+                }
+                for k in (0, 1)
+            ]
+            for (model, cost), found in solutions.items():
+                problem = smooth if model == "auto" else {"classes": raw}
+                found.append(cutwise.solve(problem | {"costs": [[0, 1], [cost, 0]]}))
+        for cost in COSTS_OF_A_MISS:
+            least = np.minimum((1 - share) * masses[0], cost * share * masses[1]).sum()
+            # Where the measurement is all but useless, never acting is optimal and any smoothing looks perfect.
+            if least < 0.98 * min(1 - share, cost * share):
+                flagged = (shares_flagged(laws, solutions[model, cost]) for model in ("auto", "empirical"))
+                auto, raw = (
+                    np.mean((1 - share) * alarms + cost * share * (1 - hits)) - least for alarms, hits in flagged
+                )
+                ratios[shape, rows, cost] = auto / raw
+    return ratios
+
+
+def holds(bounds, truth):
+    return (bounds.lower is None or bounds.lower <= truth) and (bounds.upper is None or truth <= bounds.upper)
+
+
+def coverage(each, model, samples, resamples):
+    """The share of 95% intervals that hold the truth, for normal classes 1.5 apart with `each` rows apiece."""
+    rng, laws, area = np.random.default_rng(each), (stats.norm(0), stats.norm(1.5)), stats.norm.cdf(-0.75)
+    found = []
+    for seed in range(samples):
+        fit = cutwise.fit(*draw(laws, [each] * 2, rng), model=model, order=["0", "1"], bootstrap=resamples, seed=seed)
+        bounds, ([alarms], [hits]) = fit.intervals, shares_flagged(laws, [fit.solution])
+        today = cutwise.drift(fit.problem, draw(laws, rng.multinomial(1000, [0.8, 0.2]), rng)[0])
+        found.append(
+            {
+                "threshold": holds(bounds.thresholds[0], 0.75),
+                "expected utility": holds(bounds.expected_utility, -area),
+                "error area": holds(bounds.error_areas["1"], area),
+                "AUC": holds(bounds.auc, stats.norm.cdf(1.5 / np.sqrt(2))),
+                "cross-validated error rate": holds(fit.validation.intervals.error_rate, (alarms + 1 - hits) / 2),
+                "drift's prior": holds(today.intervals.priors["1"], 0.2),
+            }
+        )
+    return {name: float(np.mean([own[name] for own in found])) for name in found[0]}
+
+
+def measure() -> Iterator[Row]:
+    ratios = list(regret_ratios().values())
+    what = f"auto's regret over the sample optimum's, {len(ratios)} settings"
+    yield Row(f"{what}: geometric mean", "Python", stats.gmean(ratios), unit="", target=0.4)
+    yield Row(f"{what}: worst", "Python", max(ratios), unit="", target=1.2)
+    yield from coverages()
+
+
+def coverages() -> Iterator[Row]:
+    for each, model, resamples in (50, "empirical", 1000), (1000, "empirical", 1000), (50, "normal", 200):
+        for name, share in coverage(each, model, COVERAGE_SAMPLES, resamples).items():
+            yield Row(
+                f"95% intervals that hold the {name}: {model}, {2 * each:,} rows", "Python", 100 * share, unit="%"
+            )
+
+
+if __name__ == "__main__":
+    for part in (0, 1, 2):
+        for group in dict.fromkeys(key[part] for key in regret_ratios()):
+            own = [ratio for key, ratio in regret_ratios().items() if key[part] == group]
+            print(f"{group!s:26} geometric mean {stats.gmean(own):.2f}, worst {max(own):.2f}")
+        print()

@@ -1,0 +1,143 @@
+"""`cutwise fit`, `cutwise validate` and `cutwise drift`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import cutwise
+from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
+from cutwise.cli.evidence import print_drift, print_fit, print_validation
+from cutwise.cli.requests import answer_object, json_value, read_object, read_problem
+from cutwise.cli.table_options import TABLE_OPTIONS, table_options
+from cutwise.cli.terminal import progress
+from cutwise.contract.errors import InputError
+
+
+def _json_or_word(text: str) -> Any:
+    return json_value(text) if text.lstrip().startswith(("{", "[")) else text
+
+
+def _criterion(text: str) -> Any:
+    value = _json_or_word(text)
+    return {"type": value} if isinstance(value, str) else value
+
+
+_TABLE = "a table (CSV, xlsx, Parquet or Arrow)"
+_DATA = Argument("data", nargs="?", type=Path, metavar="TABLE", help=f"{_TABLE}, unless FILE holds the rows")
+_LABEL = Argument("--label", metavar="COLUMN", help="with a table: the column of true classes")
+_FEATURES = Argument(
+    "--feature",
+    "--features",
+    dest="features",
+    nargs="+",
+    action="extend",
+    metavar="COLUMN",
+    help="with a table: the column of each measurement",
+)
+_WEIGHT = Argument("--weight", metavar="COLUMN", help="with a table: the column of counts, if a row stands for several")
+_POSITIVE = Argument("--positive", metavar="CLASS", help="the class to detect; adds sensitivity, specificity and more")
+_LEVEL = Argument("--level", type=float, help="the confidence level of the intervals (default: 0.95)")
+_NOT_FIELDS = ("file", "data", "json", "terms", "folds", "holdout")
+
+
+@command(
+    "fit",
+    Argument("file", metavar="FILE", help=f"{_TABLE}, or a .json file with the request, or - for standard input"),
+    _LABEL,
+    _FEATURES,
+    _WEIGHT,
+    Argument(
+        "--model", help="empirical (default), auto, kde, histogram or a family; for several features lda and more"
+    ),
+    Argument("--priors", type=json_value, metavar="JSON", help='where the rule will be used: {"good": 98, "bad": 2}'),
+    Argument("--costs", type=json_value, metavar="JSON", help='by class and action: {"bad": {"good": 20}, ...}'),
+    Argument("--abstain-cost", type=float, metavar="COST", help="the cost of passing a case on undecided"),
+    Argument("--criterion", type=_criterion, metavar="NAME|JSON", help="such as youden (default: expected_utility)"),
+    Argument("--order", type=_json_or_word, metavar="WORD|JSON", help="auto, free, or the actions from low to high"),
+    _POSITIVE,
+    Argument("--bootstrap", type=int, metavar="N", help="resample this often, for intervals"),
+    Argument("--folds", type=int, metavar="N", help="cross-validate in this many parts (default: 5; 0: not at all)"),
+    Argument("--holdout", type=float, metavar="SHARE", help="validate on this share of the rows instead"),
+    _LEVEL,
+    Argument("--seed", type=int, help="seeds the folds and resamples (default: 0)"),
+    Argument("--terms", metavar="FILE", help="a JSON file with any further fields of the request"),
+    JSON,
+    *TABLE_OPTIONS,
+)
+def fit(given: Namespace) -> None:
+    """Fit a rule to labelled rows, with intervals and cross-validation."""
+    from cutwise.fitting.progress import watched_by
+
+    fields = (read_object(given.terms) if given.terms else {}) | _fields(given)
+    if given.folds is not None or given.holdout is not None:
+        fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
+    with progress("Fitting") as report, watched_by(report):
+        if given.file == "-" or given.file.lower().endswith(".json"):
+            _refuse_table_options(given)
+            answer = answer_object(cutwise.fit, read_object(given.file), **fields)
+        else:
+            from cutwise.tables.labelled import fit_file
+
+            answer = fit_file(Path(given.file), _with_label(fields))
+    print_answer(answer, print_fit, given.json)
+
+
+@command(
+    "validate",
+    json_file("the problem, a fit's answer, or the whole request"),
+    *(_DATA, _LABEL, _FEATURES, _WEIGHT, _POSITIVE, _LEVEL, JSON, *TABLE_OPTIONS),
+)
+def validate(given: Namespace) -> None:
+    """Count a rule's errors on labelled rows that it was not fitted to."""
+    if given.data:
+        from cutwise.tables.labelled import validate_file
+
+        answer = validate_file(given.data, _with_label(_problem_and_fields(given)))
+    else:
+        answer = _answer_json(cutwise.validate, given, "values")
+    print_answer(answer, print_validation, given.json)
+
+
+@command(
+    "drift",
+    json_file("the problem, a fit's answer, or the whole request"),
+    *(_DATA, _FEATURES, _LEVEL, JSON, *TABLE_OPTIONS),
+)
+def drift(given: Namespace) -> None:
+    """Estimate today's priors from unlabelled rows, and price keeping the old rule."""
+    if given.data:
+        from cutwise.tables.labelled import drift_file
+
+        answer = drift_file(given.data, _problem_and_fields(given))
+    else:
+        answer = _answer_json(cutwise.drift, given, "observations")
+    print_answer(answer, print_drift, given.json)
+
+
+def _fields(given: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(given).items() if value is not None and name not in _NOT_FIELDS}
+
+
+def _problem_and_fields(given: Namespace) -> dict[str, Any]:
+    data = read_problem(given.file)
+    return (data if "problem" in data else {"problem": data}) | _fields(given)
+
+
+def _with_label(fields: dict[str, Any]) -> dict[str, Any]:
+    if "label" not in fields:
+        raise InputError("Name the column of true classes, as in --label outcome.")
+    return fields
+
+
+def _answer_json(operation: Any, given: Namespace, rows: str) -> Any:
+    data = read_problem(given.file)
+    if rows not in data:
+        raise InputError(f"There are no rows. Name a table after {given.file}.")
+    _refuse_table_options(given)
+    return answer_object(operation, data, **_fields(given))
+
+
+def _refuse_table_options(given: Namespace) -> None:
+    columns = [name for name in ("label", "weight") if getattr(given, name, None)]
+    for name in [*columns, *table_options(given)]:
+        raise InputError(f"--{name.replace('_', '-')} is for a table, and the rows are given as JSON. Leave it out.")

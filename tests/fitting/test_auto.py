@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import cutwise
+from cutwise.contract.reading import read_json
+from cutwise.contract.writing import to_json
+
+OFF = {"folds": 0}
+
+
+def draw(laws, each, rng):
+    return np.concatenate([law.rvs(each, random_state=rng) for law in laws]), np.repeat(range(len(laws)), each)
+
+
+def test_it_costs_less_on_new_rows_than_the_samples_own_optimum():
+    rng, laws = np.random.default_rng(0), [stats.lognorm(1), stats.lognorm(1, scale=4)]
+    excess = dict.fromkeys(["auto", "empirical"], 0)
+    for _ in range(40):
+        values, labels = draw(laws, 100, rng)
+        for model in excess:
+            [cut] = cutwise.fit(values, labels, model=model, validation=OFF).solution.thresholds
+            excess[model] += laws[0].sf(cut) + laws[1].cdf(cut) - 2 * laws[0].sf(2)
+    assert excess["auto"] < 0.5 * excess["empirical"]
+
+
+def test_it_finds_a_jump_as_sharply_as_the_rows_allow():
+    values, labels = draw([stats.expon(), stats.expon(1)], 20_000, np.random.default_rng(1))
+    assert cutwise.fit(values, labels, model="auto", validation=OFF).solution.thresholds == pytest.approx([1], abs=1e-3)
+
+
+@pytest.mark.parametrize("each", [400, 4000])
+def test_three_classes_get_a_problem_that_gives_their_rule(each):
+    values, labels = draw([stats.norm(4), stats.norm(0), stats.norm(2)], each, np.random.default_rng(2))
+    answer = cutwise.fit(values, labels, model="auto")
+    assert answer.solution.thresholds == pytest.approx([1, 3], abs=3 / each**0.5)
+    assert [region.action for region in answer.solution.regions] == ["1", "2", "0"]
+    assert cutwise.solve(read_json(cutwise.Problem, to_json(answer.problem))) == answer.solution
+    assert all(len(own.distribution.values) <= 2000 for own in answer.problem.classes)
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"abstain_cost": 0.2},
+        {"criterion": {"type": "minimax"}},
+        {"criterion": {"type": "mcc"}},
+        {"criterion": {"type": "neyman_pearson", "class": "1", "max_error": 0.05}},
+        {"criterion": {"type": "precision", "positive": "1", "min_precision": 0.9}},
+    ],
+    ids=str,
+)
+def test_any_criterion_comes_near_its_true_cutoff(terms):
+    values, labels = draw([stats.norm(0), stats.norm(2)], 3000, np.random.default_rng(3))
+    classes = [{"name": str(k), "distribution": {"family": "normal", "mean": 2 * k, "sd": 1}} for k in (0, 1)]
+    true = cutwise.solve({"classes": classes, **terms}).thresholds
+    answer = cutwise.fit(values, labels, model="auto", validation=OFF, **terms)
+    assert answer.solution.thresholds == pytest.approx(true, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("values", "labels", "thresholds"),
+    [
+        ([1, 2], [0, 1], [1.5]),
+        ([5, 5, 5], [0, 0, 1], []),
+        ([1, 2, 3, 4, 11, 12, 13, 14], [0] * 4 + [1] * 4, [7.5]),
+        ([0] * 50 + [1] * 50, [0] * 40 + [1] * 10 + [0] * 10 + [1] * 40, [0.5]),
+        ([-1e90, 2, 3, 4, 5, 11, 12, 13, 14, 1e90], [0] * 5 + [1] * 5, [8]),
+    ],
+)
+def test_awkward_samples(values, labels, thresholds):
+    assert cutwise.fit(values, labels, model="auto").solution.thresholds == thresholds

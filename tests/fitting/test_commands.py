@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from cutwise.cli import main
+
+TABLE = "Marker;Outcome;Cases\n1,0;well;30\n2,0;well;20\n2,0;ill;1\n4,0;well;2\n4,0;ill;9\n5,0;ill;15\n"
+COLUMNS = ["--label", "outcome", "--feature", "marker"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rows.csv").write_text(TABLE)
+
+    def run(*words, status=0):
+        assert main(words) == status
+        printed = capsys.readouterr()
+        return printed.err if status else printed.out
+
+    return run
+
+
+def test_a_table_is_fitted_validated_and_checked_for_drift(run, tmp_path):
+    saved = run("fit", "rows.csv", *COLUMNS, "--weight", "cases", "--criterion", "youden", "--json")
+    assert json.loads(saved)["solution"]["thresholds"] == [3]
+    (tmp_path / "fit.json").write_text(saved)
+    assert "(3 of 77)" in run("validate", "fit.json", "rows.csv", "--label", "outcome", "--weight", "cases")
+    assert "Priors in 6 observations" in run("drift", "fit.json", "rows.csv")
+
+
+def test_the_report_has_the_intervals_that_were_asked_for(run):
+    report = run("fit", "rows.csv", *COLUMNS, "--weight", "cases", "--bootstrap", "50", "--positive", "ill")
+    for heading in "AUC", "threshold", "sensitivity", "did not see", "priors_from_sample":
+        assert heading in report
+
+
+def test_flags_are_set_on_top_of_a_json_request(run, tmp_path):
+    (tmp_path / "request.json").write_text(json.dumps({"values": [1, 2, 3, 4], "labels": [0, 0, 1, 1]}))
+    answer = json.loads(run("fit", "request.json", "--priors", '{"0": 3, "1": 1}', "--folds", "0", "--json"))
+    assert (answer["solution"]["priors"]["1"], answer["validation"]) == (0.25, None)
+    assert "--label is for a table" in run("fit", "request.json", "--label", "outcome", status=2)
+
+
+def test_a_table_needs_its_label_column(run):
+    assert "--label" in run("fit", "rows.csv", status=2)

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import cutwise
+from cutwise.contract.reading import read
+from cutwise.contract.writing import to_json
+from cutwise.fitting import bisection
+from cutwise.fitting.empirical import whole_line
+from cutwise.fitting.fit import learner_for
+from cutwise.fitting.progress import watched_by
+from cutwise.fitting.request import FitRequest
+from cutwise.fitting.sample import Sample
+
+OFF = {"folds": 0}
+TERMS = [
+    (2, {"order": ["0", "1"]}),
+    (2, {"order": ["0", "abstain", "1"], "abstain_cost": 0.31, "priors": {"0": 0.47, "1": 0.53}}),
+    (2, {"order": ["0", "1"], "criterion": {"type": "neyman_pearson", "class": "1", "max_error": 0.2}}),
+    (2, {"order": ["0", "1"], "criterion": {"type": "f_beta", "positive": "1"}}),
+    (3, {"order": ["0", "1", "2"], "priors": {"0": 0.3, "1": 0.33, "2": 0.37}}),
+]
+
+
+def rows(count, classes=2, seed=0):
+    labels = np.arange(count) % classes
+    return np.random.default_rng(seed).normal(size=count) + labels, labels
+
+
+class NoChance:
+    """Deals every block its expected share, so that the resample is the sample itself."""
+
+    def binomial(self, count, share):
+        return np.rint(count * share)
+
+
+@pytest.mark.parametrize(("classes", "terms"), TERMS, ids=str)
+def test_bisection_ends_at_the_rule_that_the_search_finds(classes, terms):
+    for seed in range(15):
+        values, labels = rows(150 + seed, classes, seed)
+        learner = learner_for(read(FitRequest, {"values": values.round(1 + seed % 3), "labels": labels, **terms}))
+        line, pruner = whole_line(learner.rows.samples), learner.pruner(learner.rows.sizes)
+        expected = learner.refit(learner.rows)
+        for rule, confusion in bisection.resampled_rules(line, pruner, len(learner.payoffs.actions), 2, NoChance()):
+            assert rule == expected.rule
+            assert confusion == pytest.approx(expected.confusion)
+
+
+def test_bisection_draws_what_whole_resamples_draw():
+    values, labels = rows(60)
+    learner = learner_for(read(FitRequest, {"values": values, "labels": labels, "order": ["0", "1"]}))
+    rng, samples = np.random.default_rng(1), learner.rows.samples
+    whole = [learner.refit(learner.rows.holding(each.resample(rng) for each in samples))[:2] for _ in range(800)]
+    bisected = list(bisection.resampled_rules(whole_line(samples), learner.pruner(learner.rows.sizes), 2, 6000, rng))
+    for measure in (lambda rule, _: [*rule.thresholds, 99][0]), (lambda _, confusion: confusion.trace().round(9)):
+        assert stats.ks_2samp(*([measure(*each) for each in draws] for draws in (whole, bisected))).pvalue > 0.01
+
+
+def test_two_normals_threshold_interval_is_as_wide_as_theory_says():
+    values, labels = rows(2000)
+    answer = cutwise.fit(values + labels, labels, model="normal", order=["0", "1"], bootstrap=400, validation=OFF)
+    [bounds] = answer.intervals.thresholds
+    # At one sd from both means, the crossing is insensitive to the two sds.
+    assert bounds.upper - bounds.lower == pytest.approx(2 * 1.96 / np.sqrt(2000), rel=0.15)
+
+
+def test_a_resample_that_loses_the_threshold_lies_beyond_the_data():
+    values, labels = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], [0, 0, 1, 0, 0, 0, 1, 0, 0, 1]
+    for sign in (1, -1):
+        [bounds] = cutwise.fit(np.multiply(values, sign), labels, bootstrap=500).intervals.thresholds
+        assert [bounds.lower is None, bounds.upper is None][::sign] == [False, True]
+
+
+def test_the_seed_decides_the_answer():
+    first, again, other = (to_json(cutwise.fit(*rows(200), bootstrap=50, seed=seed)) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_validation_is_on_rows_that_the_fit_did_not_see():
+    rng = np.random.default_rng(2)
+    answer = cutwise.fit(rng.normal(size=1000), np.arange(1000) % 2, order="free")
+    assert answer.solution.error_rate == 0
+    assert (answer.validation.n, answer.validation.error_rate) == (1000, pytest.approx(0.5, abs=0.06))
+
+
+def test_a_holdout_takes_its_share_of_each_class():
+    answer = cutwise.fit(np.arange(120), np.arange(120) >= 100, validation={"holdout": 0.3})
+    tested = {name: sum(row.values()) for name, row in answer.validation.confusion_counts.items()}
+    assert (tested, answer.counts) == ({"false": 30, "true": 6}, {"false": 100, "true": 20})
+
+
+@pytest.mark.parametrize("weights", [None, [3, 1, 40, 6], [0.5, 2.25, 1, 7], [1e12, 3e11, 5, 1]])
+def test_folds_deal_every_row_once(weights):
+    sample = Sample(np.arange(4.0), weights and np.array(weights, dtype=float))
+    sizes = [sample.units // 2, sample.units - sample.units // 2]
+    splits = list(sample.splits(sizes, np.random.default_rng(0)))
+    for parts in [*splits, [unseen for _, unseen in splits]]:
+        assert sum(np.bincount(part.values.astype(int), part.weights, 4) for part in parts) == pytest.approx(
+            sample.counts
+        )
+
+
+def test_every_step_is_reported():
+    steps = []
+    with watched_by(lambda done, total: steps.append((done, total))):
+        cutwise.fit(*rows(50), bootstrap=4)
+    assert steps == [(done, 10) for done in range(1, 11)]
