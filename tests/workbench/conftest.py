@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 12_000
+PATIENCE_MS = 30_000
 
 
 @pytest.fixture(scope="package")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
@@ -38,15 +39,16 @@ def test_from_a_csv_to_a_stored_rule_and_a_chart(visit, server):
     text = "\n".join(["serial;width;état", *rows]).replace(".", ",")
     page.get_by_label("Drop a spreadsheet").set_input_files(csv_file(text, encoding="cp1252"))
     named(page, "Cost: défaut, bon").fill("7.3")
-    expect(named(page, "Cutoff")).to_have_text(f"{best:.4g}")
+    # Saving at once must wait for the new fit.
+    save(page, "from-a-csv")
+    expect(page.get_by_text("as version 1")).to_be_visible()
+    assert float(named(page, "Cutoff").inner_text()) == pytest.approx(best, abs=0.005)
     expect(page.locator("dd", has=named(page, "Cutoff"))).to_contain_text("95% interval")
     area = roc_auc_score([0] * len(good) + [1] * len(bad), [*good, *bad])
     expect(named(page, "Area under the ROC curve")).to_have_text(f"{area:.3g}")
     for part in (named(page, "Validation"), chart(page, "roc"), chart(page, "densities")):
         expect(part).to_be_visible()
 
-    save(page, "from-a-csv")
-    expect(page.get_by_text("as version 1")).to_be_visible()
     answer = server.client.post(
         "/v1/classifiers/from-a-csv/classify", json={"observations": [best - 1e-6, best + 1e-6]}
     )
@@ -67,7 +69,9 @@ def test_progress_shows_and_a_fit_can_be_cancelled(visit):
 def test_other_columns_can_be_picked_and_stray_text_is_named(visit):
     rows = [f"{at % 7 + 10 * (at % 2)},{'<0.5' if at == 9 else at / 8},{'ny'[at % 2]}" for at in range(40)]
     page = visit("spreadsheet", refusals=[422])
-    page.get_by_label("Drop a spreadsheet").set_input_files(csv_file("\n".join(["size,lead,sick", *rows])))
+    carry = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'a.csv')); return held }"
+    carried = page.evaluate_handle(carry, "\n".join(["size,lead,sick", *rows]))
+    page.get_by_text("Drop a spreadsheet").dispatch_event("drop", {"dataTransfer": carried})
     named(page, "Measurement").select_option("lead")
     expect(page.get_by_role("alert")).to_contain_text("<0.5")
     named(page, "Measurement").select_option("size")

@@ -16,9 +16,18 @@ export class Chart {
   overlay = h("div", { class: "overlay" });
   #caption = h("figcaption");
   #fault = h("div");
-  #downloads = h("div", { class: "downloads" }, ["svg", "png"].map((format) => this.#downloadButton(format)));
-  element = h("figure", { class: "chart" }, h("div", { class: "frame" }, this.drawing, this.overlay), this.#fault,
-    h("div", { class: "foot" }, this.#caption, this.#downloads));
+  #downloads = h(
+    "div",
+    { class: "downloads" },
+    ["svg", "png"].map((format) => this.#downloadButton(format)),
+  );
+  element = h(
+    "figure",
+    { class: "chart" },
+    h("div", { class: "frame" }, this.drawing, this.overlay),
+    this.#fault,
+    h("div", { class: "foot" }, this.#caption, this.#downloads),
+  );
   view = null;
   #shape = "";
   #asked = null;
@@ -92,6 +101,9 @@ export class Chart {
       download(`${kind}.${format}`, picture);
     };
     const onclick = () => save().catch(onRefusal((error) => fill(this.#fault, failure(error))));
-    return button(format.toUpperCase(), onclick, { class: "quiet", "aria-label": `Download as ${format.toUpperCase()}` });
+    return button(format.toUpperCase(), onclick, {
+      class: "quiet",
+      "aria-label": `Download as ${format.toUpperCase()}`,
+    });
   }
 }

@@ -37,7 +37,10 @@ export class Handles {
 
   #room(index) {
     const [lower, upper] = this.chart.geometry.domain;
-    return [Math.max(lower, this.#thresholds[index - 1] ?? lower), Math.min(upper, this.#thresholds[index + 1] ?? upper)];
+    return [
+      Math.max(lower, this.#thresholds[index - 1] ?? lower),
+      Math.min(upper, this.#thresholds[index + 1] ?? upper),
+    ];
   }
 
   /** Stops short of the neighbours, on a number with no more digits than a pixel can show. */

@@ -73,7 +73,11 @@ export function numberGrid(label, slot, columns, rows) {
     slots.map((cell, column) =>
       numberInput(cell, { "data-pointer": cell.pointer, "aria-label": `${label}: ${heading}, ${columns[column + 1]}` }),
     );
-  const grid = table(label, columns, rows.map((row) => [row[0], ...cells(row)]));
+  const grid = table(
+    label,
+    columns,
+    rows.map((row) => [row[0], ...cells(row)]),
+  );
   return h("div", { class: "entries", "data-pointer": slot.pointer }, grid);
 }
 
@@ -86,9 +90,18 @@ export function jsonEditor(root, path, editable = (request) => request) {
     root.reshape(editable(JSON.parse(text.value)));
   };
   const refused = onRefusal((error) =>
-    fill(faults, error.faults.map(({ pointer, detail }) => failure({ message: pointer ? `${pointer}: ${detail}` : detail }))),
+    fill(
+      faults,
+      error.faults.map(({ pointer, detail }) => failure({ message: pointer ? `${pointer}: ${detail}` : detail })),
+    ),
   );
-  const section = more("Edit as JSON", false, text, faults, button("Apply", () => apply().catch(refused), { name: "Apply" }));
+  const section = more(
+    "Edit as JSON",
+    false,
+    text,
+    faults,
+    button("Apply", () => apply().catch(refused), { name: "Apply" }),
+  );
   section.ontoggle = () => (text.value = JSON.stringify(root.value, null, 2));
   return section;
 }

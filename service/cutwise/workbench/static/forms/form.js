@@ -58,7 +58,9 @@ export class Form {
     const sections = () => [...this.element.querySelectorAll("details")];
     const place = (element) => `${element.closest("[data-pointer]").dataset.pointer} ${element.tagName}`;
     const identity = (control) => `${place(control)} ${control.ariaLabel ?? control.name ?? control.textContent}`;
-    const opened = sections().filter((section) => section.open).map((section) => identity(section.firstChild));
+    const opened = sections()
+      .filter((section) => section.open)
+      .map((section) => identity(section.firstChild));
     const position = controls().indexOf(document.activeElement);
     const focused = position >= 0 && identity(document.activeElement);
     const caret = document.activeElement.selectionStart;
@@ -88,7 +90,7 @@ export class Form {
       const home = place.closest(".fields, .entries, fieldset");
       if (home) home.append(message);
       else place.prepend(message);
-      for (let section = place; (section = section.parentElement.closest("details")); ) section.open = true;
+      for (let section = place; (section = section.parentElement.closest("details"));) section.open = true;
       const control = place.matches("input") ? place : place.matches(".field") && place.lastElementChild;
       if (!control) continue;
       control.setAttribute("aria-invalid", "true");

@@ -3,7 +3,17 @@
 import { h, hint } from "../lib/dom.js";
 import { inWords, namedValues, resolved, summary, variants } from "../lib/schema.js";
 import {
-  addButton, field, fields, group, more, nameSelect, numberInput, numbersInput, removeButton, select, textInput,
+  addButton,
+  field,
+  fields,
+  group,
+  more,
+  nameSelect,
+  numberInput,
+  numbersInput,
+  removeButton,
+  select,
+  textInput,
 } from "./controls.js";
 
 const NAME_FIELDS = {
@@ -38,7 +48,8 @@ export function anyField(label, reference, slot, names, required = true) {
   if (known) return field(label, slot, nameSelect(slot, known, required ? "" : "–"), "wide");
   if (namedValues(schema).length) {
     const choices = namedValues(schema).map((value) => [value, inWords(value)]);
-    const control = select(choices, slot.value ?? schema.default, (value) => slot.set(value), { title });
+    if (!required && !schema.default) choices.unshift([undefined, "Default"]);
+    const control = select(choices, slot.value ?? schema.default ?? undefined, (value) => slot.set(value), { title });
     return field(label, slot, control, "wide");
   }
   const input = schema.type === "string" ? textInput : numberInput;
@@ -50,8 +61,13 @@ export function union(schema, slot, names, { label, describe = false } = {}) {
   const tag = schema.discriminator.propertyName;
   const members = variants(schema);
   const chosen = slot.value?.[tag] ?? members.keys().next().value;
-  const choose = (name) => slot.reshape({ ...startingValue(members.get(name), names, slot.form.solution), [tag]: name });
-  const choice = select([...members.keys()].map((name) => [name, inWords(name)]), chosen, choose);
+  const choose = (name) =>
+    slot.reshape({ ...startingValue(members.get(name), names, slot.form.solution), [tag]: name });
+  const choice = select(
+    [...members.keys()].map((name) => [name, inWords(name)]),
+    chosen,
+    choose,
+  );
   const member = members.get(chosen);
   const keys = Object.keys(member?.properties ?? {}).filter((key) => key !== tag);
   const isSection = (key) => Boolean(resolved(member.properties[key]).properties);
@@ -79,7 +95,8 @@ function list(label, schema, slot, names) {
       removeButton(`Remove ${one.toLowerCase()} ${index + 1}`, () => slot.reshape(without(index))),
     ),
   );
-  const fresh = () => names?.[NAME_FIELDS[slot.key]]?.[0] ?? structuredClone(values.at(-1)) ?? startingValue(item, names);
+  const fresh = () =>
+    names?.[NAME_FIELDS[slot.key]]?.[0] ?? structuredClone(values.at(-1)) ?? startingValue(item, names);
   const add = addButton(`Add ${one.toLowerCase()}`, () => slot.reshape([...values, fresh()]));
   return h("div", { class: "whole entries", "data-pointer": slot.pointer }, rows, add);
 }

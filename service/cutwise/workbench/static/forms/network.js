@@ -6,29 +6,50 @@ import { group, jsonEditor, numberGrid } from "./controls.js";
 import { union } from "./generated.js";
 
 export function networkFields(root) {
-  return [root.value.nodes.map((node, index) => nodeFields(root, node, root.at("nodes", index))), jsonEditor(root, "v1/networks/solve")];
+  return [
+    root.value.nodes.map((node, index) => nodeFields(root, node, root.at("nodes", index))),
+    jsonEditor(root, "v1/networks/solve"),
+  ];
 }
 
 /** Every combination of the nodes' states, as its words and its place in a table. */
 function combinations(nodes) {
   const extend = (rows, { name, states }) =>
-    rows.flatMap(({ words, path }) => states.map((state, index) => ({ words: [...words, `${name}: ${state}`], path: [...path, index] })));
-  return nodes.reduce(extend, [{ words: [], path: [] }]).map(({ words, path }) => ({ label: words.join(", ") || "Overall", path }));
+    rows.flatMap(({ words, path }) =>
+      states.map((state, index) => ({ words: [...words, `${name}: ${state}`], path: [...path, index] })),
+    );
+  return nodes
+    .reduce(extend, [{ words: [], path: [] }])
+    .map(({ words, path }) => ({ label: words.join(", ") || "Overall", path }));
 }
 
 function nodeFields(root, node, slot) {
   const parents = (node.parents ?? []).map((name) => root.value.nodes.find((other) => other.name === name));
   const cells = slot.at("table");
   const grid = (rows, { states }) =>
-    numberGrid(node.name, cells, ["", ...states],
-      combinations(rows).map(({ label, path }) => [label, states.map((_, index) => cells.at(...path, index))]));
+    numberGrid(
+      node.name,
+      cells,
+      ["", ...states],
+      combinations(rows).map(({ label, path }) => [label, states.map((_, index) => cells.at(...path, index))]),
+    );
   switch (node.type) {
     case "chance":
       return group(node.name, slot, hint("The chance of each state."), grid(parents, node));
     case "utility":
-      return group(node.name, slot, hint("What each outcome gains."), parents.length > 0 && grid(parents.slice(0, -1), parents.at(-1)));
+      return group(
+        node.name,
+        slot,
+        hint("What each outcome gains."),
+        parents.length > 0 && grid(parents.slice(0, -1), parents.at(-1)),
+      );
     case "observation":
-      return group(node.name, slot, hint("How the reading is spread."), combinations(parents).map(({ label, path }) => readingFields(label, cells.at(...path))));
+      return group(
+        node.name,
+        slot,
+        hint("How the reading is spread."),
+        combinations(parents).map(({ label, path }) => readingFields(label, cells.at(...path))),
+      );
     default:
       return group(node.name, slot, hint(`A choice of ${node.states.join(" or ")}.`));
   }
@@ -37,5 +58,7 @@ function nodeFields(root, node, slot) {
 function readingFields(label, slot) {
   const { classes } = requestSchema("/v1/solve").properties;
   const distribution = resolved(resolved(classes.items).properties.distribution);
-  return slot.value ? h("div", { class: "class" }, union(distribution, slot, null, { label })) : hint(`${label}. Not measured.`);
+  return slot.value
+    ? h("div", { class: "class" }, union(distribution, slot, null, { label }))
+    : hint(`${label}. Not measured.`);
 }

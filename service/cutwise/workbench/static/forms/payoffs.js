@@ -26,9 +26,15 @@ export function payoffFields(root, classes, actions, ...extras) {
   const rows = classes.map((name, row) => [name, actions.map((_, column) => slot.at(row, column))]);
   const flip = (chosen) => {
     const { [key]: payoffs, ...rest } = root.value;
-    root.reshape({ ...rest, [chosen]: payoffs.map((row) => row.map((value) => (Number.isFinite(value) ? 0 - value : value))) });
+    root.reshape({
+      ...rest,
+      [chosen]: payoffs.map((row) => row.map((value) => (Number.isFinite(value) ? 0 - value : value))),
+    });
   };
-  const kinds = [["costs", "Costs"], ["utilities", "Gains"]];
+  const kinds = [
+    ["costs", "Costs"],
+    ["utilities", "Gains"],
+  ];
   return group(
     key === "costs" ? "What each outcome costs" : "What each outcome gains",
     null,

@@ -4,12 +4,28 @@ import { h, hint } from "../lib/dom.js";
 import { parseNumber } from "../lib/numbers.js";
 import { inWords, namedValues, requestSchema, resolved } from "../lib/schema.js";
 import {
-  addButton, checkbox, field, fields, group, jsonEditor, more, numberInput, removeButton, select, textInput,
+  addButton,
+  checkbox,
+  field,
+  fields,
+  group,
+  jsonEditor,
+  more,
+  numberInput,
+  removeButton,
+  select,
+  textInput,
 } from "./controls.js";
 import { anyField, generated, union } from "./generated.js";
 import { abstainField, criterionFields, namesIn, payoffFields, payoffKey, payoffRows } from "./payoffs.js";
 import {
-  actionNames, classNames, withAction, withClass, withClassesAsActions, withoutAction, withoutClass,
+  actionNames,
+  classNames,
+  withAction,
+  withClass,
+  withClassesAsActions,
+  withoutAction,
+  withoutClass,
 } from "./reshaping.js";
 
 /** A copy of the problem in the shape that the editor works on. */
@@ -50,7 +66,12 @@ function classFields(schema, root, index) {
   const remove = () => root.reshape(withoutClass(root.value, index));
   return h(
     "div",
-    { class: `class shade${index % 7}`, role: "group", "aria-label": `Class ${index + 1}`, "data-pointer": slot.pointer },
+    {
+      class: `class shade${index % 7}`,
+      role: "group",
+      "aria-label": `Class ${index + 1}`,
+      "data-pointer": slot.pointer,
+    },
     fields(
       field("Name", slot.at("name"), nameInput(root, slot.at("name")), "wide"),
       field("Prior", slot.at("prior"), priorInput(root, index)),
@@ -78,13 +99,15 @@ function priorInput(root, index) {
 function actionFields(root) {
   const slot = root.at("actions");
   const problem = root.value;
-  const toggle = (on) => root.reshape(on ? { ...problem, actions: classNames(problem) } : withClassesAsActions(problem));
+  const toggle = (on) =>
+    root.reshape(on ? { ...problem, actions: classNames(problem) } : withClassesAsActions(problem));
   const named = (_, index) =>
     h(
       "div",
       { class: "item" },
       field(`Action ${index + 1}`, slot.at(index), nameInput(root, slot.at(index)), "wide"),
-      problem.actions.length > 2 && removeButton(`Remove action ${index + 1}`, () => root.reshape(withoutAction(problem, index))),
+      problem.actions.length > 2 &&
+        removeButton(`Remove action ${index + 1}`, () => root.reshape(withoutAction(problem, index))),
     );
   return h(
     "div",

@@ -23,7 +23,8 @@ export function withClass(problem) {
   const added = { ...structuredClone(problem.classes.at(-1)), name: freshName("class", classNames(problem)) };
   if (priors.every(Number.isFinite)) added.prior = Math.min(...priors);
   const { distribution } = added;
-  if (distribution.family === "normal") distribution.mean = Number((distribution.mean + 3 * distribution.sd).toPrecision(12));
+  if (distribution.family === "normal")
+    distribution.mean = Number((distribution.mean + 3 * distribution.sd).toPrecision(12));
   const wrong = actionNames(problem).map(() => mistake(problem));
   const grow = (rows) =>
     problem.actions ? [...rows, wrong] : [...rows.map((row) => [...row, mistake(problem)]), [...wrong, 0]];
@@ -52,6 +53,7 @@ export function withoutAction(problem, index) {
 }
 
 export function withClassesAsActions({ actions, ...problem }) {
-  const square = (rows) => rows.map((row, own) => rows.map((_, column) => row[column] ?? mistake(problem) * (own !== column)));
+  const square = (rows) =>
+    rows.map((row, own) => rows.map((_, column) => row[column] ?? mistake(problem) * (own !== column)));
   return withPayoffs(problem, square);
 }

@@ -50,7 +50,9 @@ function send(method, path, key, { body, headers = {}, signal, onProgress }) {
     if (onProgress) request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
     signal?.addEventListener("abort", () => request.abort());
     request.onabort = () => reject(signal?.reason);
-    request.onerror = () => reject(new ApiError({ detail: "The server did not answer. Check that it is running." }));
+    const remedy = body instanceof FormData ? " If the file has changed since you chose it, choose it again." : "";
+    request.onerror = () =>
+      reject(new ApiError({ detail: `The server did not answer. Check that it is running.${remedy}` }));
     request.onload = () =>
       resolve({
         status: request.status,

@@ -42,9 +42,17 @@ export function hint(...text) {
 /** A table whose first column holds the rows' headings. */
 export function table(label, headings, rows) {
   const cell = (content) => (content instanceof HTMLTableCellElement ? content : h("td", {}, content));
-  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
   const body = rows.map(([first, ...rest]) => h("tr", {}, h("th", { scope: "row" }, first), rest.map(cell)));
-  return h("div", { class: "scroller" }, h("table", { "aria-label": label }, h("thead", {}, head), h("tbody", {}, body)));
+  return h(
+    "div",
+    { class: "scroller" },
+    h("table", { "aria-label": label }, h("thead", {}, head), h("tbody", {}, body)),
+  );
 }
 
 /** Headline numbers, each given as [label, value, note]. */

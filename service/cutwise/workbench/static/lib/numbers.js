@@ -2,6 +2,7 @@
 
 const PLAIN = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const MAYBE_THOUSANDS = /^[-+]?[1-9]\d{0,2},\d{3}$/;
+const DIGITS_ABOVE_NOISE = 15;
 
 /** A number; undefined for nothing; or the text itself, which the server then refuses in its place. */
 export function parseNumber(text) {
@@ -40,7 +41,8 @@ export function count(value) {
 export function cutoffWriter(neighbours) {
   const sorted = [...new Set(neighbours.filter(Number.isFinite))].sort((a, b) => a - b);
   const needed = sorted.slice(1).map((value, index) => Math.log10(Math.abs(value) / (value - sorted[index])) + 2.5);
-  return (value) => number(value, Math.min(17, Math.ceil(Math.max(4, ...needed))));
+  const digits = Math.ceil(Math.max(4, ...needed.filter((each) => each < DIGITS_ABOVE_NOISE)));
+  return (value) => number(value, digits);
 }
 
 export function interval(bounds, write) {

@@ -2,20 +2,20 @@
 
 import { get } from "./api.js";
 
-let document = null;
+let openapi = null;
 
 export async function loadSchema() {
-  document ??= await get("openapi.json");
+  openapi ??= await get("openapi.json");
 }
 
 export function requestSchema(path) {
-  return resolved(Object.values(document.paths[path].post.requestBody.content)[0].schema);
+  return resolved(Object.values(openapi.paths[path].post.requestBody.content)[0].schema);
 }
 
 /** The schema itself, past references and past "or null". */
 export function resolved(schema) {
   const { $ref, anyOf, ...own } = schema;
-  if ($ref) return { ...resolved(document.components.schemas[$ref.split("/").pop()]), ...own };
+  if ($ref) return { ...resolved(openapi.components.schemas[$ref.split("/").pop()]), ...own };
   const present = anyOf?.filter((choice) => choice.type !== "null");
   return present?.length === 1 ? { ...resolved(present[0]), ...own } : schema;
 }
@@ -52,6 +52,9 @@ const SPELT_OUT = new Map(
 
 /** A field's or a choice's name, in words. */
 export function inWords(name) {
-  const words = name.split("_").map((word) => SPELT_OUT.get(word) ?? word).join(" ");
+  const words = name
+    .split("_")
+    .map((word) => SPELT_OUT.get(word) ?? word)
+    .join(" ");
   return words[0].toUpperCase() + words.slice(1);
 }

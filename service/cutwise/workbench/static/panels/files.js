@@ -26,7 +26,13 @@ export class Transfer {
   #bar = h("progress", { "aria-label": "Progress" });
   #stage = h("span", { role: "status" });
   #current = null;
-  element = h("div", { class: "toast transfer", hidden: true }, this.#stage, this.#bar, button("Cancel", () => this.#cancel()));
+  element = h(
+    "div",
+    { class: "toast transfer", hidden: true },
+    this.#stage,
+    this.#bar,
+    button("Cancel", () => this.#cancel()),
+  );
 
   #cancel() {
     this.#current.abort(new ApiError({ detail: "Cancelled. Change anything to start again." }));

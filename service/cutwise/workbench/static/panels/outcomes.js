@@ -16,7 +16,8 @@ export function inBrief(regions, write) {
 
 function thresholdFigure({ thresholds, regions }, write) {
   const actions = regions.map((region) => region.action);
-  if (!thresholds.length) return ["Threshold", "none", regions.length ? `always ${actions[0]}` : "the rule is not on one line"];
+  if (!thresholds.length)
+    return ["Threshold", "none", regions.length ? `always ${actions[0]}` : "the rule is not on one line"];
   if (thresholds.length > THRESHOLDS_IN_HEADLINE) return ["Thresholds", thresholds.length, "listed below the chart"];
   return [thresholds.length > 1 ? "Thresholds" : "Threshold", thresholds.map(write).join(", "), actions.join(" | ")];
 }
@@ -27,7 +28,11 @@ export function headline(solution, write) {
   const blind = number(gains ? baseline.expected_utility : -baseline.expected_utility);
   return figures(
     thresholdFigure(solution, write),
-    [gains ? "Expected gain" : "Expected cost", number(Math.abs(solution.expected_cost)), `per case; ${blind} without measuring`],
+    [
+      gains ? "Expected gain" : "Expected cost",
+      number(Math.abs(solution.expected_cost)),
+      `per case; ${blind} without measuring`,
+    ],
     ["Error rate", percent(solution.error_rate), "of all cases"],
   );
 }
@@ -44,5 +49,9 @@ export function confusionTable(solution) {
     ...solution.actions.map((action) => percent(solution.confusion[name][action])),
     h("td", { class: "strong" }, percent(solution.error_areas[name])),
   ]);
-  return table("What happens to each class", ["True class", "Prior", ...solution.actions.map((action) => `→ ${action}`), "Error area"], rows);
+  return table(
+    "What happens to each class",
+    ["True class", "Prior", ...solution.actions.map((action) => `→ ${action}`), "Error area"],
+    rows,
+  );
 }

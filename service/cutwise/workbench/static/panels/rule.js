@@ -36,8 +36,14 @@ export class RulePanel {
   #weighting = checkbox("Weight by priors", true, (on) => this.#change(() => (this.#weighted = on)));
   #verdict = h("div", { class: "verdict", role: "status" });
   #details = h("div", { class: "details" });
-  element = card("The rule", this.#headline, h("div", { class: "toolbar" }, this.#kinds, this.#weighting),
-    this.#chart.element, this.#verdict, this.#details);
+  element = card(
+    "The rule",
+    this.#headline,
+    h("div", { class: "toolbar" }, this.#kinds, this.#weighting),
+    this.#chart.element,
+    this.#verdict,
+    this.#details,
+  );
   #kind = "densities";
   #weighted = true;
   #problem = null;
@@ -76,7 +82,10 @@ export class RulePanel {
     if (!kinds.some(([kind]) => kind === this.#kind)) this.#kind = kinds[0]?.[0];
     this.#chart.element.hidden = !kinds.length;
     if (this.#kinds.textContent === kinds.map(([, label]) => label).join("")) return;
-    fill(this.#kinds, switcher("Chart", kinds, this.#kind, (kind) => this.#change(() => (this.#kind = kind))));
+    fill(
+      this.#kinds,
+      switcher("Chart", kinds, this.#kind, (kind) => this.#change(() => (this.#kind = kind))),
+    );
   }
 
   async #solveAndDraw() {
@@ -87,7 +96,11 @@ export class RulePanel {
       weighted: kind === "densities" ? this.#weighted : undefined,
     };
     const solving = post("v1/solve", problem);
-    const quiet = () => solving.then(() => false, () => true);
+    const quiet = () =>
+      solving.then(
+        () => false,
+        () => true,
+      );
     const drawing = kind && this.#chart.show(kind, { problem, ...options }, { quiet });
     this.#shown = await solving;
     if (!moved) this.#solved = this.#shown;
@@ -117,8 +130,18 @@ export class RulePanel {
     const back = moved && button("Put it back", () => this.#move(null));
     const canDrag = this.#draggable && solution.thresholds.length > 0;
     fill(this.#headline, headline(solution, write));
-    fill(this.#verdict, costOfRegret(solution, moved) ?? (canDrag && hint("Drag a threshold, or use the arrow keys on it, to see what another cutoff costs.")), back);
-    fill(this.#details, notices(solution.warnings), regionTable(solution.regions, write, reading), confusionTable(solution));
+    fill(
+      this.#verdict,
+      costOfRegret(solution, moved) ??
+        (canDrag && hint("Drag a threshold, or use the arrow keys on it, to see what another cutoff costs.")),
+      back,
+    );
+    fill(
+      this.#details,
+      notices(solution.warnings),
+      regionTable(solution.regions, write, reading),
+      confusionTable(solution),
+    );
   }
 }
 

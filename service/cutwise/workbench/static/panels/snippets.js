@@ -40,13 +40,17 @@ function curl(rule) {
     apiKey() && '-H "Authorization: Bearer $CUTWISE_API_KEY"',
     "-H 'Content-Type: application/json'",
     `-d ${shellWord(JSON.stringify({ observations: sample(rule.problem), ...fields }))}`,
-  ].filter(Boolean).join(" \\\n  ");
+  ]
+    .filter(Boolean)
+    .join(" \\\n  ");
 }
 
 function pythonCode(rule) {
   const observations = python(sample(rule.problem));
   if (!rule.name) {
-    const problem = pythonEntries(rule.problem).map((entry) => `    ${entry},\n`).join("");
+    const problem = pythonEntries(rule.problem)
+      .map((entry) => `    ${entry},\n`)
+      .join("");
     const call = `answer = cutwise.classify(problem=problem, observations=${observations})`;
     return `import cutwise\n\nproblem = {\n${problem}}\n${call}\nprint(answer.actions)`;
   }
@@ -57,7 +61,9 @@ function pythonCode(rule) {
     apiKey() && 'request.add_header("Authorization", "Bearer " + os.environ["CUTWISE_API_KEY"])',
     `with urlopen(request, json.dumps({"observations": ${observations}}).encode(), timeout=10) as answer:`,
     '    print(json.load(answer)["actions"])',
-  ].filter(Boolean).join("\n");
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 export class Snippets {
@@ -69,13 +75,33 @@ export class Snippets {
   #language = "curl";
   #dialect = undefined;
   #rule = null;
-  #write = coalesced(() => this.#compose().then((code) => this.#show(code), onRefusal((error) => this.#show("", error))));
-  element = h("div", { class: "stack" },
-    h("div", { class: "toolbar" }, switcher("Language", ["curl", "Python", "SQL"].map((name) => [name, name]), "curl", (name) => {
-      this.#language = name;
-      this.#write();
-    }), this.#copy),
-    this.#sqlOptions, this.#fault, this.#code);
+  #write = coalesced(() =>
+    this.#compose().then(
+      (code) => this.#show(code),
+      onRefusal((error) => this.#show("", error)),
+    ),
+  );
+  element = h(
+    "div",
+    { class: "stack" },
+    h(
+      "div",
+      { class: "toolbar" },
+      switcher(
+        "Language",
+        ["curl", "Python", "SQL"].map((name) => [name, name]),
+        "curl",
+        (name) => {
+          this.#language = name;
+          this.#write();
+        },
+      ),
+      this.#copy,
+    ),
+    this.#sqlOptions,
+    this.#fault,
+    this.#code,
+  );
 
   show(rule) {
     this.#rule = rule;
@@ -99,10 +125,14 @@ export class Snippets {
     const schema = resolved(requestSchema("/v1/export").properties.dialect);
     const dialects = namedValues(schema);
     this.#dialect = schema.default ?? dialects[0];
-    const choice = select(dialects.map((name) => [name, name]), this.#dialect, (name) => {
-      this.#dialect = name;
-      this.#write();
-    });
+    const choice = select(
+      dialects.map((name) => [name, name]),
+      this.#dialect,
+      (name) => {
+        this.#dialect = name;
+        this.#write();
+      },
+    );
     fill(this.#sqlOptions, labelled("Database", choice), labelled("Column", this.#column));
   }
 

@@ -9,10 +9,21 @@ export class Usage {
   #trial = new Trial();
   #snippets = new Snippets();
   #shown = "";
-  saving = new Saving((rule) => this.#snippets.show(rule));
-  element = h("div", { class: "pair", hidden: true },
+  saving = new Saving(
+    () => this.isCurrent(),
+    (rule) => this.#snippets.show(rule),
+  );
+  element = h(
+    "div",
+    { class: "pair", hidden: true },
     card("Try it", this.#trial.element),
-    card("Save it and use it", this.saving.element, this.#snippets.element));
+    card("Save it and use it", this.saving.element, this.#snippets.element),
+  );
+
+  /** `isCurrent` resolves once the rule on show has caught up with the last edit, to whether it could. */
+  constructor(isCurrent) {
+    this.isCurrent = isCurrent;
+  }
 
   show(problem) {
     const text = JSON.stringify(problem);

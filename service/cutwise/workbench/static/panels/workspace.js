@@ -9,21 +9,26 @@ export class Workspace {
   #results;
   #opened = false;
   #refusal = null;
+  #latest = null;
   #stale = h("p", { class: "toast notice", hidden: true });
 
-  /** `answer` shows the results of a request and resolves to its solution, if it has one; or rejects with the server's refusal. */
+  /** `answer` shows a request's results and resolves to its solution, if any, or rejects with the server's refusal. */
   constructor({ title, purpose, request, build, answer, above = [], results }) {
     const refused = onRefusal((error) => this.#settle(error));
     const answered = (solution) => {
       this.form.solution = solution;
       this.#settle();
     };
-    this.refresh = coalesced(() => answer(structuredClone(this.form.request)).then(answered, refused));
+    const run = coalesced(() => answer(structuredClone(this.form.request)).then(answered, refused));
+    this.refresh = () => (this.#latest = run());
     this.form = new Form(request, build, this.refresh);
     this.#results = h("div", { class: "stack" }, results);
-    this.element = h("div", { class: "workspace" },
+    this.element = h(
+      "div",
+      { class: "workspace" },
       card(title, hint(purpose), above, this.form.element),
-      h("div", { class: "results stack" }, this.#stale, this.#results));
+      h("div", { class: "results stack" }, this.#stale, this.#results),
+    );
   }
 
   /** The results do not wait for the schema, which only the form needs. Coming back to a view disturbs nothing. */
@@ -34,6 +39,12 @@ export class Workspace {
     await loadSchema();
     this.form.redraw();
     if (this.#refusal) this.form.showError(this.#refusal);
+  }
+
+  /** Waits for the results to catch up with the form, and says whether they could. */
+  async isCurrent() {
+    await this.#latest;
+    return !this.#refusal;
   }
 
   /** Starts afresh from another request. */

@@ -12,12 +12,37 @@ const normal = (mean, sd) => ({ family: "normal", mean, sd });
 const EXAMPLE = {
   nodes: [
     { name: "supplier", type: "chance", states: ["usual", "new"], table: [0.8, 0.2] },
-    { name: "weld", type: "chance", states: ["sound", "cracked"], parents: ["supplier"], table: [[0.99, 0.01], [0.8, 0.2]] },
+    {
+      name: "weld",
+      type: "chance",
+      states: ["sound", "cracked"],
+      parents: ["supplier"],
+      table: [
+        [0.99, 0.01],
+        [0.8, 0.2],
+      ],
+    },
     { name: "test", type: "decision", states: ["skip", "scan"], parents: ["supplier"] },
-    { name: "echo", type: "observation", parents: ["test", "weld"], table: [[null, null], [normal(3, 1), normal(6, 1)]] },
+    {
+      name: "echo",
+      type: "observation",
+      parents: ["test", "weld"],
+      table: [
+        [null, null],
+        [normal(3, 1), normal(6, 1)],
+      ],
+    },
     { name: "verdict", type: "decision", states: ["ship", "rework"], parents: ["echo"] },
     { name: "fee", type: "utility", parents: ["test"], table: [0, -4] },
-    { name: "profit", type: "utility", parents: ["weld", "verdict"], table: [[50, 20], [-200, 20]] },
+    {
+      name: "profit",
+      type: "utility",
+      parents: ["weld", "verdict"],
+      table: [
+        [50, 20],
+        [-200, 20],
+      ],
+    },
   ],
 };
 
@@ -29,7 +54,10 @@ const readingsTitle = h("p", { class: "hint" });
 const readingsCard = card("The cutoff on the reading", readingsTitle, readings.element);
 let chosenContext = null;
 
-const known = (entry) => Object.entries(entry.given).map(([node, state]) => `${node}: ${state}`).join(", ") || "Always";
+const known = (entry) =>
+  Object.entries(entry.given)
+    .map(([node, state]) => `${node}: ${state}`)
+    .join(", ") || "Always";
 
 function showReadings(entry) {
   const edit = async () => (await import("./problem.js")).edit(entry.problem);
@@ -44,7 +72,11 @@ function policyTable([decision, entries]) {
   };
   const rows = entries.map((entry) => [
     known(entry),
-    entry.action ?? [inBrief(entry.regions, cutoffWriter(entry.thresholds)), " ", entry.problem && button("Chart", chart(entry), { class: "quiet" })],
+    entry.action ?? [
+      inBrief(entry.regions, cutoffWriter(entry.thresholds)),
+      " ",
+      entry.problem && button("Chart", chart(entry), { class: "quiet" }),
+    ],
     percent(entry.probability),
   ]);
   return table(`Policy for ${decision}`, ["When you know", `Choose for “${decision}”`, "How often"], rows);
@@ -52,12 +84,21 @@ function policyTable([decision, entries]) {
 
 async function answer(network) {
   const solved = await post("v1/networks/solve", network);
-  const measured = Object.values(solved.policies).flat().filter((entry) => entry.problem);
+  const measured = Object.values(solved.policies)
+    .flat()
+    .filter((entry) => entry.problem);
   const entry = measured.find((candidate) => known(candidate) === chosenContext) ?? measured[0];
   readingsCard.hidden = !entry;
   await Promise.all([diagram.show("network", { network }), entry && showReadings(entry)]);
-  const worth = Object.entries(solved.value_of_information).map(([node, gain]) => [`Knowing “${node}” first`, number(gain), "would add this per case"]);
-  fill(headline, figures(["Expected gain", number(solved.expected_utility), "per case, under the best policy"], ...worth));
+  const worth = Object.entries(solved.value_of_information).map(([node, gain]) => [
+    `Knowing “${node}” first`,
+    number(gain),
+    "would add this per case",
+  ]);
+  fill(
+    headline,
+    figures(["Expected gain", number(solved.expected_utility), "per case, under the best policy"], ...worth),
+  );
   fill(policies, notices(solved.warnings ?? []), Object.entries(solved.policies).map(policyTable));
 }
 

@@ -10,10 +10,13 @@ const EXAMPLE = {
     { name: "sound", prior: 0.7, distribution: { family: "normal", mean: 4, sd: 1 } },
     { name: "worn", prior: 0.3, distribution: { family: "normal", mean: 6.8, sd: 1.1 } },
   ],
-  costs: [[0, 10], [40, 0]],
+  costs: [
+    [0, 10],
+    [40, 0],
+  ],
 };
 
-const usage = new Usage();
+const usage = new Usage(() => workspace.isCurrent());
 const rule = new RulePanel((problem) => usage.show(problem));
 const workspace = new Workspace({
   title: "Where should the cutoff go?",

@@ -12,9 +12,12 @@ import { Trial } from "../panels/trial.js";
 const [names, versions, fault] = [h("div", { class: "stack" }), h("div", { class: "stack" }), h("div")];
 const [title, summary, details] = [h("div", { class: "toolbar" }), h("div"), h("div", { class: "details" })];
 const [chart, trial, snippets] = [new Chart(), new Trial(), new Snippets()];
-const results = h("div", { class: "results stack", hidden: true },
+const results = h(
+  "div",
+  { class: "results stack", hidden: true },
   h("section", { class: "card" }, title, summary, chart.element, details),
-  h("div", { class: "pair" }, card("Try it", trial.element), card("Use it", snippets.element)));
+  h("div", { class: "pair" }, card("Try it", trial.element), card("Use it", snippets.element)),
+);
 const refused = onRefusal((error) => fill(fault, failure(error)));
 let wanted = "";
 
@@ -70,7 +73,10 @@ async function showRule(name, version) {
   snippets.show({ problem, name, version });
   const [kind] = chartKinds(problem)[0] ?? [];
   chart.element.hidden = !kind;
-  if (kind) await chart.show(kind, { problem: solution.regions.length ? withRule(problem, solution, solution.thresholds) : problem });
+  if (kind)
+    await chart.show(kind, {
+      problem: solution.regions.length ? withRule(problem, solution, solution.thresholds) : problem,
+    });
 }
 
 async function showNames() {
@@ -81,8 +87,16 @@ async function showNames() {
     prefer: (item) => item.name === sessionStorage.getItem("cutwise-last-saved"),
   });
   if (items.length) return;
-  fill(names, hint("Nothing is saved yet. Make a rule ", h("a", { href: "#spreadsheet" }, "from a spreadsheet"), " or by ",
-    h("a", { href: "#problem" }, "describing its classes"), ", and save it under a name."));
+  fill(
+    names,
+    hint(
+      "Nothing is saved yet. Make a rule ",
+      h("a", { href: "#spreadsheet" }, "from a spreadsheet"),
+      " or by ",
+      h("a", { href: "#problem" }, "describing its classes"),
+      ", and save it under a name.",
+    ),
+  );
   fill(versions);
   results.hidden = true;
 }

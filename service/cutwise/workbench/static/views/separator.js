@@ -21,9 +21,12 @@ function build(root) {
   const schema = requestSchema("/v1/separation");
   const others = Object.keys(schema.properties).filter((key) => !MAIN_FIELDS.includes(key));
   return [
-    group("Size analyses", null,
+    group(
+      "Size analyses",
+      null,
       hint("The edges of the size classes, then each stream’s mass in each class. Type them, or paste a column."),
-      fields(generated(schema, root, MAIN_FIELDS))),
+      fields(generated(schema, root, MAIN_FIELDS)),
+    ),
     more("More settings", false, fields(generated(schema, root, others))),
     jsonEditor(root, "v1/separation"),
   ];
@@ -36,23 +39,36 @@ const chart = new Chart();
 async function answer(trial) {
   const result = await post("v1/separation", trial);
   await chart.show("grade_efficiency", { trial });
-  fill(headline, figures(
-    ["Cut size", number(result.cut_size), `d25 ${number(result.d25)}, d75 ${number(result.d75)}`],
-    ["Overall efficiency", percent(result.overall_efficiency), "of the feed leaves as coarse"],
-    ["Sharpness", number(result.sharpness, 3), "d25 / d75; 1 is a perfect cut"],
-    ["Bypass", percent(result.bypass), "leaves as coarse at any size"],
-  ));
-  fill(details,
+  fill(
+    headline,
+    figures(
+      ["Cut size", number(result.cut_size), `d25 ${number(result.d25)}, d75 ${number(result.d75)}`],
+      ["Overall efficiency", percent(result.overall_efficiency), "of the feed leaves as coarse"],
+      ["Sharpness", number(result.sharpness, 3), "d25 / d75; 1 is a perfect cut"],
+      ["Bypass", percent(result.bypass), "leaves as coarse at any size"],
+    ),
+  );
+  fill(
+    details,
     notices(result.warnings),
-    table("Grade efficiency", ["Size", "Share to coarse"], result.sizes.map((size, index) => [number(size), percent(result.grade_efficiency[index])])),
-    table("More figures", ["Figure", "Value"], [
-      ["Analytical cut size", number(result.analytical_cut_size)],
-      ["Probable error", number(result.probable_error)],
-      ["Imperfection", number(result.imperfection)],
-      ["Circulating load", number(result.circulating_load)],
-      ["Feed that is fine, yet leaves as coarse", percent(result.misplaced?.fines_in_coarse)],
-      ["Feed that is coarse, yet leaves as fines", percent(result.misplaced?.coarse_in_fines)],
-    ]));
+    table(
+      "Grade efficiency",
+      ["Size", "Share to coarse"],
+      result.sizes.map((size, index) => [number(size), percent(result.grade_efficiency[index])]),
+    ),
+    table(
+      "More figures",
+      ["Figure", "Value"],
+      [
+        ["Analytical cut size", number(result.analytical_cut_size)],
+        ["Probable error", number(result.probable_error)],
+        ["Imperfection", number(result.imperfection)],
+        ["Circulating load", number(result.circulating_load)],
+        ["Feed that is fine, yet leaves as coarse", percent(result.misplaced?.fines_in_coarse)],
+        ["Feed that is coarse, yet leaves as fines", percent(result.misplaced?.coarse_in_fines)],
+      ],
+    ),
+  );
 }
 
 const workspace = new Workspace({

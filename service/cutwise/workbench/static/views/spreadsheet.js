@@ -4,6 +4,7 @@ import { payoffRows } from "../forms/payoffs.js";
 import { guessColumns, spreadsheetFields } from "../forms/spreadsheet.js";
 import { upload } from "../lib/api.js";
 import { button, card, h, hint, table } from "../lib/dom.js";
+import { loadSchema } from "../lib/schema.js";
 import { Evidence } from "../panels/evidence.js";
 import { Transfer, dropZone } from "../panels/files.js";
 import { RulePanel } from "../panels/rule.js";
@@ -12,26 +13,46 @@ import { Workspace } from "../panels/workspace.js";
 
 const transfer = new Transfer();
 const evidence = new Evidence();
-const usage = new Usage();
+const usage = new Usage(() => workspace.isCurrent());
 const rule = new RulePanel((problem) => usage.show(problem));
 const fitted = h("div", { class: "stack", hidden: true }, evidence.element, rule.element, usage.element);
-const welcome = card("What the file should hold",
-  h("p", {}, "One row for each past case, with a measurement and what the case turned out to be. Other columns do no harm."),
-  table("An example", ["part", "leak rate", "outcome"], [["A-101", "0.82", "tight"], ["A-102", "2.95", "leaky"], ["A-103", "1.10", "tight"]]),
-  hint("You get the cheapest cutoff with its interval, a check on rows that the fit did not see, and the ROC curve. The file is not kept."));
+const welcome = card(
+  "What the file should hold",
+  h(
+    "p",
+    {},
+    "One row for each past case, with a measurement and what the case turned out to be. Other columns do no harm.",
+  ),
+  table(
+    "An example",
+    ["part", "leak rate", "outcome"],
+    [
+      ["A-101", "0.82", "tight"],
+      ["A-102", "2.95", "leaky"],
+      ["A-103", "1.10", "tight"],
+    ],
+  ),
+  hint(
+    "You get the cheapest cutoff with its interval, a check on rows that the fit did not see, and the ROC curve. ",
+    "The file is not kept.",
+  ),
+);
 const zone = dropZone("Drop a spreadsheet here, or choose one", open);
 let file = null;
 let contents = null;
 let contentsReadAs = "";
 
-function open(chosen) {
+/** A file of the same name is most likely a mended one, and keeps its settings. */
+async function open(chosen) {
+  await loadSchema();
+  const request = chosen.name === file?.name ? workspace.form.request : {};
   [file, contents, contentsReadAs] = [chosen, null, ""];
   zone.querySelector("small").textContent = file.name;
   fitted.hidden = true;
-  workspace.form.root.reshape({});
+  workspace.form.root.reshape(request);
 }
 
-/** Reads the columns anew when the file, or the way to read it, has changed. Columns that are still there stay chosen. */
+/** Reads the columns anew when the file, or the way to read it, has changed. Those still there stay chosen. */
 async function readColumns({ sheet, separator, decimal, header_row }) {
   const [own, reading] = [file, { sheet, separator, decimal, header_row }];
   if (JSON.stringify(reading) === contentsReadAs) return;
@@ -40,7 +61,8 @@ async function readColumns({ sheet, separator, decimal, header_row }) {
   [contents, contentsReadAs] = [reply.json(), JSON.stringify(reading)];
   const { form } = workspace;
   const isThere = (name) => contents.columns.some((column) => column.name === name);
-  if (![form.request.label, ...(form.request.features ?? [])].every(isThere)) form.request = { ...reading, ...guessColumns(contents) };
+  if (![form.request.label, ...(form.request.features ?? [])].every(isThere))
+    form.request = { ...reading, ...guessColumns(contents) };
   form.redraw();
 }
 
@@ -61,7 +83,11 @@ async function answer(asked) {
 /** The classes are known only once the file has been fitted. What is filled in here is what that fit assumed. */
 function offerPayoffs(form, { counts, solution: { classes } }) {
   if (form.request.positive) form.request.positive = classes.toSorted((a, b) => counts[a] - counts[b])[0];
-  Object.assign(form.request, { classes, costs: payoffRows({}, classes, classes), criterion: { type: "expected_utility" } });
+  Object.assign(form.request, {
+    classes,
+    costs: payoffRows({}, classes, classes),
+    criterion: { type: "expected_utility" },
+  });
   form.redraw();
 }
 
@@ -72,11 +98,20 @@ function simulatedFile() {
     const rate = (leaky ? 2.6 : 1) * (share / (1 - share)) ** 0.2;
     return `A-${100 + index},${rate.toFixed(2)},${leaky ? "leaky" : "tight"}\n`;
   };
-  return new File(["part,leak rate,outcome\n", ...Array.from({ length: 400 }, (_, index) => row(index + 1))], "simulated.csv");
+  return new File(
+    ["part,leak rate,outcome\n", ...Array.from({ length: 400 }, (_, index) => row(index + 1))],
+    "simulated.csv",
+  );
 }
 
 welcome.classList.add("welcome");
-welcome.append(h("div", {}, button("Try it on simulated data", () => open(simulatedFile()))));
+welcome.append(
+  h(
+    "div",
+    {},
+    button("Try it on simulated data", () => open(simulatedFile())),
+  ),
+);
 
 const reread = (reading) => workspace.form.root.reshape({ ...workspace.form.request, ...reading });
 const workspace = new Workspace({

@@ -18,7 +18,10 @@ const EXAMPLE = {
   process: { family: "normal", mean: 25, sd: 0.04 },
   specification: { lower: 24.94, upper: 25.06 },
   noise_sd: 0.012,
-  costs: [[0, 2], [15, 0]],
+  costs: [
+    [0, 2],
+    [15, 0],
+  ],
 };
 
 function editable(request) {
@@ -40,7 +43,7 @@ function build(root) {
 }
 
 const risks = h("div");
-const usage = new Usage();
+const usage = new Usage(() => workspace.isCurrent());
 const rule = new RulePanel((problem) => usage.show(problem));
 
 async function answer(request) {
@@ -48,11 +51,14 @@ async function answer(request) {
   await rule.show(problem);
   const write = cutoffWriter(solution.thresholds);
   const accepted = solution.regions.filter((region) => region.action === "accept");
-  fill(risks, figures(
-    ["Accept readings", accepted.map((region) => stretch(region, write)).join("; ") || "Never"],
-    ["Consumer’s risk", percent(consumer_risk), "of parts are bad, and accepted"],
-    ["Producer’s risk", percent(producer_risk), "of parts are good, and rejected"],
-  ));
+  fill(
+    risks,
+    figures(
+      ["Accept readings", accepted.map((region) => stretch(region, write)).join("; ") || "Never"],
+      ["Consumer’s risk", percent(consumer_risk), "of parts are bad, and accepted"],
+      ["Producer’s risk", percent(producer_risk), "of parts are good, and rejected"],
+    ),
+  );
   return solution;
 }
 
