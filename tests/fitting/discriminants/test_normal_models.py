@@ -136,3 +136,9 @@ def test_histogram_bins_hold_equal_counts_and_keep_ties_apart():
 def test_rows_that_cannot_be_fitted(values, labels, words):
     with pytest.raises(cutwise.InputError, match=words):
         fit(values, labels, "lda")
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_few_heavy_rows_far_from_zero(model):
+    values = 1e9 + np.array([[0.5, 2], [3, 1]])
+    assert cutwise.classify(fit(values, [0, 1], model, weights=[1e9, 2e9]).problem, values).actions == ["0", "1"]

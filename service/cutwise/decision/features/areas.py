@@ -36,7 +36,7 @@ class Accuracy(NamedTuple):
 # Under the promised 1e-4, since a standard error is itself an estimate.
 FULL = Accuracy(2**16, 9e-5, 2e-4)
 # For when only the rule is wanted.
-ROUGH = Accuracy(2**12, 2e-3, 1)
+ROUGH = Accuracy(2**12, 1, 1)
 
 
 def accuracy_for(rows: float) -> Accuracy:

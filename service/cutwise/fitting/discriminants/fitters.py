@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from pydantic import ValidationError
 
 from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError
 from cutwise.distributions.families import Normal
 from cutwise.distributions.multivariate import Independent, MultivariateNormal
 from cutwise.fitting.discriminants.histograms import naive_histogram
@@ -17,6 +19,15 @@ from cutwise.fitting.rows import Rows
 
 @np.errstate(all="ignore")
 def fit_features(rows: Rows, request: FitRequest) -> Fitted:
+    try:
+        return _fitted(rows, request)
+    except ValidationError as error:
+        cause = error.errors()[0].get("ctx", {}).get("error")
+        detail = cause.faults[0].detail if isinstance(cause, InputError) else "Rescale the features."
+        raise InputError(f"These rows give no usable {request.model_name} model. {detail}", "values") from None
+
+
+def _fitted(rows: Rows, request: FitRequest) -> Fitted:
     """A constant feature stays in the problem, alike in every class, so that the user's rows still fit it."""
     if request.model_name == "piecewise":
         return piecewise(rows, request)

@@ -100,7 +100,7 @@ class Spread:
             flat = _flat_directions(own / np.outer(scales, scales))
             if lacking := flat.shape[1]:
                 share = (lacking + 1) / (each.freedom + lacking + 1)
-                own = (1 - share) * own + share * pooled + np.diag(sds**2) * _NO_VARIANCE
+                own = (1 - share) * own + share * pooled + np.diag(sds**2 * _NO_VARIANCE + self._noise)
                 self._warn(
                     f"The rows of {name!r} do not settle the covariance of {self._involved(flat)}, so it was "
                     f"shrunk by {share:.2g} toward that of all classes. Add rows, or use lda."
