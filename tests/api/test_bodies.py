@@ -39,6 +39,12 @@ def test_values_are_counted_before_they_are_parsed(limited):
     assert "CUTWISE_MAX_JSON_VALUES" in refusal(limited.client.post("/v1/classify", content=body), 422)["detail"]
 
 
+@pytest.mark.parametrize("padding", [0, 5000], ids=["inline", "in the pool"])
+def test_a_byte_order_mark_is_ignored(limited, padding):
+    body = json.dumps(pair()).encode("utf-8-sig") + b" " * padding
+    assert limited.client.post("/v1/solve", content=body).json()["thresholds"] == [pytest.approx(1)]
+
+
 def test_a_large_body_gets_the_same_answer_as_a_small_one(client):
     def classify(copies):
         return client.post("/v1/classify", json={"problem": pair(), "observations": [0.25, 1.5] * copies}).json()

@@ -1,5 +1,6 @@
 """The work behind a POST: read the body, call the function, write the answer; in a worker or, if quick, inline."""
 
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -68,7 +69,8 @@ def tally(answer: Classification) -> Tally:
 def read_body(model: type[Model], body: bytes | Path, most_values: int) -> Any:
     text = body.read_bytes() if isinstance(body, Path) else body
     _check_values(text, most_values)
-    return read_json(model, text)
+    # Windows tools start UTF-8 with a byte-order mark.
+    return read_json(model, text.removeprefix(BOM_UTF8))
 
 
 def _check_values(text: bytes, most: int) -> None:

@@ -58,12 +58,12 @@ class Catalogue:
 
     async def put(self, name: str, draft: Draft, expectation: Expectation) -> tuple[Record, bool]:
         written = await self._call(self._writer, queries.put, name, draft, expectation)
-        self._forget({name})
+        await self._after_writing(name)
         return written
 
     async def retire(self, name: str, purge: bool, expectation: Expectation) -> None:
         await self._call(self._writer, queries.retire, name, purge, expectation)
-        self._forget({name})
+        await self._after_writing(name)
 
     async def refresh(self) -> None:
         """Forget what other servers have changed. While the database is away, the rules in memory go on serving."""
@@ -89,6 +89,12 @@ class Catalogue:
                 watch.cancel()
                 for threads in (self._writer, self._readers, self._watcher):
                     threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _after_writing(self, name: str) -> None:
+        self._forget({name})
+        # Otherwise the next poll would report this write, and the rule would be dropped and read a second time.
+        with suppress(StoreUnavailableError):
+            await self.refresh()
 
     async def _watch(self) -> None:
         while True:
