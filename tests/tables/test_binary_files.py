@@ -81,6 +81,7 @@ def test_typed_columns(saved, kind):
             "kind": pl.Series(["a", None, "b"], dtype=pl.Categorical),
             "day": [datetime.date(2024, 5, 1)] * 3,
             "parts": [[1], [2], []],
+            "never": pl.Series([2**62] * 3).cast(pl.Datetime("ms")),
         }
     )
     table = read_table(saved(packed(frame, kind)), ReadingOptions())
@@ -90,7 +91,7 @@ def test_typed_columns(saved, kind):
     )
     spellings, codes = table.labels(3)
     assert [spellings[code] for code in codes] == ["a", None, "b"]
-    for position, name in ((4, "day"), (5, "parts")):
+    for position, name in ((4, "day"), (5, "parts"), (6, "never")):
         with pytest.raises(InputError, match=name):
             table.numbers(position)
 
