@@ -25,7 +25,7 @@ PERCENT = ".10~p"
 _SOFT = "#566370"
 _DASHES = ([1, 0], [7, 3], [2, 2], [7, 3, 2, 3])
 _LEFT_MARGIN, _RIGHT_MARGIN, _UPPER_AND_LOWER_MARGINS = 72, 24, 100
-_LEGEND_SYMBOL_PIXELS = 44
+_LEGEND_SYMBOL_PIXELS, _LEGEND_LABEL_PIXELS = 44, 240
 _SHORT_NAME = 28
 _CONFIG: Json = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -130,9 +130,10 @@ class Figure:
     def legend(self, names: Sequence[str], looks: Sequence[Any], field: str = "series", **settings: Any) -> Json:
         """An encoding that gives each name in `field` its look, with a legend in as many columns as fit."""
         labels = [label(name) for name in names]
-        longest = min(self.width, max(map(len, labels)) * CHARACTER_PIXELS)
+        room = min(self.width - 20, _LEGEND_LABEL_PIXELS)
+        longest = min(room, max(map(len, labels)) * CHARACTER_PIXELS)
         columns = max(1, min(len(labels), int((self.width + 16) // (longest + _LEGEND_SYMBOL_PIXELS))))
-        legend = {"title": None, "columns": columns, "labelLimit": self.width - 20, "symbolLimit": 0} | settings
+        legend = {"title": None, "columns": columns, "labelLimit": room, "symbolLimit": 0} | settings
         return {"field": field, "type": "nominal", "scale": {"domain": labels, "range": list(looks)}, "legend": legend}
 
     def series(self, names: Sequence[str], colours: Sequence[str] = (), dashes: Sequence[list[int]] = ()) -> Json:

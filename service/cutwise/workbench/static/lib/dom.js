@@ -39,20 +39,18 @@ export function hint(...text) {
   return h("p", { class: "hint" }, text);
 }
 
+function cell(tag, content, properties = {}) {
+  const isUnwieldy = typeof content === "string" && /\S{30}|.{80}/su.test(content);
+  return h(tag, properties, isUnwieldy ? h("span", { class: "clipped", title: content }, content) : content);
+}
+
 /** A table whose first column holds the rows' headings. */
 export function table(label, headings, rows) {
-  const cell = (content) => (content instanceof HTMLTableCellElement ? content : h("td", {}, content));
-  const head = h(
-    "tr",
-    {},
-    headings.map((heading) => h("th", { scope: "col" }, heading)),
-  );
-  const body = rows.map(([first, ...rest]) => h("tr", {}, h("th", { scope: "row" }, first), rest.map(cell)));
-  return h(
-    "div",
-    { class: "scroller" },
-    h("table", { "aria-label": label }, h("thead", {}, head), h("tbody", {}, body)),
-  );
+  const head = headings.map((heading) => cell("th", heading, { scope: "col" }));
+  const row = ([first, ...rest]) => [cell("th", first, { scope: "row" }), rest.map((each) => cell("td", each))];
+  const body = rows.map((each) => h("tr", {}, row(each)));
+  const whole = h("table", { "aria-label": label }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
+  return h("div", { class: "scroller" }, whole);
 }
 
 /** Headline numbers, each given as [label, value, note]. */

@@ -30,6 +30,7 @@ export function number(value, digits = 4) {
 }
 
 export function percent(share) {
+  if (share > 0 && share < 1e-12) return "≈0%";
   return share === null || share === undefined ? "–" : `${number(100 * share, share > 0.99 && share < 1 ? 5 : 3)}%`;
 }
 

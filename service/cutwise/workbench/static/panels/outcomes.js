@@ -46,12 +46,12 @@ export function confusionTable(solution) {
   const rows = solution.classes.map((name) => [
     name,
     percent(solution.priors[name]),
+    h("strong", {}, percent(solution.error_areas[name])),
     ...solution.actions.map((action) => percent(solution.confusion[name][action])),
-    h("td", { class: "strong" }, percent(solution.error_areas[name])),
   ]);
   return table(
     "What happens to each class",
-    ["True class", "Prior", ...solution.actions.map((action) => `→ ${action}`), "Error area"],
+    ["True class", "Prior", "Error area", ...solution.actions.map((action) => `→ ${action}`)],
     rows,
   );
 }
