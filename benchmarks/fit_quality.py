@@ -33,7 +33,7 @@ class Blend:
         return np.where(random_state.random(size) < self.share, *draws)
 
 
-# None of these was used in choosing the models behind `auto`, or their priors.
+# The priors of the models behind `auto` were set on other shapes than these.
 SHAPES = {
     "normal": (stats.norm(50, 5), stats.norm(59, 5)),
     "normal, unequal spreads": (stats.norm(0, 1), stats.norm(2.2, 1.4)),
@@ -47,6 +47,7 @@ SHAPES = {
     "model scores (beta)": (stats.beta(0.6, 4), stats.beta(2, 1.2)),
     "two kinds of fault": (stats.norm(0), Blend(0.5, stats.norm(1.2), stats.norm(5, 1.5))),
     "a hard edge": (stats.halfnorm(0), stats.gamma(1.2, 0.8)),
+    "a ceiling": (stats.truncexpon(2.5), stats.lognorm(0.4, scale=3)),
 }
 
 

@@ -93,3 +93,9 @@ def test_several_features(count):
 def test_nothing_to_go_on_is_refused():
     with pytest.raises(InputError, match=r"^/observations: No observation is usable"):
         cutwise.drift(normals([0, 1]), [None])
+
+
+def test_a_criterion_that_the_new_priors_put_out_of_reach_still_gives_them():
+    problem = normals([0, 6]) | {"criterion": {"type": "f_beta", "positive": "c1"}}
+    answer = cutwise.drift(problem, np.linspace(-2, 1, 50))
+    assert (answer.priors["c1"], answer.solution, answer.warnings[-1].code) == (0, None, "no_solution")

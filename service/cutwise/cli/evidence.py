@@ -108,7 +108,8 @@ def print_drift(drift: "Drift") -> None:
             ("cost per observation of keeping the old rule", drift.regret),
         ],
     )
-    print_line("Under these priors:")
-    print_line()
-    print_solution(drift.solution)
+    if drift.solution:
+        print_line("Under these priors:")
+        print_line()
+        print_solution(drift.solution)
     print_warnings(drift.warnings)

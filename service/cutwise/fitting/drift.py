@@ -1,26 +1,22 @@
 """What unlabelled observations say about today's priors, and about the distributions themselves."""
 
-import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from pydantic import ConfigDict
-from scipy.special import kolmogorov
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, within
 from cutwise.contract.models import Bounds, Model, Notice, Result
 from cutwise.contract.operation import operation
 from cutwise.decision.classifier import Classifier
-from cutwise.decision.line import Line, SampleLine
+from cutwise.decision.line import SampleLine
 from cutwise.decision.observations import Observations, as_array
 from cutwise.decision.problem import INSPECTION
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solve
-from cutwise.distributions.families import Distribution, Normal
-from cutwise.distributions.multivariate import Independent
 from cutwise.fitting.empirical import line_at
+from cutwise.fitting.goodness import GoodnessOfFit, goodness_of_fit, on_the_axis, sample_sizes
 from cutwise.fitting.learner import confusion_of
 from cutwise.fitting.request import Level
 from cutwise.fitting.rows import dropped_rows, outside_of, unusable
@@ -30,9 +26,6 @@ from cutwise.fitting.smoothing import smoothed
 from cutwise.fitting.validate import WithProblem
 
 _EXAMPLE: dict[str, Any] = {"observations": [2.2, 3.9, 2.7, 6.4, 3.1, 1.6, 7.3, 3.4, 2.9, 5.8, 4.2, 2.5]}
-# Quantiles at which the test compares; its statistic is then right to one part in this many.
-_COMPARED = 20_000
-_EXACT_UP_TO = 10_000
 _SIGNIFICANT = 0.01
 
 
@@ -51,15 +44,6 @@ class DriftRequest(NewRows, WithProblem):
     """A problem, and recent observations whose classes are unknown."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"problem": INSPECTION, **_EXAMPLE}]})
-
-
-class GoodnessOfFit(Result):
-    """A Kolmogorov-Smirnov test of the observations against the classes, mixed by the new priors."""
-
-    statistic: float
-    """The largest gap between the observed and the expected share below any point."""
-    p_value: float
-    """The chance of a gap this large if only the priors have moved. It allows for the classes' `sample_size`."""
 
 
 class DriftIntervals(Result):
@@ -83,9 +67,9 @@ class Drift(Result):
     goodness_of_fit: GoodnessOfFit
     """Whether the classes' distributions still hold. With several features it tests the score or, for three or more
     classes, each feature that tells them apart, with Bonferroni's correction."""
-    solution: Solution
-    """The problem solved under the new priors."""
-    regret: float
+    solution: Solution | None
+    """The problem solved under the new priors; null if no rule meets its criterion under them."""
+    regret: float | None
     """What keeping the old rule loses per observation against that solution."""
     warnings: list[Notice]
     """Things worth knowing about this answer."""
@@ -105,7 +89,7 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
         values = as_array(new.observations, problem.features)
     missing = unusable(values)
     outside = outside_of(problem.valid_range, values) & ~missing
-    sample = Sample.of(values.compress(~(missing | outside), axis=0), overwrite=True)
+    sample = Sample.of(values[~(missing | outside)], overwrite=True)
     if not sample.size:
         raise InputError("No observation is usable. Give some that are present and in range.", "observations")
     warnings = dropped_rows(int(missing.sum()), int(outside.sum()))
@@ -120,29 +104,38 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
         detail = f"These observations say little about the share of {listed(vague)}. Collect more before acting."
         warnings.append(Notice(code="priors_uncertain", detail=detail))
 
-    test = _test(classifier, sample, priors)
+    test = goodness_of_fit(classifier, sample, priors)
     if test.p_value < _SIGNIFICANT:
         detail = (
             f"No mix of the classes explains these observations (a gap of {test.statistic:.1%}), so the distributions "
             "have changed and the new priors may mislead. Label some rows and fit again."
         )
         warnings.append(Notice(code="distribution_changed", detail=detail))
-    today = [
-        each.model_copy(update={"prior": prior}) for each, prior in zip(problem.classes, priors.tolist(), strict=True)
-    ]
-    with within("problem"):
-        solution = solve.run(problem.model_copy(update={"classes": today}))
-    extra = (confusion_of(classifier.solution) - confusion_of(solution)) * classifier.payoffs.regrets
+    try:
+        solution, regret = _solved_under(priors, classifier)
+    except InputError as error:
+        solution, regret = None, None
+        warnings.append(Notice(code="no_solution", detail=f"Under the new priors: {error.faults[0].detail}"))
     return Drift(
         n=int(sample.size),
         dropped=len(values) - int(sample.size),
-        priors=solution.priors,
+        priors=dict(zip(classes, priors.tolist(), strict=True)),
         intervals=DriftIntervals(priors={name: Bounds.of(*ends) for name, ends in zip(classes, bounds, strict=True)}),
         goodness_of_fit=test,
         solution=solution,
-        regret=max(0.0, float(priors @ extra.sum(axis=1))),
+        regret=regret,
         warnings=warnings,
     )
+
+
+def _solved_under(priors: Floats, classifier: Classifier) -> tuple[Solution, float]:
+    classes = [
+        each.model_copy(update={"prior": prior})
+        for each, prior in zip(classifier.problem.classes, priors.tolist(), strict=True)
+    ]
+    solution = solve.run(classifier.problem.model_copy(update={"classes": classes}))
+    extra = (confusion_of(classifier.solution) - confusion_of(solution)) * classifier.payoffs.regrets
+    return solution, max(0.0, float(priors @ extra.sum(axis=1)))
 
 
 def _likelihoods(classifier: Classifier, sample: Sample) -> tuple[Floats, Floats]:
@@ -152,68 +145,21 @@ def _likelihoods(classifier: Classifier, sample: Sample) -> tuple[Floats, Floats
     possible = np.isfinite(top)
     if not possible.any():
         raise InputError("No class can produce any of these observations. Check their units.", "observations")
-    return np.exp(logs - top).compress(possible, axis=1), sample.counts.compress(possible)
+    likelihoods = np.exp(logs - top)
+    return (likelihoods, sample.counts) if possible.all() else (likelihoods[:, possible], sample.counts[possible])
 
 
 def _intervals(
     classifier: Classifier, sample: Sample, likelihoods: Floats, counts: Floats, priors: Floats, level: float
 ) -> Floats:
     """Pooling a sample's neighbours flatters the gap between its classes and smoothing understates it: span both."""
-    sizes = _sample_sizes(classifier)
+    sizes = sample_sizes(classifier)
     bounds = share_intervals(likelihoods, counts, priors, sizes, level)
     if classifier.problem.is_joint or np.isinf(sizes).any() or not isinstance(line := classifier.task.line, SampleLine):
         return bounds
     rows = line.counts / line.totals * sizes[:, None]
     smooth = smoothed([Sample(line.values[own > 0], own[own > 0]) for own in rows])
-    [seen] = line_at([_on_the_axis(classifier, sample)], smooth.values).counts
+    [seen] = line_at([on_the_axis(classifier, sample)], smooth.values).counts
     likelihoods, counts = (smooth.counts / smooth.totals)[:, seen > 0], seen[seen > 0]
     others = share_intervals(likelihoods, counts, most_likely_shares(likelihoods, counts, priors), sizes, level)
     return np.column_stack([np.minimum(bounds, others)[:, 0], np.maximum(bounds, others)[:, 1]])
-
-
-def _sample_sizes(classifier: Classifier) -> Floats:
-    return np.array([each.sample_size or math.inf for each in classifier.problem.classes])
-
-
-def _on_the_axis(classifier: Classifier, sample: Sample) -> Sample:
-    problem = classifier.problem
-    return Sample.of(classifier.scores(sample.values), sample.weights) if problem.is_joint or problem.score else sample
-
-
-def _test(classifier: Classifier, sample: Sample, priors: Floats) -> GoodnessOfFit:
-    if classifier.problem.is_joint and len(priors) > 2:
-        columns = sample.values.reshape(len(sample.values), -1).T
-        by_feature = zip(*(_marginals(each.distribution) for each in classifier.problem.classes), strict=True)
-        gaps = [
-            _largest_gap(Sample.of(column, sample.weights), Line([each.law() for each in marginals]), priors)
-            for column, marginals in zip(columns, by_feature, strict=True)
-            if any(each != marginals[0] for each in marginals)
-        ] or [0.0]
-    else:
-        gaps = [_largest_gap(_on_the_axis(classifier, sample), classifier.task.line, priors)]
-    size = 1 / (1 / sample.size + float(priors**2 @ (1 / _sample_sizes(classifier))))
-    if size > _EXACT_UP_TO:
-        chance = float(kolmogorov(math.sqrt(size) * max(gaps)))
-    else:
-        from scipy.stats import kstwo
-
-        chance = float(kstwo.sf(max(gaps), max(round(size), 1)))
-    return GoodnessOfFit(statistic=max(gaps), p_value=min(chance * len(gaps), 1.0))
-
-
-def _marginals(distribution: Any) -> Sequence[Distribution]:
-    if isinstance(distribution, Independent):
-        return distribution.marginals
-    sds = np.sqrt(np.diagonal(distribution.covariance)).tolist()
-    return [Normal(mean=mean, sd=sd) for mean, sd in zip(distribution.mean, sds, strict=True)]
-
-
-def _largest_gap(sample: Sample, line: Line, priors: Floats) -> float:
-    points = sample.values
-    if len(points) > _COMPARED:
-        points = np.unique(sample.quantiles(np.linspace(0, 1, _COMPARED)))
-    # Just below each point and just above it, which differ for a discrete class too.
-    cuts = np.stack([points, np.nextafter(points, np.inf)], axis=1).ravel()
-    cuts = cuts[np.isfinite(cuts)]
-    expected = (priors @ line.masses_between(cuts)).cumsum()[:-1]
-    return float(np.abs(sample.below(cuts) / sample.size - expected).max(initial=0))

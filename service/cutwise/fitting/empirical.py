@@ -16,8 +16,8 @@ from cutwise.fitting.pruning import Blocks, Pruner
 from cutwise.fitting.request import MOST_POINTS
 from cutwise.fitting.sample import Sample
 
-_MOST_CELLS = 100_000_000
-_BLOCKS = 4000
+_MOST_CELLS = 50_000_000
+_CELLS_BOUNDED = 5_000_000
 _NO_POINTS = np.zeros(0)
 
 
@@ -27,12 +27,7 @@ def is_short(samples: Sequence[Sample]) -> bool:
 
 def whole_line(samples: Sequence[Sample]) -> SampleLine:
     values = np.concatenate([sample.values for sample in samples])
-    if len(samples) * len(values) > _MOST_CELLS:
-        raise InputError(
-            f"{len(values):,} distinct values in {len(samples)} classes are too many for this criterion and order. "
-            "Round the values, or use expected_utility or youden with an order.",
-            "values",
-        )
+    _require_room(samples, values)
     # A stable sort merges the sorted runs rather than sorting again.
     order = values.argsort(kind="stable")
     values = values.take(order)
@@ -47,9 +42,19 @@ def whole_line(samples: Sequence[Sample]) -> SampleLine:
 
 def line_at(samples: Sequence[Sample], points: Floats) -> SampleLine:
     """Every row moved to the nearest of these points. A cut between two of them errs as it does on the real rows."""
+    _require_room(samples, points)
     cuts = np.concatenate([[-np.inf], midpoint(points[:-1], points[1:]), [np.inf]])
     below = np.array([sample.below(cuts) for sample in samples])
     return SampleLine(points, below[:, 1:] - below[:, :-1], [sample.size for sample in samples])
+
+
+def _require_room(samples: Sequence[Sample], values: Floats) -> None:
+    if len(samples) * len(values) > _MOST_CELLS:
+        raise InputError(
+            f"{len(values):,} distinct values in {len(samples)} classes are too many to search with this criterion and "
+            "order. Round the values, or fit a family.",
+            "values",
+        )
 
 
 def landmarks(samples: Sequence[Sample], per_class: int, kept: Floats = _NO_POINTS) -> Floats:
@@ -100,7 +105,9 @@ def search(samples: Sequence[Sample], task: Task, pruner: Pruner | None) -> Choi
 def _candidates(samples: Sequence[Sample], pruner: Pruner) -> Floats:
     """All values in the blocks that may hold a best cut, and one for each stretch between those."""
     rows = sum(len(sample.values) for sample in samples)
-    edges = landmarks(samples, max(min(_BLOCKS, 2 * math.isqrt(rows)) // len(samples), 8))
+    # Every cut adds its slack to the bound, so more cuts need finer blocks.
+    blocks = min(6 * math.isqrt(rows) * (len(pruner.order) - 1), _CELLS_BOUNDED // len(pruner.order))
+    edges = landmarks(samples, max(min(blocks, rows) // len(samples), 8))
     places = [sample.values.searchsorted(np.append(edges, [np.inf, np.inf])) for sample in samples]
     below = np.array([sample.before(own) for sample, own in zip(samples, places, strict=True)])
     live = pruner.may_hold_best(Blocks(np.zeros(len(edges) + 1, dtype=np.intp), below[:, :-1], below[:, 1:]))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, log_expit
 
-from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.arrays import Floats, Indices, Mask
 
 _NEWTON_STEPS = 50
 # Close near the sample's own log odds, and reaching near certainty on both sides.
@@ -26,13 +26,13 @@ class Bins:
         return by_bin.repeat(self._widths, axis=-1)
 
 
-def logistic_fits(designs: Floats, bins: Bins) -> tuple[Floats, Floats]:
-    """Several logistic regressions at once, by Laplace's approximation."""
-    terms, rows, hits = bins.means(designs), bins.rows, bins.hits
+def logistic_fits(designs: Floats, used: Mask, bins: Bins) -> tuple[Floats, Floats]:
+    """Several logistic regressions at once, each on the bins that it uses, by Laplace's approximation."""
+    terms, rows, hits = bins.means(designs), bins.rows * used, bins.hits * used
 
     def standing(coefficients: Floats) -> tuple[Floats, Floats]:
         logits = np.vecmat(coefficients, terms) + bins.base
-        return logits, logits @ hits + log_expit(-logits) @ rows - (coefficients**2).sum(axis=1) / 2
+        return logits, np.vecdot(logits, hits) + np.vecdot(log_expit(-logits), rows) - (coefficients**2).sum(axis=1) / 2
 
     coefficients = np.zeros(terms.shape[:2])
     logits, heights = standing(coefficients)

@@ -1,11 +1,13 @@
 """The odds of one class against another along the line: an average of many models, weighed by their evidence.
 
-No one model is safe. Straight lines on a well-chosen scale are the most precise, splines follow any smooth shape, and
-a chain of levels follows jumps. The evidence shifts the weight from the first to the others as the rows allow.
+No one model is safe. Straight lines on a well-chosen scale are the most precise, splines follow any smooth shape, also
+up to a hard edge, and a chain of levels follows jumps. The evidence shifts the weight to these as the rows allow.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, logit, ndtri
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.fitting.logistic import Bins, jumping_levels, logistic_fits
@@ -13,8 +15,18 @@ from cutwise.fitting.logistic import Bins, jumping_levels, logistic_fits
 _TAIL_SHARES = [0.003, 0.01, 0.99, 0.997]
 _WAVES = np.arange(1, 13)[:, None]
 # Evidence counts for less than in full, since none of the models is true.
-_TEMPER = 1.5
-_LOG_PRIOR_OF_JUMPS = 2.0
+_TEMPER = 1.25
+_LOG_PRIOR_OF_JUMPS = 1.0
+_AS_GOOD_AS_NEVER = 1e-6
+
+
+class _Model(NamedTuple):
+    log_prior: float
+    terms: list[Floats]
+    """Scaled so that each coefficient's prior is standard normal."""
+    high_starts: bool = False
+    """Whether the higher class has a hard lower edge."""
+    low_ends: bool = False
 
 
 def rising_blocks(low: Floats, high: Floats) -> Indices:
@@ -30,14 +42,47 @@ def log_odds(values: Floats, low: Floats, high: Floats) -> Floats:
     x, low, high = values[present], low[present], high[present]
     if len(x) < 2:
         return np.full(len(values), np.log(high.sum() / low.sum()))
-    starts = _bin_starts(low, high)
-    bins = Bins(starts, low + high, high)
-    designs, priors = _designs(x, low, high)
-    evidence, logits = logistic_fits(designs, bins)
+    bins = Bins(_bin_starts(low, high), low + high, high)
+    models = _models(x, low, high)
+    evidence, logits = _fits(models, bins, low, high)
+    priors = [model.log_prior for model in models]
     jump_evidence, jump_logits = jumping_levels(bins)
     weights = np.append(evidence / _TEMPER + priors, jump_evidence / _TEMPER + _LOG_PRIOR_OF_JUMPS)
     weights, logits = np.exp(weights - weights.max()), np.vstack([logits, jump_logits])
     return np.asarray(np.interp(values, x, np.log(weights @ expit(logits)) - np.log(weights @ expit(-logits))))
+
+
+def _fits(models: list[_Model], bins: Bins, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    designs = np.zeros((len(models), len(_WAVES) + 2, len(low)))
+    designs[:, 0] = 3
+    used = np.ones((len(models), len(bins.rows)), dtype=np.bool_)
+    for design, own, model in zip(designs, used, models, strict=True):
+        design[1 : len(model.terms) + 1] = model.terms
+        if model.high_starts:
+            own &= np.logical_or.accumulate(bins.hits > 0)
+        if model.low_ends:
+            own &= np.logical_or.accumulate(bins.hits[::-1] < bins.rows[::-1])[::-1]
+    evidence, logits = logistic_fits(designs, used, bins)
+    for position, model in enumerate(models):
+        if model.high_starts:
+            evidence[position] += _fade_before_edge(logits[position], high, low)
+        if model.low_ends:
+            mirrored = -logits[position, ::-1]
+            evidence[position] += _fade_before_edge(mirrored, low[::-1], high[::-1])
+            logits[position] = -mirrored[::-1]
+    return evidence, logits
+
+
+def _fade_before_edge(logits: Floats, own: Floats, others: Floats) -> float:
+    """Mend the log odds below a class's first value, and give the log chance that its edge lies just there.
+
+    Each row of the other class that the edge would lie below makes that place less likely by the same factor.
+    """
+    edge = int(np.argmax(own > 0))
+    share = float(expit(logits[edge]))
+    passed = others[:edge][::-1].cumsum()[::-1] - others[:edge] / 2 + 0.5
+    logits[:edge] = logit(share * (1 - share) ** passed + _AS_GOOD_AS_NEVER / max(others.sum(), 1))
+    return -float(np.log1p(share * (own.sum() + others.sum())))
 
 
 def _bin_starts(low: Floats, high: Floats) -> Indices:
@@ -49,8 +94,7 @@ def _bin_starts(low: Floats, high: Floats) -> Indices:
     return np.unique(np.concatenate([*by_class, rising_blocks(low, high)]))
 
 
-def _designs(x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    """By model, term and value, scaled so that each coefficient's prior is standard normal; and the log priors."""
+def _models(x: Floats, low: Floats, high: Floats) -> list[_Model]:
     balanced = (low / low.sum() + high / high.sum()) / 2
     mass = (balanced + (low + high) / (low + high).sum()) / 2
     ranks = (mass.cumsum() - mass / 2).clip(1e-15, 1 - 1e-15)
@@ -70,26 +114,25 @@ def _designs(x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     def wavy(scale: Floats, height: float) -> list[Floats]:
         return [3 * scale, *(height * np.cos(np.pi * _WAVES * (scale - scale[0]) / (np.ptp(scale) or 1)) / _WAVES**2)]
 
+    spline = wavy(tamed, 5)
     models = [
-        (2.2, [3 * plain]),
-        (2.2, curved(plain)),
-        (1.2, [3 * logs]),
-        (0.0, [2 * plain, 2 * logs]),
-        *((1.0, [2.5 * standard(scale)]) for scale in _heavy_tailed_odds(x, low, high)),
-        (1.2, wavy(scores, 15)),
-        (1.2, wavy(tamed, 5)),
-        (0.0, wavy(tamed, 15)),
+        _Model(2.2, [3 * plain]),
+        _Model(2.2, curved(plain)),
+        _Model(1.2, [3 * logs]),
+        _Model(0.0, [2 * plain, 2 * logs]),
+        *(_Model(1.0, [2.5 * standard(scale)]) for scale in _heavy_tailed_odds(x, low, high)),
+        _Model(1.2, wavy(scores, 15)),
+        _Model(1.2, spline),
+        _Model(0.0, wavy(tamed, 15)),
     ]
-    designs = np.zeros((len(models), len(_WAVES) + 2, len(x)))
-    designs[:, 0] = 3
-    for design, (_, terms) in zip(designs, models, strict=True):
-        design[1 : len(terms) + 1] = terms
-    return designs, np.array([prior for prior, _ in models])
+    if x[high > 0][0] <= x[low > 0][-1]:
+        models += [_Model(3.0, spline, *edges) for edges in ((True, False), (False, True), (True, True))]
+    return models
 
 
 def _quartiles(x: Floats, counts: Floats) -> Floats:
     x, counts = x[counts > 0], counts[counts > 0]
-    return np.interp(np.array([0.25, 0.5, 0.75]) * counts.sum(), counts.cumsum() - counts / 2, x)
+    return np.asarray(np.interp(np.array([0.25, 0.5, 0.75]) * counts.sum(), counts.cumsum() - counts / 2, x))
 
 
 def _heavy_tailed_odds(x: Floats, low: Floats, high: Floats) -> list[Floats]:

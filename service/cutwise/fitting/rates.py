@@ -126,4 +126,4 @@ def _ratio_ends(top: Rate, bottom: Rate, level: float) -> Floats:
     if not 0 < variance < math.inf:
         return np.divide(top.ends(level), bottom.ends(level)[::-1])
     reach = normal_quantile(level) * math.sqrt(variance)
-    return top.share / bottom.share * np.exp(np.array([-reach, reach]), dtype=np.float64)
+    return np.array([math.exp(-reach), math.exp(min(reach, 700))]) * (top.share / bottom.share)

@@ -6,6 +6,8 @@ from cutwise.contract.arrays import Floats
 from cutwise.fitting.rates import Rate, normal_quantile
 
 _STEPS = 100
+# Many observations start from the answer for a few of them.
+_FEW, _STRIDE = 1000, 50
 # Keeps the curvature invertible where classes cannot be told apart.
 _RIDGE = 1e-12
 
@@ -14,10 +16,12 @@ def most_likely_shares(likelihoods: Floats, counts: Floats, start: Floats) -> Fl
     """Newton's method on mean(log mixture) - sum(shares), whose top has shares that add up to 1."""
     from scipy.optimize import nnls
 
+    if len(counts) > _FEW * _STRIDE:
+        start = most_likely_shares(likelihoods[:, ::_STRIDE].copy(), counts[::_STRIDE], start)
     weights = counts / counts.sum()
     shares = start if start.min() > 1e-6 else (start + 1 / len(start)) / 2
     # Steps of expectation-maximisation bring every share to its order of magnitude.
-    for _ in range(3):
+    for _ in range(2):
         shares = shares * (likelihoods @ (weights / (shares @ likelihoods)))
     mixture = shares @ likelihoods
     for _ in range(_STEPS):
@@ -26,7 +30,7 @@ def most_likely_shares(likelihoods: Floats, counts: Floats, start: Floats) -> Fl
         slope, curvature = weighted.sum(axis=1) - 1, weighted @ ratios.T
         root = np.linalg.cholesky(curvature + _RIDGE * np.diag(1 + curvature.diagonal())).T
         step = nnls(root, root @ shares + np.linalg.solve(root.T, slope))[0] - shares
-        if slope @ step < 1e-15:
+        if slope @ step < 1e-13:
             shares = shares + step
             break
         change = step @ ratios
