@@ -124,6 +124,6 @@ def _ratio_ends(top: Rate, bottom: Rate, level: float) -> Floats:
         return np.full(2, np.nan)
     variance = sum(np.divide(1 - rate.share, rate.share * rate.rows) for rate in (top, bottom))
     if not 0 < variance < math.inf:
-        return np.divide(top.ends(level), bottom.ends(level)[::-1])
+        return np.asarray(np.divide(top.ends(level), bottom.ends(level)[::-1]))
     reach = normal_quantile(level) * math.sqrt(variance)
-    return np.array([math.exp(-reach), math.exp(min(reach, 700))]) * (top.share / bottom.share)
+    return np.asarray(top.share / bottom.share * np.exp([-reach, reach]))

@@ -14,16 +14,16 @@ from cutwise.contract.operation import operation
 from cutwise.decision.classifier import Classifier
 from cutwise.decision.observations import as_array
 from cutwise.decision.payoffs import Payoffs
-from cutwise.decision.problem import INSPECTION, Problem
+from cutwise.decision.problem import THREE_EVENTS, Problem
 from cutwise.fitting.labels import ClassName
 from cutwise.fitting.rates import Diagnostics, DiagnosticsIntervals, Rate, diagnose, tally
 from cutwise.fitting.request import Level, positive_class
 from cutwise.fitting.rows import LabelledRows, Rows
 
 _EXAMPLE: dict[str, Any] = {
-    "values": [2.1, 2.8, 3.0, 3.4, 3.9, 4.8, 4.1, 5.9, 6.6, 7.5],
-    "labels": ["sound"] * 6 + ["cracked"] * 4,
-    "positive": "cracked",
+    "values": [1.2, 2.1, 2.8, 3.7, 3.1, 4.8, 5.5, 7.2, 7.4, 8.1, 8.8, 9.3],
+    "labels": [*["e1"] * 4, *["e2"] * 4, *["e3"] * 4],
+    "positive": "e3",
 }
 
 
@@ -46,7 +46,7 @@ class WithProblem(Model):
 class ValidateRequest(TestSet, WithProblem):
     """A problem, and labelled rows that it was not fitted to."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"problem": INSPECTION, **_EXAMPLE}]})
+    model_config = ConfigDict(json_schema_extra={"examples": [{"problem": THREE_EVENTS, **_EXAMPLE}]})
 
 
 class ValidationIntervals(Result):
