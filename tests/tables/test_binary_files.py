@@ -51,6 +51,13 @@ def test_a_workbook_names_the_row_as_the_spreadsheet_shows_it(workbook, cell):
         table.numbers(0)
 
 
+def test_text_that_may_be_thousands_among_a_workbooks_numbers_is_refused(workbook):
+    path = workbook(Data=[["x"], [950], ["1.200"], [80]])
+    with pytest.raises(InputError, match="/decimal: Column 'x', row 3"):
+        read_table(path, ReadingOptions(), ["x"]).numbers(0)
+    assert read_table(path, ReadingOptions(decimal=","), ["x"]).numbers(0).tolist() == [950, 1200, 80]
+
+
 def test_an_error_cell_is_not_taken_for_an_empty_one(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "errors.xlsx") as book:
         sheet = book.add_worksheet()

@@ -51,6 +51,8 @@ class Habits:
     stated: DecimalMark | None
     separator: str | None
     elsewhere: Callable[[], DecimalMark | None]
+    among_numbers: bool
+    """The column's other cells hold numbers, so the spreadsheet did not take these for any."""
 
 
 def parse_numbers(cells: pl.Series, habits: Habits) -> Parsed:
@@ -95,7 +97,7 @@ def _likely_mark(cells: pl.Series, habits: Habits) -> DecimalMark | None:
     seen: DecimalMark = "," if "," in text else "."
     usual: DecimalMark = "," if habits.separator == ";" else "."
     # Whole numbers below a thousand, beside them, are what a column of thousands would hold.
-    has_hundreds = cells.str.contains(_HUNDREDS).any()
+    has_hundreds = habits.among_numbers or cells.str.contains(_HUNDREDS).any()
     if not cells.str.contains(_OTHER[seen], literal=True).any():
         elsewhere = habits.elsewhere()
         if elsewhere == seen and not (has_hundreds and seen != usual):

@@ -103,8 +103,9 @@ class Table:
             # A cell that holds a number has a decimal point, whatever the text in other cells has.
             known, text = text.set(known.is_null(), None).cast(pl.Float64), text.set(known.is_not_null(), None)
         rows = range(len(text)) if rows is None else rows
+        habits = Habits(self.decimal, self.separator, self._mark_of_sample, known is not None and known.count() > 0)
         try:
-            numbers, mark = parse_numbers(text, Habits(self.decimal, self.separator, self._mark_of_sample))
+            numbers, mark = parse_numbers(text, habits)
         except UnreadableCellError as error:
             path = "decimal" if error.needs_decimal else "file"
             raise self._fault(position, rows[error.position], error.reason, path) from None
