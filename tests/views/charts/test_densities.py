@@ -98,5 +98,8 @@ def test_several_features_are_drawn_along_their_score():
 
 
 def test_an_edit_changes_only_the_data_and_the_words():
-    before, after = (cutwise.chart("densities", problem(normal(0), normal(mean, 2))) for mean in (2, 50))
-    assert {key for key in before if before[key] != after[key]} == {"datasets", "title", "description"}
+    before, after = (
+        cutwise.chart("densities", problem(normal(0), normal(mean, 2), names=names))
+        for mean, names in ((2, "ab"), (50, "zy"))
+    )
+    assert {key for key in before if before[key] != after[key]} == {"datasets", "params", "title", "description"}

@@ -1,7 +1,7 @@
 """Building a Vega-Lite spec.
 
-Every number goes into a named dataset, and scales follow the data. So a viewer can show a changed problem by swapping
-the datasets alone. Users' names are only ever values, never field names or parts of an expression.
+Numbers go into named datasets, legends' names into parameters, and scales follow those. So a viewer can show a changed
+problem by swapping them alone. Users' names are only ever values, never field names or parts of an expression.
 """
 
 import math
@@ -115,6 +115,7 @@ class Figure:
         self.width, self.height = width - _LEFT_MARGIN - _RIGHT_MARGIN, height - _UPPER_AND_LOWER_MARGINS
         self.notes: list[str] = []
         self._axes: dict[str, Json] = {}
+        self._names: dict[str, list[str]] = {}
         self._layers: list[Json] = []
         self.datasets: dict[str, list[Json]] = {}
 
@@ -134,7 +135,9 @@ class Figure:
         longest = min(room, max(map(len, labels)) * CHARACTER_PIXELS)
         columns = max(1, min(len(labels), int((self.width + 16) // (longest + _LEGEND_SYMBOL_PIXELS))))
         legend = {"title": None, "columns": columns, "labelLimit": room, "symbolLimit": 0} | settings
-        return {"field": field, "type": "nominal", "scale": {"domain": labels, "range": list(looks)}, "legend": legend}
+        self._names[parameter := f"{field}_names"] = labels
+        scale = {"domain": {"expr": parameter}, "range": list(looks)}
+        return {"field": field, "type": "nominal", "scale": scale, "legend": legend}
 
     def series(self, names: Sequence[str], colours: Sequence[str] = (), dashes: Sequence[list[int]] = ()) -> Json:
         """Encodings that tell lines apart by their `series`. Dashes take over where colours run out."""
@@ -188,6 +191,7 @@ class Figure:
                 "background": "white",
                 "padding": 6,
                 "config": _CONFIG,
+                "params": [{"name": name, "value": value} for name, value in self._names.items()],
                 "datasets": self.datasets,
             }
         )

@@ -57,14 +57,15 @@ export class Chart {
   }
 
   /** Compiling is the slow part, and an edit seldom changes more than the data. */
-  async #draw({ datasets, title, description, ...layout }, kind) {
+  async #draw({ datasets, params, title, description, ...layout }, kind) {
     const shape = JSON.stringify(layout);
     if (shape !== this.#shape) {
       this.view?.finalize();
-      this.view = viewOf({ ...layout, background: "transparent" }, { renderer: "svg", container: this.drawing });
+      this.view = viewOf({ ...layout, params, background: "transparent" }, { renderer: "svg", container: this.drawing });
       this.#shape = shape;
     }
     for (const [name, rows] of Object.entries(datasets)) this.view.data(name, rows);
+    for (const { name, value } of params) this.view.signal(name, value);
     await this.view.resize().runAsync();
     this.drawing.ariaLabel = description;
     this.drawing.role = "img";
