@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import cutwise
+from cutwise.decision.search import ordered
 from tests.decision.random_problems import KINDS, assert_consistent, random_case, seeds
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -69,3 +70,12 @@ def test_the_order_that_removes_a_tail_reversal_costs_what_was_said(seed):
     remedies = [warning for warning in solution.warnings if warning.code == "tail_reversal"]
     costs = [cutwise.solve(case.problem | {"order": remedy.order}).regret for remedy in remedies]
     assert [remedy.cost for remedy in remedies] == pytest.approx(costs, abs=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["smooth", "rough", "counts"])
+@pytest.mark.parametrize("seed", seeds(2))
+def test_many_actions_lose_nothing_by_skipping_distant_pairs(kind, seed, monkeypatch):
+    posed = random_case(kind, seed, classes=12).problem | {"order": "auto"}
+    solution = cutwise.solve(posed)
+    monkeypatch.setattr(ordered, "_FEW_ACTIONS", 100)
+    assert solution.expected_cost == pytest.approx(cutwise.solve(posed).expected_cost, abs=1e-12)

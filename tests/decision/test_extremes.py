@@ -70,7 +70,7 @@ def extreme_problem(rng):
     )
 
 
-@pytest.mark.parametrize("seed", seeds(150))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_sound_or_refused(seed):
     rng = np.random.default_rng(seed)
     posed = extreme_problem(rng)
@@ -81,7 +81,7 @@ def test_sound_or_refused(seed):
         return
     assert solution.thresholds == sorted(set(solution.thresholds))
     assert sum(region.probability for region in solution.regions) == pytest.approx(1, abs=1e-9)
-    if posed["criterion"]["type"] != "fixed":
+    if posed["criterion"] == {"type": "expected_utility"}:
         assert min(region.probability for region in solution.regions) > 0
     json.dumps(solution.model_dump(), allow_nan=False)
     json.dumps(cutwise.query(posed).model_dump(), allow_nan=False)

@@ -4,6 +4,9 @@ The best rule under the right prices meets the goal exactly. On smooth densities
 its success proves the rule the best. Where thresholds jump as prices change, it gives up.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +20,10 @@ _SEARCHES = 40
 _SETBACKS = 10
 _OBJECTIVE_ACCURACY = 2e-12
 _LIMIT_ACCURACY = 3e-13
+_LEAST_PRICE = 1e-16
+
+# The next prices; a shorter step for each degree of caution.
+_Step = Callable[[int], Floats | None]
 
 
 class Priced(NamedTuple):
@@ -54,47 +61,85 @@ def newton(shape: Shape, goal: Goal, prices: Floats, tried: list[Priced], first:
 
     `first` is the best rule at these prices, if that is known.
     """
-    count, gross = goal.objectives, goal._replace(weights=np.abs(goal.weights))
-    accepted: Priced | None = None
-    setbacks = 0
-    accuracy = np.repeat([_OBJECTIVE_ACCURACY, _LIMIT_ACCURACY], [count, len(goal.bounds)])
-    while len(tried) < _SEARCHES and setbacks < _SETBACKS:
+    gross = goal._replace(weights=np.abs(goal.weights))
+    judge = _equalise if goal.objectives > 1 else _meet_limits
+    accepted: tuple[Priced, _Step] | None = None
+    setbacks, caution = 0, 0
+    for _ in range(_SEARCHES + len(prices)):
         tried.append(now := at_prices(shape, goal, prices, None if tried else first))
         sizes = gross.sums(shape.line, now.rule)[:-1]
-        sizes[:count] = sizes[:count].max()
-        # Aim just inside each limit, so that the last digits cannot carry the rule over it.
-        misses = now.gaps + accuracy * sizes
-        misses[:count] = now.gaps[:count] - now.prices[:count] @ now.gaps[:count]
-        active = (now.prices > 0) | (misses > 0)
-        if (np.abs(misses) <= accuracy * sizes)[active].all():
+        if (step := judge(now, sizes, partial(_curvature, shape, goal, now))) is None:
             return now
-        target = None
-        if accepted is None or (now.floor >= accepted.floor - 1e-14 * (prices @ sizes) and now.rule != accepted.rule):
-            misses = _in_logs(misses, sizes, now.sums[:-1], count)
-            target = _step(_curvature(shape, goal, now), misses, prices, active, count)
-        if target is not None:
-            accepted, prices = now, _by_ratios(prices, target, count)
-        elif accepted is None:
-            return None
-        else:
-            setbacks += 1
-            prices = (prices + accepted.prices) / 2
+        gained = accepted is None or now.floor >= accepted[0].floor - 1e-14 * (prices @ sizes)
+        if (
+            gained
+            and not (accepted and now.rule == accepted[0].rule and goal.objectives == 1)
+            and (target := step(max(caution - 1, 0))) is not None
+        ):
+            accepted, prices, caution = (now, step), target, max(caution - 1, 0)
+            continue
+        setbacks, caution = setbacks + 1, caution + 1
+        if accepted is None or setbacks > _SETBACKS + len(prices) // 2 or (target := accepted[1](caution)) is None:
+            break
+        prices = target
     return None
 
 
-def _by_ratios(prices: Floats, target: Floats, count: int) -> Floats:
-    """Thresholds move with the logs of the objectives' prices, so that is where the step is taken."""
-    if count == 1 or min(prices.min(), target.min()) == 0:
-        return target
-    moved: Floats = prices * np.exp(np.minimum(target / prices - 1, 2))
-    return moved / moved[:count].sum()
+def _equalise(now: Priced, sizes: Floats, curvature: Callable[[], Floats]) -> _Step | None:
+    """None once no objective is above their priced mean. Thresholds move with the logs of these prices."""
+    prices, misses = now.prices, now.gaps - now.floor
+    if misses.max() <= _OBJECTIVE_ACCURACY * sizes.max():
+        return None
+    system = np.block([[curvature() * prices, np.ones((len(prices), 1))], [prices, 0]])
+    diagonal = np.arange(len(prices))
+
+    def step(caution: int) -> Floats | None:
+        # Damping moves a class that has no region yet, and fades with the misses.
+        damped = system.copy()
+        damped[diagonal, diagonal] += 0.1 * 4**caution * max(misses.max(), 1e-3 * -misses.min())
+        if (logs := _solved(damped, np.append(misses, 0))) is None:
+            return None
+        moved: Floats = np.maximum(prices, _LEAST_PRICE) * np.exp(logs[:-1].clip(-4, 2))
+        return moved / moved.sum()
+
+    return step
 
 
-def _in_logs(misses: Floats, sizes: Floats, sums: Floats, count: int) -> Floats:
-    """A limit's sum is a tail area, so its log is far nearer to linear in the price than it is itself."""
-    spent = (sizes + sums) / 2
-    logged = -spent * np.log1p(-misses / spent)
-    return np.where((np.arange(len(misses)) >= count) & np.isfinite(logged) & (misses > 0), logged, misses)
+def _meet_limits(now: Priced, sizes: Floats, curvature: Callable[[], Floats]) -> _Step | None:
+    """None once every limit is met, exactly if it has a price."""
+    prices, margins = now.prices[1:], _LIMIT_ACCURACY * sizes[1:]
+    # Aim just inside each limit, so that the last digits cannot carry the rule over it.
+    misses = now.gaps[1:] + margins
+    active = (prices > 0) | (misses > 0)
+    if (np.abs(misses) <= margins)[active].all():
+        return None
+    # A limit's sum is a tail area, so its log is far nearer to linear in the price than it is itself.
+    spent = (sizes[1:] + now.sums[1:-1]) / 2
+    misses = np.where((misses > 0) & (misses < spent), -spent * np.log1p(-misses / spent), misses)
+    target = _vanishing(curvature()[1:, 1:], misses, prices, active)
+    return lambda caution: None if target is None else np.append(1, prices + (target - prices) / 2**caution)
+
+
+def _vanishing(curvature: Floats, misses: Floats, prices: Floats, active: Mask) -> Floats | None:
+    """The prices at which the misses vanish. A limit whose price would be negative is released."""
+    while active.any():
+        target = np.where(active, prices, 0)
+        step = _solved(curvature[active][:, active], (misses + curvature @ (prices - target))[active])
+        if step is None:
+            return None
+        target[active] += step
+        if target.min() >= 0:
+            return target
+        active = active & (np.arange(len(prices)) != target.argmin())
+    return np.zeros(len(prices))
+
+
+def _solved(matrix: Floats, right: Floats) -> Floats | None:
+    with suppress(np.linalg.LinAlgError):
+        solution: Floats = np.linalg.solve(matrix, right)
+        if (np.abs(solution) < 1e150).all():
+            return solution
+    return None
 
 
 def _curvature(shape: Shape, goal: Goal, now: Priced) -> Floats:
@@ -107,26 +152,3 @@ def _curvature(shape: Shape, goal: Goal, now: Priced) -> Floats:
     rates = (below + above) / 2
     curvature: Floats = (rates * np.where(stiffness > 0, 1 / stiffness, 0)) @ rates.T
     return curvature
-
-
-def _step(curvature: Floats, misses: Floats, prices: Floats, active: Mask, count: int) -> Floats | None:
-    """The prices at which the misses vanish, none of them negative and those of the objectives adding up to 1."""
-    is_objective = (np.arange(len(prices)) < count).astype(float)
-    while active[:count].any():
-        free = np.flatnonzero(active)
-        system = np.zeros((len(free) + 1, len(free) + 1))
-        system[:-1, :-1] = curvature[free][:, free]
-        system[-1, :-1] = system[:-1, -1] = is_objective[free]
-        dropped = np.where(active, 0, prices)
-        try:
-            step = np.linalg.solve(system, np.append((misses + curvature @ dropped)[free], is_objective @ dropped))
-        except np.linalg.LinAlgError:
-            return None
-        target = prices - dropped
-        target[free] += step[:-1]
-        if not (np.abs(target) < 1e150).all():
-            return None
-        if target.min() >= 0:
-            return target
-        active = active & (np.arange(len(prices)) != target.argmin())
-    return None

@@ -11,6 +11,7 @@ from cutwise.decision.search.free import best_free, without_negligible_regions
 
 # Sums that are equal on paper differ by up to this share of their terms.
 ROUNDING = 2e-14
+_FEW_ACTIONS = 8
 
 _Crossings = dict[tuple[int, int], list[float]]
 
@@ -23,23 +24,32 @@ def best_ordered(line: Line, losses: Floats, order: list[int]) -> Found:
         return Found(Rule(rule.thresholds, [offered[action] for action in rule.actions]), ties)
     regrets = losses.T - losses.min(axis=1)
     if isinstance(line, SampleLine):
-        return _cheapest_path(line.every_cut(), regrets, order, ends_are_cuts=True)
+        rule, ties = _cheapest_path(line.every_cut(), regrets, order, ends_are_cuts=True)
+        return Found(_without_idle_regions(line, rule, regrets), ties)
     free = best_free(line, losses)
     if free.rule.keeps_to(order):
         return free
-    crossings = _crossings(line, losses, order, free)
-    table = line.cumulative(np.unique([cut for cuts in crossings.values() for cut in cuts]))
-    rule, ties = _cheapest_path(table, regrets, order, ends_are_cuts=False)
-    rule = _on_own_crossings(without_negligible_regions(line, rule, regrets), crossings, table, regrets)
+    crossings: _Crossings = {}
+    # Among many actions, the scan points stand in for the crossings of distant pairs until the rule needs those.
+    few = len(offered) <= _FEW_ACTIONS
+    pairs = set(combinations(order, 2)) if few else {*pairwise(order), *zip(order, order[2:], strict=False)}
+    stand_ins = [] if few else line.every_cut().cuts[1:-1].tolist() if line.discrete else line.points().tolist()
+    while True:
+        crossings |= _crossings(line, losses, pairs, free)
+        table = line.cumulative(np.unique([*stand_ins, *(cut for cuts in crossings.values() for cut in cuts)]))
+        rule, ties = _cheapest_path(table, regrets, order, ends_are_cuts=False)
+        if not (pairs := set(pairwise(rule.actions)) - crossings.keys()):
+            break
+    rule = without_negligible_regions(line, _without_idle_regions(line, rule, regrets), regrets)
+    rule = _on_own_crossings(rule, crossings, table, regrets)
     own = {cut for pair in pairwise(rule.actions) for cut in crossings.get(pair, [])}
     return Found(rule, [cut for cut in ties if cut in own and cut not in rule.thresholds])
 
 
-def _crossings(line: Line, losses: Floats, order: list[int], free: Found) -> _Crossings:
-    """Where each action gives way to each that may follow it. A best rule cuts nowhere else."""
-    follows = set(combinations(order, 2))
+def _crossings(line: Line, losses: Floats, follows: set[tuple[int, int]], free: Found) -> _Crossings:
+    """Where the first action of each pair gives way to the second. A best rule cuts nowhere else."""
     crossings: _Crossings = {pair: [] for pair in follows}
-    for pair in combinations(range(losses.shape[1]), 2):
+    for pair in {(min(pair), max(pair)) for pair in follows if pair[0] != pair[1]}:
         rule, ties = free if losses.shape[1] == 2 else best_free(line, losses[:, pair])
         for threshold, (before, after) in zip(rule.thresholds, pairwise(rule.actions), strict=True):
             if (step := (pair[before], pair[after])) in follows:
@@ -79,6 +89,14 @@ def _cheapest_path(table: Cumulative, regrets: Floats, order: list[int], ends_ar
         ties += table.cuts[equal[(equal != end) & (equal > 0) & (equal < last)]].tolist()
     rule = Rule.tidy(cuts[::-1], actions[::-1])
     return Found(rule, sorted(set(ties) - set(rule.thresholds)))
+
+
+def _without_idle_regions(line: Line, rule: Rule, regrets: Floats) -> Rule:
+    """A region that holds only classes with nothing to lose, such as those of prior zero, joins a neighbour."""
+    if (caring := regrets.any(axis=0)).all() or not rule.thresholds:
+        return rule
+    kept = np.flatnonzero(line.masses(rule.thresholds)[caring].any(axis=0)).tolist()
+    return Rule.tidy([rule.thresholds[region - 1] for region in kept[1:]], [rule.actions[region] for region in kept])
 
 
 def _on_own_crossings(rule: Rule, crossings: _Crossings, table: Cumulative, regrets: Floats) -> Rule:
