@@ -25,7 +25,7 @@ def describe(task: Task, choice: Choice) -> Solution:
             {"lower": ends[at], "upper": ends[at + 1], "action": actions[action], "probability": probabilities[at]}
             for at, action in enumerate(rule.actions)
         ],
-        regret=0.0 if optimum is rule else max(0.0, figures["value_of_perfect_information"] - task.loss(optimum)),
+        regret=0.0 if optimum == rule else max(0.0, figures["value_of_perfect_information"] - task.loss(optimum)),
         worst_priors=findings.worst_priors,
         shadow_prices=findings.shadow_prices,
         warnings=[*notices_of(task, choice, masses, probabilities), *findings.notices],

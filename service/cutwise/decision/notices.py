@@ -11,6 +11,7 @@ from cutwise.decision.task import Choice, Task
 _TIES_LISTED = 1000
 # An outermost region is a far tail if it holds less than this share of its action's cases.
 _FAR_TAIL = 0.25
+_REGIONS_PER_ACTION = 6
 
 
 def notices_of(task: Task, choice: Choice, masses: Floats, probabilities: list[float]) -> Iterator[Notice]:
@@ -23,7 +24,8 @@ def notices_of(task: Task, choice: Choice, masses: Floats, probabilities: list[f
             detail=f"Other cutoffs are just as good: {listed(choice.ties)}. The middle one of its equals is used.",
             thresholds=list(choice.ties[:_TIES_LISTED]),
         )
-    if choice.order is None and len(taken) < len(choice.rule.actions):
+    # Among many more regions than actions, as on noisy data, the outermost are nothing special.
+    if choice.order is None and len(taken) < len(choice.rule.actions) <= _REGIONS_PER_ACTION * len(taken):
         yield from _tail_reversal(task, choice, masses, probabilities)
 
 

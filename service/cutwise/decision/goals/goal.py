@@ -12,7 +12,6 @@ from cutwise.decision.rule import Rule
 NO_LIMITS = np.zeros(0)
 # How much the tie-break weighs beside the objective: enough to settle what that leaves open, and no more.
 _TIE_BREAK_SHARE = 1e-13
-_SMALL_PRICE = 1e-6
 
 
 class Score(Protocol):
@@ -86,9 +85,9 @@ class Goal(NamedTuple):
 
     def priced(self, prices: Floats) -> Floats:
         """The losses whose best rule is this goal's, when each objective and limit has its right price."""
-        # Ties that matter are those among classes or limits with next to no price.
+        # Ties that matter are those among classes or limits with no price.
         tie_break = 0.0
-        if prices.min() < _SMALL_PRICE * prices.max():
+        if not prices.all():
             tie_break = _TIE_BREAK_SHARE * self.scale / (np.abs(self.weights[-1]).max() or 1.0)
         losses: Floats = (self.weights.T @ [*prices.tolist(), tie_break]).T
         return losses

@@ -12,6 +12,7 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
 
 _ROUNDS_PER_PRICE = 40
+_MOST_ROUNDS = 300
 _GAP = 1e-10
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10, "presolve": False}
 
@@ -38,7 +39,7 @@ def best_lottery(shape: Shape, goal: Goal, rules: list[Rule]) -> Lottery | None:
 def _generate(shape: Shape, goal: Goal, rules: list[Rule], enough: float) -> Lottery | None:
     sums = [goal.sums(shape.line, rule) for rule in rules]
     lottery, floor, unit = None, -np.inf, 1.0 if enough == 0 else goal.scale
-    for _ in range(_ROUNDS_PER_PRICE * (len(goal.weights) - 1)):
+    for _ in range(min(_ROUNDS_PER_PRICE * (len(goal.weights) - 1), _MOST_ROUNDS)):
         if (solved := _master(goal, np.array(sums).T, unit)) is None:
             break
         loss, shares, prices = solved

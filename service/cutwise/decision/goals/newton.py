@@ -20,7 +20,7 @@ _SEARCHES = 40
 _SETBACKS = 10
 _OBJECTIVE_ACCURACY = 2e-12
 _LIMIT_ACCURACY = 3e-13
-_LEAST_PRICE = 1e-16
+_LEAST_PRICE = 1e-14
 
 # The next prices; a shorter step for each degree of caution.
 _Step = Callable[[int], Floats | None]
@@ -65,7 +65,7 @@ def newton(shape: Shape, goal: Goal, prices: Floats, tried: list[Priced], first:
     judge = _equalise if goal.objectives > 1 else _meet_limits
     accepted: tuple[Priced, _Step] | None = None
     setbacks, caution = 0, 0
-    for _ in range(_SEARCHES + len(prices)):
+    for _ in range(_SEARCHES + 2 * len(prices)):
         tried.append(now := at_prices(shape, goal, prices, None if tried else first))
         sizes = gross.sums(shape.line, now.rule)[:-1]
         if (step := judge(now, sizes, partial(_curvature, shape, goal, now))) is None:
@@ -87,11 +87,14 @@ def newton(shape: Shape, goal: Goal, prices: Floats, tried: list[Priced], first:
 
 def _equalise(now: Priced, sizes: Floats, curvature: Callable[[], Floats]) -> _Step | None:
     """None once no objective is above their priced mean. Thresholds move with the logs of these prices."""
-    prices, misses = now.prices, now.gaps - now.floor
+    prices, misses = now.prices, now.gaps - now.floor / now.prices.sum()
     if misses.max() <= _OBJECTIVE_ACCURACY * sizes.max():
         return None
     system = np.block([[curvature() * prices, np.ones((len(prices), 1))], [prices, 0]])
     diagonal = np.arange(len(prices))
+    # A class that does well enough at the least price keeps that price.
+    resting = np.flatnonzero((prices < 2 * _LEAST_PRICE) & (misses < 0))
+    system[resting], misses[resting] = 0, 0
 
     def step(caution: int) -> Floats | None:
         # Damping moves a class that has no region yet, and fades with the misses.
@@ -99,8 +102,8 @@ def _equalise(now: Priced, sizes: Floats, curvature: Callable[[], Floats]) -> _S
         damped[diagonal, diagonal] += 0.1 * 4**caution * max(misses.max(), 1e-3 * -misses.min())
         if (logs := _solved(damped, np.append(misses, 0))) is None:
             return None
-        moved: Floats = np.maximum(prices, _LEAST_PRICE) * np.exp(logs[:-1].clip(-4, 2))
-        return moved / moved.sum()
+        moved = prices * np.exp(logs[:-1].clip(-4, 2))
+        return np.maximum(moved / moved.sum(), _LEAST_PRICE)
 
     return step
 

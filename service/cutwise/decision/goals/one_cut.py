@@ -60,9 +60,9 @@ def best_place(line: Line, goal: Goal, rule: Rule, position: int) -> Found:
     if line.discrete:
         cuts, sums = cut.on_atoms()
         equal = cuts[best_places(goal, sums, absolute=True)].tolist()
-        place = equal.pop((len(equal) - 1) // 2)
     else:
-        place, equal = cut.best_on_densities(), []
+        equal = cut.best_on_densities()
+    place = equal.pop((len(equal) - 1) // 2)
     return Found(cut.moved(place), [other for other in equal if np.isfinite(other)])
 
 
@@ -89,21 +89,20 @@ class _Cut:
         """At every cut or, among counts too many to list, at every cut near the best."""
         cuts, sums = self.on(self.line.every_cut())
         if not len(cuts):
-            cuts, sums = self.on(self.line.cumulative(np.array([self.lower, self.upper])))
-        while not isinstance(self.line, SampleLine):
-            places = best_places(self.goal, sums, absolute=True)
-            best = places[(len(places) - 1) // 2]
-            near = cuts[max(best - 1, 0) : best + 2]
-            near = near[np.isfinite(near)]
-            counts = self.line.support(np.unique(np.rint(np.linspace(near[0], near[-1], 64)))) if len(near) else near
-            finer = np.setdiff1d(counts + 0.5, cuts)
-            if (
-                len(finer := finer[(finer > near[0] + 0.5) & (finer < near[-1] - 0.5)] if len(near) else finer) == 0
-                or np.diff(near).max() < 2
-            ):
-                break
+            return np.array([self.lower]), self.at(self.lower)[:, None]
+        while not isinstance(self.line, SampleLine) and len(finer := self._counts_near_the_best(cuts, sums)):
             cuts, sums = self.on(self.line.cumulative(np.union1d(cuts[np.isfinite(cuts)], finer)))
         return cuts, sums
+
+    def _counts_near_the_best(self, cuts: Floats, sums: Floats) -> Floats:
+        """New cuts, each just above a count that lies well between the best cut's neighbours."""
+        places = best_places(self.goal, sums, absolute=True)
+        best = places[(len(places) - 1) // 2]
+        near = cuts[max(best - 1, 0) : best + 2]
+        if len(near := near[np.isfinite(near)]) < 2 or np.diff(near).max() < 2:
+            return np.zeros(0)
+        finer = self.line.support(np.unique(np.rint(np.linspace(near[0], near[-1], 64)))) + 0.5
+        return np.setdiff1d(finer[(finer > near[0] + 0.5) & (finer < near[-1] - 0.5)], cuts)
 
     def at(self, cut: float) -> Floats:
         return self.goal.sums(self.line, self.moved(cut))
@@ -112,7 +111,8 @@ class _Cut:
         thresholds = self.rule.thresholds
         return Rule.tidy([*thresholds[: self.position], cut, *thresholds[self.position + 1 :]], self.rule.actions)
 
-    def best_on_densities(self) -> float:
+    def best_on_densities(self) -> list[float]:
+        """One place in each separate stretch that meets the goal best."""
         cuts, sums = self.on(self.line.cumulative(self._grid()))
         finite = np.isfinite(cuts)
         turns = list(self._turning_points(cuts[finite], sums[:, finite]))
@@ -121,7 +121,9 @@ class _Cut:
             sums = np.column_stack([*map(self.at, extra), sums])[:, kept]
         places = best_places(self.goal, sums, absolute=False)
         stretches = np.split(cuts[places], np.flatnonzero(np.diff(places) > 1) + 1)
-        first, last = map(float, stretches[(len(stretches) - 1) // 2][[0, -1]])
+        return [self._within(float(stretch[0]), float(stretch[-1]), turns) for stretch in stretches]
+
+    def _within(self, first: float, last: float, turns: list[float]) -> float:
         if exact := [turn for turn in turns if first <= turn <= last]:
             return exact[0]
         return first if first == self.lower else last if last == self.upper else first / 2 + last / 2

@@ -5,7 +5,7 @@ import scipy
 
 from cutwise.contract.arrays import Floats
 from cutwise.decision.goals.goal import Goal
-from cutwise.decision.goals.one_cut import slide
+from cutwise.decision.goals.one_cut import best_place, slide
 from cutwise.decision.line import Line
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
@@ -21,13 +21,21 @@ def polish(shape: Shape, goal: Goal, rule: Rule) -> Rule:
     """Sliding takes thresholds across breakpoints, and the joint step settles them between."""
     line = shape.line
     if len(rule.thresholds) > _MOST_THRESHOLDS:
-        return slide(shape, goal, rule, rounds=1) if goal.standing(line, rule).excess > 0 else rule
+        return _within_limits(line, goal, rule)
     for _ in range(_ROUNDS):
         before = goal.standing(line, rule)
         rule = slide(shape, goal, _settle(line, goal, rule), rounds=1)
         after = goal.standing(line, rule)
         if before.excess == 0 and after.loss >= before.loss - 1e-11 * abs(before.loss):
             break
+    return rule
+
+
+def _within_limits(line: Line, goal: Goal, rule: Rule) -> Rule:
+    """For a rule too long to polish: move thresholds, those off the breakpoints first, until no limit is exceeded."""
+    for cut in sorted(rule.thresholds, key=set(line.breakpoints().tolist()).__contains__)[:_MOST_THRESHOLDS]:
+        if goal.standing(line, rule).excess > 0 and cut in rule.thresholds:
+            rule = goal.best_of(line, [rule, best_place(line, goal, rule, rule.thresholds.index(cut)).rule])
     return rule
 
 

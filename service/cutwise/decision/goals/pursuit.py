@@ -22,8 +22,9 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.search.free import without_negligible_regions
 from cutwise.decision.search.shape import Shape
 
-_PROVEN = 1e-9
+_PROVEN = 1e-8
 _GRID_POINTS = 8_000
+_MOST_STARTS = 4
 _MOST_SLID = 200
 
 
@@ -119,13 +120,15 @@ def _on_densities(shape: Shape, goal: Goal, unlimited: Rule | None) -> Outcome:
         rule = goal.best_of(line, [rule, polish(shape, goal, blended if shape.allows(blended) else rule)])
     if goal.score:
         rule = _at_own_slopes(shape, goal, rule)
-    if shortfall(rule) <= enough or shape.order is None:
+    if shortfall(rule) <= enough:
         return Outcome(rule, [], prices=lottery.prices)
+    if shape.order is None:
+        return Outcome(rule, [], shortfall(rule), lottery.prices)
     # An order can hold the best rule off the hull, where no prices lead.
     if len(shape.order) <= MOST_CUTS + 1:
         (rough, _), _ = best_combination(_grid(line, len(shape.order) - 1), goal, shape.order)
         return Outcome(goal.best_of(line, [rule, polish(shape, goal, rough)]), [], prices=lottery.prices)
-    rule = goal.best_of(line, [rule, *(polish(shape, goal, start) for start in lottery.rules)])
+    rule = goal.best_of(line, [rule, *(polish(shape, goal, start) for start in lottery.rules[:_MOST_STARTS])])
     return Outcome(rule, [], shortfall(rule), lottery.prices)
 
 

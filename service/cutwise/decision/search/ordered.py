@@ -38,12 +38,27 @@ def best_ordered(line: Line, losses: Floats, order: list[int]) -> Found:
         crossings |= _crossings(line, losses, pairs, free)
         table = line.cumulative(np.unique([*stand_ins, *(cut for cuts in crossings.values() for cut in cuts)]))
         rule, ties = _cheapest_path(table, regrets, order, ends_are_cuts=False)
-        if not (pairs := set(pairwise(rule.actions)) - crossings.keys()):
+        if not (pairs := _pairs_near(rule, order) - crossings.keys()):
             break
     rule = without_negligible_regions(line, _without_idle_regions(line, rule, regrets), regrets)
     rule = _on_own_crossings(rule, crossings, table, regrets)
     own = {cut for pair in pairwise(rule.actions) for cut in crossings.get(pair, [])}
     return Found(rule, [cut for cut in ties if cut in own and cut not in rule.thresholds])
+
+
+def _pairs_near(rule: Rule, order: list[int]) -> set[tuple[int, int]]:
+    """The rule's neighbouring actions, and the pairs that emptying one of its places, or filling one, would make."""
+    places = [-1]
+    for action in rule.actions:
+        places.append(order.index(action, places[-1] + 1))
+    pairs = set(zip(rule.actions, rule.actions[2:], strict=False))
+    for before, after in pairwise([*places, len(order)]):
+        steps = [
+            (before, after),
+            *(step for skipped in range(before + 1, after) for step in ((before, skipped), (skipped, after))),
+        ]
+        pairs |= {(order[one], order[other]) for one, other in steps if one >= 0 and other < len(order)}
+    return pairs
 
 
 def _crossings(line: Line, losses: Floats, follows: set[tuple[int, int]], free: Found) -> _Crossings:
