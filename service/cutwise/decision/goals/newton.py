@@ -102,8 +102,9 @@ def _equalise(now: Priced, sizes: Floats, curvature: Callable[[], Floats]) -> _S
         damped[diagonal, diagonal] += 0.1 * 4**caution * max(misses.max(), 1e-3 * -misses.min())
         if (logs := _solved(damped, np.append(misses, 0))) is None:
             return None
-        moved = prices * np.exp(logs[:-1].clip(-4, 2))
-        return np.maximum(moved / moved.sum(), _LEAST_PRICE)
+        moved: Floats = prices * np.exp(logs[:-1].clip(-4, 2))
+        moved /= moved.sum()
+        return moved.clip(_LEAST_PRICE)
 
     return step
 
@@ -139,7 +140,7 @@ def _vanishing(curvature: Floats, misses: Floats, prices: Floats, active: Mask) 
 
 def _solved(matrix: Floats, right: Floats) -> Floats | None:
     with suppress(np.linalg.LinAlgError):
-        solution: Floats = np.linalg.solve(matrix, right)
+        solution = np.asarray(np.linalg.solve(matrix, right), dtype=np.float64)
         if (np.abs(solution) < 1e150).all():
             return solution
     return None

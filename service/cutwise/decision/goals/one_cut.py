@@ -10,11 +10,11 @@ from cutwise.decision.goals.goal import Goal
 from cutwise.decision.line import Cumulative, Line, SampleLine
 from cutwise.decision.rule import Found, Rule
 from cutwise.decision.search.contest import is_breakpoint
-from cutwise.decision.search.roots import root_between
 from cutwise.decision.search.free import best_free
 from cutwise.decision.search.ordered import ROUNDING
-from cutwise.decision.search.survey import TIE
+from cutwise.decision.search.roots import root_between
 from cutwise.decision.search.shape import Shape
+from cutwise.decision.search.survey import TIE
 
 _MOST_PLACES_TRIED = 12
 
