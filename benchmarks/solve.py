@@ -18,6 +18,7 @@ from cutwise.contract import limits
 Problem = dict[str, Any]
 
 SCRIPT = "scipy.stats script"
+PROBLEMS_PER_TURN = 10
 CRITERIA = {
     3: [
         {"type": "fixed", "thresholds": [3, 7], "actions": ["c0", "c1", "c2"]},
@@ -59,11 +60,11 @@ def skewed(random: np.random.Generator) -> Problem:
 
 
 def race(draw: Callable[[np.random.Generator], Any], *solvers: Callable[[Any], object], rounds: int) -> list[float]:
-    """Each solver's median time on the same fresh problems."""
+    """Each solver's median time on the same fresh problems, of which it gets several in each turn."""
     random = np.random.default_rng(0)
-    problems = [draw(random) for _ in range(rounds + 1)]
-    calls = [partial(lambda solver, queue: solver(next(queue)), solver, iter(problems)) for solver in solvers]
-    return median(*calls, rounds=rounds)
+    turns = [[draw(random) for _ in range(PROBLEMS_PER_TURN)] for _ in range(rounds + 1)]
+    calls = [partial(lambda solver, queue: [*map(solver, next(queue))], solver, iter(turns)) for solver in solvers]
+    return [seconds / PROBLEMS_PER_TURN for seconds in median(*calls, rounds=rounds)]
 
 
 def measure() -> Iterator[Row]:
@@ -77,10 +78,10 @@ def measure() -> Iterator[Row]:
 
 def in_python() -> Iterator[Row]:
     for what, draw, peer, solver, agreement, rounds, target in [
-        ("three normal classes", partial(normals, 3), SCRIPT, scipy_script.solve, 1e-8, 301, 8),
-        ("gamma, lognormal and Weibull classes", skewed, SCRIPT, scipy_script.solve, 1e-8, 301, 8),
-        ("twenty normal classes", partial(normals, 20), SCRIPT, scipy_script.solve, 1e-8, 51, 3),
-        ("three normal classes", partial(normals, 3), "pyAgrum, 10,000 bins", binned_diagram.solve, 1e-5, 51, 40),
+        ("three normal classes", partial(normals, 3), SCRIPT, scipy_script.solve, 1e-8, 31, 8),
+        ("gamma, lognormal and Weibull classes", skewed, SCRIPT, scipy_script.solve, 1e-8, 31, 8),
+        ("twenty normal classes", partial(normals, 20), SCRIPT, scipy_script.solve, 1e-8, 11, 3),
+        ("three normal classes", partial(normals, 3), "pyAgrum, 10,000 bins", binned_diagram.solve, 1e-5, 11, 40),
     ]:
         check = draw(np.random.default_rng(1))
         np.testing.assert_allclose(solver(check)["error_rate"], cutwise.solve(check).error_rate, atol=agreement)
@@ -107,9 +108,9 @@ def criteria_and_questions() -> Iterator[Row]:
         ("A query", 3, partial(cutwise.query, evidence=evidence)),
     ]
     for what, count, solver in contenders:
-        ours, plain = race(partial(normals, count), solver, cutwise.solve, rounds=51)
+        ours, plain = race(partial(normals, count), solver, cutwise.solve, rounds=11)
         yield Row(f"{what}, {count} classes", "Python", ours, "a plain solve", plain, target_ratio=0.1)
-    (ours,) = race(partial(normals, 3), cutwise.sensitivity, rounds=11)
+    (ours,) = race(partial(normals, 3), cutwise.sensitivity, rounds=5)
     yield Row("Sensitivity to every prior and payoff, 3 classes", "Python", ours, target=0.1)
 
 
@@ -166,7 +167,7 @@ def over_http() -> Iterator[Row]:
                 lambda random, count=count: json.dumps(normals(count, random)).encode(),
                 partial(server.post, "/v1/solve"),
                 partial(route.post, "/solve"),
-                rounds=51,
+                rounds=11,
             )
             yield Row(f"Solve {what} normal classes", "HTTP", ours, f"{SCRIPT} in FastAPI", theirs, target_ratio=2)
         questions = posting("/v1/query", evidence={"result": "error"}), posting("/v1/sensitivity")
