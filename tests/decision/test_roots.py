@@ -12,6 +12,7 @@ from cutwise.decision.search.roots import root_between
         (lambda x: math.exp(-x) - 1e-9, 1, 40, math.log(1e9)),
         (lambda x: math.log(x) + 400, 1e-280, 1e-3, math.exp(-400)),
         (lambda x: (x - 1e9 - 0.25) ** 3 + (x - 1e9 - 0.25), 1e9, 1e9 + 1, 1e9 + 0.25),
+        (lambda x: math.erfc(x / 2**0.5) - math.erfc((100 - x) / 8**0.5), 8, 84, 100 / 3),
         (lambda x: math.copysign(1e30, x - 0.3), 0, 1, 0.3),
         (lambda x: x - 0.3 if x < 0.5 else 1e30, -1, 1, 0.3),
     ],

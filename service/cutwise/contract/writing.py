@@ -15,7 +15,7 @@ def to_json(value: Any, *, indent: bool = False) -> bytes:
 
 
 def _plain(value: BaseModel | np.ndarray) -> Any:
-    if isinstance(value, np.ndarray):
+    if not isinstance(value, BaseModel):
         return value.tolist()
     fields = value.__dict__
     return {

@@ -124,6 +124,9 @@ class _Cut:
         return [self._within(float(stretch[0]), float(stretch[-1]), turns) for stretch in stretches]
 
     def _within(self, first: float, last: float, turns: list[float]) -> float:
+        if (first, last) == (self.lower, self.upper):
+            before, after = self.rule.actions[self.position : self.position + 2]
+            return last if before < after else first
         if exact := [turn for turn in turns if first <= turn <= last]:
             return exact[0]
         return first if first == self.lower else last if last == self.upper else first / 2 + last / 2

@@ -43,8 +43,8 @@ class Outcome(NamedTuple):
         if not self.shortfall:
             return []
         detail = (
-            "There are too many rules of this shape to try them all. This one meets every limit, and no other "
-            f"improves on its {measure} by more than {self.shortfall:.3g}."
+            "This rule exceeds no limit. A more scattered one, or one that tosses a coin, might do a little better, "
+            f"but cannot improve on its {measure} by more than {self.shortfall:.3g}."
         )
         return [Notice(code="bounded_optimum", detail=detail, cost=self.shortfall)]
 

@@ -39,8 +39,13 @@ def root_between(function: Callable[[float], float], lower: float, upper: float)
             to_far, to_old = (far - new) * at_old / (at_far - at_new), (old - new) * at_far / (at_old - at_new)
             step = at_new / (at_far - at_old) * (to_far - to_old)
             x = new + step
-            if x == new or abs(step) < _LAST_STEP * (width if holds_zero or width < abs(x) else abs(x)):
-                return min(max(x, lower), upper)
+            close = _LAST_STEP * (width if holds_zero or width < abs(x) else abs(x)) + math.ulp(x)
+            if abs(step) < close:
+                # On a very curved function a small step proves nothing; a change of sign just beyond it does.
+                beyond = new + math.copysign(2 * close, far - new)
+                if abs(far - new) <= 2 * close or (function(beyond) > 0) != (at_new > 0):
+                    return min(max(x, lower), upper)
+                x = new
     return x
 
 
