@@ -99,6 +99,12 @@ def test_sensitivity_prints_each_sweep(run, problem):
     assert rows[-2][::3] == ["0.8", f"{1 + math.log(0.8 / 0.2) / 2:.6g}"]
 
 
+def test_sensitivity_tells_apart_thresholds_far_from_zero(run):
+    classes = [{"name": str(k), "distribution": {"family": "normal", "mean": 1e7 + k, "sd": 1}} for k in (0, 2)]
+    rows = run("sensitivity", {"classes": classes}, "--vary", "/classes/0/prior=0.8").rows
+    assert float(rows[-2][-1]) == pytest.approx(1e7 + 1 + math.log(4) / 2, abs=1e-3)
+
+
 def test_export_prints_only_the_expression(run, problem):
     expression = run("export", problem, "--dialect", "sqlite", "--features", "mass").out
     with closing(sqlite3.connect(":memory:")) as database:

@@ -1,5 +1,7 @@
 """Bad input is refused with its place and its remedy."""
 
+import math
+
 import pytest
 from scipy import stats
 
@@ -25,6 +27,12 @@ def limits(*each):
         (problem(normal(0), normal(1), priors=[0.9, 0.01]), "/classes", "0.91"),
         (problem(normal(0), normal(1), priors=[0, 0]), "/classes", "add up to 0"),
         (problem(normal(0), normal(1), priors=[0.9]), "/classes/1/prior", "prior"),
+        (problem(normal(0), {"family": "gaussian"}), "/classes/1/distribution/family", "Did you mean 'normal'"),
+        (problem(normal(0), {"family": "sample"}), "/classes/1/distribution/family", "'empirical'"),
+        (problem(normal(0), normal(1) | {"variance": 1}), "/classes/1/distribution/variance", "Did you mean 'sd'"),
+        (problem(normal(0), {"family": "kde", "values": [1, 1]}), "/classes/1/distribution/bandwidth", "no spread"),
+        (TWO | {"criterion": "youden"}, "/criterion", "'type'"),
+        (TWO | {"costs": [[None, 1], [1, 0]]}, "/costs/0/0", "not null"),
         (TWO | {"cost": []}, "/cost", "Did you mean 'costs'"),
         (TWO | {"costs": [[0, 1], [1]]}, "/costs/1", "one for each action"),
         (TWO | {"costs": [[0, 1], [1, True]]}, "/costs/1/1", "number"),
@@ -48,7 +56,7 @@ def limits(*each):
                 {"action": "b", "given_class": "a", "max": 0.01}, {"action": "a", "given_class": "b", "max": 0.01}
             ),
             "/criterion/limits/1",
-            f"{stats.norm.cdf(stats.norm.isf(0.01) - 2):.6g}",
+            f"{math.ceil(1e6 * stats.norm.cdf(stats.norm.isf(0.01) - 2)) / 1e6}",
         ),
         (
             problem(

@@ -171,3 +171,11 @@ def test_a_mixture_of_samples_is_a_sample(law_of):
     law = law_of({"family": "mixture", "components": components})
     assert isinstance(law, Sample)
     assert_allclose(law.weights / law.total, [3 / 8, 5 / 8])
+
+
+@pytest.mark.parametrize("weights", [None, [0.25] * 4])
+def test_a_kde_s_bandwidth_defaults_to_silverman_s_rule(law_of, weights):
+    values = [0, 0, 3, 3]
+    law = law_of({"family": "kde", "values": values, "weights": weights})
+    bandwidth = 0.9 * np.std(values, ddof=1) * 4**-0.2
+    assert np.exp(law.log_density(np.array([1.0]))) == pytest.approx(stats.norm.pdf(1, values, bandwidth).mean())

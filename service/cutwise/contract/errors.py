@@ -1,5 +1,6 @@
 """The one error that bad input raises, whichever interface it came through."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -7,8 +8,25 @@ from typing import NamedTuple, Self
 
 Path = tuple[str | int, ...]
 
-_NAMES_SHOWN = 20
+_NAMES_SHOWN = 25
 _CHARACTERS_SHOWN = 60
+# What other tools call our fields, families and criteria.
+_OTHER_NAMES = {
+    "mean": {"mu", "lambda", "loc", "location", "average"},
+    "sd": {"sigma", "std", "stdev", "stddev", "scale", "var", "variance"},
+    "log_mean": {"mu", "meanlog"},
+    "log_sd": {"sigma", "sdlog"},
+    "location": {"mean", "mu", "median"},
+    "scale": {"sd", "sigma", "theta"},
+    "rate": {"lambda", "beta"},
+    "shape": {"k", "alpha"},
+    "lower": {"min", "from"},
+    "upper": {"max", "high", "to"},
+    "normal": {"gauss", "gaussian"},
+    "student_t": {"t"},
+    "f_beta": {"f1", "f_score"},
+    "equal_error": {"eer"},
+}
 
 
 class Fault(NamedTuple):
@@ -63,7 +81,7 @@ def within(*prefix: str | int) -> Iterator[None]:
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = repr(value)
+    text = json.dumps(value) if value is None or isinstance(value, bool) else repr(value)
     return text if len(text) <= _CHARACTERS_SHOWN else text[:_CHARACTERS_SHOWN] + "..."
 
 
@@ -78,6 +96,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """The message for a name that is not one of `known`, with the nearest one that is."""
     known = list(known)
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    nearest = get_close_matches(str(name)[:_CHARACTERS_SHOWN].lower(), by_lower_case, n=1, cutoff=0.5)
+    typed = str(name)[:_CHARACTERS_SHOWN].lower()
+    nearest = [ours for ours, others in _OTHER_NAMES.items() if typed in others and ours in by_lower_case]
+    if typed in by_lower_case or not nearest:
+        nearest = get_close_matches(typed, by_lower_case, n=1, cutoff=0.5)
     hint = f" Did you mean {quoted(by_lower_case[nearest[0]])}?" if nearest else ""
     return f"Unknown {kind} {quoted(name)}.{hint} Use one of: {listed(known)}."

@@ -110,6 +110,8 @@ def _faults(model: type[BaseModel], data: Any, detail: ErrorDetails) -> list[Fau
         case "greater_than_equal" | "less_than_equal":
             side, bound = ("least", context["ge"]) if "ge" in context else ("most", context["le"])
             return [Fault(path, f"Expected a number of at {side} {bound:g}, not {quoted(detail['input'])}.")]
+        case "model_attributes_type" if path[-1:] == ("criterion",) and isinstance(detail["input"], str):
+            return [Fault(path, f"Expected an object. Put {quoted(detail['input'])} in its field 'type'.")]
         case "model_type" | "model_attributes_type" | "dict_type":
             return [Fault(path, f"Expected an object, not {quoted(detail['input'])}.")]
         case "too_short" | "too_long" | "value_error":

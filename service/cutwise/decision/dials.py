@@ -70,6 +70,8 @@ def usual_dials(setting: Setting) -> Iterator[Dial]:
 
 def turner(setting: Setting, pointer: str) -> Callable[[float], Setting]:
     """What sets the number at `pointer`. Priors and payoffs can be set even where the problem leaves them out."""
+    if not pointer.startswith("/"):
+        raise InputError("A pointer starts with a slash, as in /classes/0/prior.")
     steps = [step.replace("~1", "/").replace("~0", "~") for step in pointer.removeprefix("/problem").split("/")[1:]]
     problem, payoffs = setting.problem, setting.payoffs
     field, table, _ = _payoff_table(problem)
@@ -86,6 +88,10 @@ def turner(setting: Setting, pointer: str) -> Callable[[float], Setting]:
             return partial(_with_payoff, setting, *places)
         case ["abstain_cost"] if problem.abstain_cost is not None:
             return partial(_with_payoff, setting, slice(None), len(payoffs.actions) - 1)
+        case ["abstain_cost"]:
+            raise InputError("The problem has no abstain_cost to vary. Give it one.")
+        case ["costs" | "utilities", *_]:
+            raise InputError(f"Point at one payoff, by its class and then its action, as in /{field}/0/1.")
         case ["score" | "valid_range", *_]:
             raise InputError("The thresholds do not depend on this. Point at a prior, a payoff or a parameter.")
     data = problem.model_dump(exclude_none=True)

@@ -132,13 +132,15 @@ def query_rule(classifier: Classifier, question: Question) -> QueryAnswer:
     if observation is None or isinstance(observation, Range):
         cells, is_probability = _over_a_range(classifier, observation or Range(), edges), True
     else:
-        cells, is_probability = _at_a_reading(classifier, _as_row(classifier.problem, observation))
+        cells, is_probability = _at_a_reading(classifier, _as_row(classifier.problem, observation), fits)
     starts, actions, masses = cells
     masses = masses * fits[:, actions]
     total = float(masses.sum())
     if not total > 0:
         raise InputError(
-            "This evidence cannot occur under this problem's rule. Remove or change a part of it.", "evidence"
+            "This evidence cannot occur under this problem's rule: its probability is 0, or below 1e-300. "
+            "Remove or change a part of it.",
+            "evidence",
         )
     masses /= total
     joint = masses @ np.eye(len(payoffs.actions))[actions]
@@ -224,7 +226,7 @@ def _as_row(problem: Problem, observation: float | Floats | dict[str, float]) ->
     return np.array([observation[name] for name in features])
 
 
-def _at_a_reading(classifier: Classifier, reading: Floats) -> tuple[_Cells, bool]:
+def _at_a_reading(classifier: Classifier, reading: Floats, fits: Mask) -> tuple[_Cells, bool]:
     """The one cell, and whether its masses are probabilities rather than densities."""
     problem, place = classifier.problem, ("evidence", "observation")
     if reading.size != len(problem.features or [None]):
@@ -247,5 +249,6 @@ def _at_a_reading(classifier: Classifier, reading: Floats) -> tuple[_Cells, bool
         logs = np.array([law.log_density(reading.reshape(-1, 1)) for law in population.laws])
         if (masses := priors * np.exp(logs)).any():
             return _Cells(score, actions, masses), True
-    logs = classifier.log_likelihoods(x) + np.log(priors)
+    # The other evidence comes first, or a class that it names could vanish beside a far likelier one.
+    logs = classifier.log_likelihoods(x) + np.log(priors * fits[:, actions])
     return _Cells(score, actions, np.exp(logs - logs.max())), False

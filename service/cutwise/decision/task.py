@@ -10,6 +10,7 @@ from cutwise.decision.line import Line, SampleLine
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
+from cutwise.distributions.sample import Sample
 
 
 class Findings(NamedTuple):
@@ -54,9 +55,14 @@ class Task(NamedTuple):
         losses: Floats = self.payoffs.regrets * self.priors[:, None]
         return losses
 
+    @property
+    def _has_samples(self) -> bool:
+        line = self.line
+        return isinstance(line, SampleLine) or (line.discrete and any(isinstance(law, Sample) for law in line.laws))
+
     def shape(self, default: str) -> Shape:
         """The rules on offer, given the criterion's default order."""
-        order = self.order or ("auto" if isinstance(self.line, SampleLine) else default)
+        order = self.order or ("auto" if self._has_samples else default)
         count = len(self.payoffs.actions)
         if order == "free":
             return Shape(self.line, count, None)

@@ -14,6 +14,8 @@ from cutwise.distributions.inversion import invert
 from cutwise.distributions.numerics import BLOCK, LOG_ROOT_TAU, NEGLIGIBLE, Real, log_sum_exp, power_of_two, runs
 from cutwise.distributions.sample import Sample
 
+_NORMAL_INTERQUARTILE = 1.349
+
 
 class Kernels:
     discrete = False
@@ -84,6 +86,11 @@ class Kernels:
 
     def breakpoints(self) -> Floats:
         return NO_POINTS
+
+
+def silverman(sd: float, interquartile: float, size: float) -> float:
+    """The usual bandwidth for a sample."""
+    return float(0.9 * min(sd, interquartile / _NORMAL_INTERQUARTILE or sd) * size**-0.2)
 
 
 def points_around(centres: Floats, sd: float) -> Real:

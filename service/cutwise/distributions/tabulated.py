@@ -18,7 +18,7 @@ from cutwise.distributions.family import (
     require_resolvable,
     require_weights,
 )
-from cutwise.distributions.kernels import Kernels
+from cutwise.distributions.kernels import Kernels, silverman
 from cutwise.distributions.sample import Sample
 from cutwise.distributions.steps import Steps
 
@@ -73,19 +73,31 @@ class Kde(Truncatable):
     """The sample, in any order."""
     weights: Numbers | None = None
     """Each value's weight, in any unit. Default: all equal."""
-    bandwidth: Positive
-    """The standard deviation of each normal curve, in the measurement's units."""
+    bandwidth: Positive | None = None
+    """The standard deviation of each normal curve, in the measurement's units. Default: Silverman's rule."""
 
     def check(self) -> None:
         _require_sample(self.values, self.weights)
-        require_resolvable(self.bandwidth, float(np.abs(self.values).max()), "bandwidth")
+        require_resolvable(self._kernels.sd, float(np.abs(self.values).max()), "bandwidth")
 
     def whole(self) -> Kernels:
         return self._kernels
 
     @cached_property
     def _kernels(self) -> Kernels:
-        return Kernels(Sample.of(self.values, self.weights), self.bandwidth)
+        centres = Sample.of(self.values, self.weights)
+        return Kernels(centres, self.bandwidth or self._usual_bandwidth(centres))
+
+    def _usual_bandwidth(self, centres: Sample) -> float:
+        shares = np.full(len(self.values), 1.0) if self.weights is None else self.weights
+        shares = shares / shares.sum()
+        # Weights have no unit, so the size is that of an unweighted sample which is as informative.
+        size = 1 / float(shares @ shares)
+        variance = float(shares @ (self.values - shares @ self.values) ** 2)
+        if len(centres.values) < 2 or size <= 1 or variance < LARGEST_AMOUNT**-2:
+            raise InputError("These values have no spread to take a bandwidth from. Give one.", "bandwidth")
+        interquartile = float(np.ptp(centres.quantiles(np.array([0.25, 0.75]))))
+        return silverman((variance * size / (size - 1)) ** 0.5, interquartile, size)
 
 
 class Empirical(Family):

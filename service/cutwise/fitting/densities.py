@@ -6,11 +6,11 @@ import numpy as np
 
 from cutwise.contract.errors import InputError
 from cutwise.decision.rule import midpoint
+from cutwise.distributions.kernels import silverman
 from cutwise.fitting.request import MOST_POINTS
 from cutwise.fitting.sample import Sample
 
 _QUARTILES = np.array([0.25, 0.75])
-_NORMAL_INTERQUARTILE = 1.349
 
 
 def require_spread(sample: Sample) -> None:
@@ -41,9 +41,7 @@ def condensed(sample: Sample, count: int) -> Sample:
 
 def kde(sample: Sample, bandwidth: float | None) -> dict[str, Any]:
     if bandwidth is None:
-        spread = standard_deviation(sample)
-        robust = float(np.ptp(sample.quantiles(_QUARTILES))) / _NORMAL_INTERQUARTILE
-        bandwidth = 0.9 * min(spread, robust or spread) * sample.size**-0.2
+        bandwidth = silverman(standard_deviation(sample), float(np.ptp(sample.quantiles(_QUARTILES))), sample.size)
     points = condensed(sample, MOST_POINTS)
     return {"family": "kde", "values": points.values, "weights": points.weights, "bandwidth": bandwidth}
 

@@ -1,5 +1,6 @@
 """`cutwise query` and `cutwise sensitivity`."""
 
+import math
 from argparse import ArgumentTypeError
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -53,6 +54,12 @@ def query(answer: "QueryAnswer") -> None:
     )
 
 
+def _digits_for(values: list[float]) -> int:
+    """Six, or as many as it takes to show how values far from zero differ."""
+    span = max(values, default=0) - min(values, default=0)
+    return min(max(6, 4 + int(math.log10(max(map(abs, values)) / span))), 17) if span else 6
+
+
 def _variation(text: str) -> dict[str, Any]:
     pointer, _, values = text.rpartition("=")
     try:
@@ -75,21 +82,29 @@ def _variation(text: str) -> dict[str, Any]:
 )
 def sensitivity(answer: "Sensitivity") -> None:
     """See which priors and costs matter, and how exact a cutoff must be."""
+    places = [end for ends in answer.plateaus for end in (ends.lower, ends.upper) if end is not None]
+    digits = _digits_for(answer.thresholds + places)
     if answer.thresholds:
         print_table(
             "Moving one threshold within these ends costs under 1% of the observation's value",
             ["threshold", "lowest", "highest"],
             (
-                [cutoff(threshold), ends.lower, ends.upper]
+                [cutoff(threshold), number(ends.lower, digits), number(ends.upper, digits)]
                 for threshold, ends in zip(answer.thresholds, answer.plateaus, strict=True)
             ),
         )
     for sweep in answer.sweeps:
+        value_digits = _digits_for([point.value for point in sweep.points])
         print_table(
             sweep.pointer,
             ["value", "expected utility", "regret of the old rule", "best thresholds"],
             (
-                [point.value, point.expected_utility, point.regret, ", ".join(map(number, point.thresholds)) or "none"]
+                [
+                    number(point.value, value_digits),
+                    point.expected_utility,
+                    point.regret,
+                    ", ".join(number(threshold, digits) for threshold in point.thresholds) or "none",
+                ]
                 for point in sweep.points
             ),
         )

@@ -11,6 +11,9 @@ from cutwise.decision.criteria.base import example
 from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
 from cutwise.decision.goals.goal import Goal
 from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.rule import Rule
+from cutwise.decision.search.roots import root_between
+from cutwise.decision.search.shape import Shape
 from cutwise.decision.task import Task
 
 
@@ -25,6 +28,21 @@ class _Balance(TwoClassCriterion):
             return Goal(np.array([first - second, second - first, both]))
         # With more thresholds many rules balance, and the best of them has the least larger side.
         return Goal(np.array([first, second, both]))
+
+    def _far_apart(self, task: Task, shape: Shape, parting: Rule) -> Rule:
+        """A far tail's area is its density over the slope of its log density (Mills's ratio)."""
+        if task.line.discrete or len(parting.thresholds) != 1:
+            return parting
+        lower, upper = sorted(task.line.quantiles(0.5).tolist())
+        step, costs = 1e-4 * (upper - lower), self._error_costs(task.payoffs)
+
+        def imbalance(cut: float) -> float:
+            before, at, after = task.line.log_densities(np.array([cut - step, cut, cut + step])).T
+            return float(np.subtract(*(at + np.log(costs / np.abs(after - before)))))
+
+        near = parting.thresholds[0]
+        cut = root_between(imbalance, (near + lower) / 2, (near + upper) / 2) if np.isfinite(imbalance(near)) else None
+        return parting if cut is None else Rule([cut], parting.actions)
 
 
 class EqualError(_Balance):

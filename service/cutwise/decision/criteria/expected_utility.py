@@ -8,7 +8,7 @@ from pydantic import Field
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.decision.criteria.base import BaseCriterion, example
-from cutwise.decision.criteria.limit import ON_PAPER, Limit, limited_goal
+from cutwise.decision.criteria.limit import ON_PAPER, Limit, limited_goal, pursue_within, reachable
 from cutwise.decision.goals.goal import Goal
 from cutwise.decision.goals.pursuit import Outcome, marginal_prices, pursue
 from cutwise.decision.payoffs import Payoffs
@@ -50,8 +50,7 @@ class ExpectedUtility(BaseCriterion):
         if not ties and _meets(task, limits, rule):
             slack = Findings(shadow_prices=[0.0] * len(limits))
             return Choice(rule, shape.order, ties, lambda: slack, task.losses, optimum)
-        goal = self.goal(task)
-        outcome = pursue(shape, goal, rule)
+        goal, outcome = pursue_within(task, shape, task.losses, limits, rule)
         if not _meets(task, limits, outcome.rule):
             raise _out_of_reach(task, shape, limits)
         findings = partial(_findings, task, shape, goal, limits, outcome)
@@ -91,7 +90,7 @@ def _out_of_reach(task: Task, shape: Shape, limits: list[Limit]) -> InputError:
         reached = limit.value(task, task.confusion(rule))
     beside = "Within the limits listed before it" if position else "In this order"
     return InputError(
-        f"No rule keeps {limit} within {limit.max:g}. {beside}, the lowest that can be reached is {reached:.6g}. "
-        "Raise a max, or remove a limit.",
+        f"No rule keeps {limit} within {limit.max:g}. {beside}, the lowest that can be reached is "
+        f"{reachable(reached, is_highest=False)}. Raise a max, or remove a limit.",
         *("criterion", "limits", position),
     )

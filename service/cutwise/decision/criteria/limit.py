@@ -1,5 +1,6 @@
 """A limit on one probability, and the goal that limits make."""
 
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,10 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import Name, Probability
 from cutwise.contract.models import Model
 from cutwise.decision.goals.goal import Goal
+from cutwise.decision.goals.pursuit import Outcome, pursue
 from cutwise.decision.payoffs import Payoffs
+from cutwise.decision.rule import Rule
+from cutwise.decision.search.shape import Shape
 from cutwise.decision.task import Task
 
 # Atoms meet a limit that they equal on paper. Densities stay inside it by more than any rounding error.
@@ -68,9 +72,9 @@ class Limit(Model):
         return float((counted * confusion).sum() / (1 if among is None else (among * confusion).sum() or 1))
 
 
-def limited_goal(task: Task, objective: Floats, limits: list[Limit]) -> Goal:
+def limited_goal(task: Task, objective: Floats, limits: list[Limit], *, on_paper: bool = False) -> Goal:
     """The least `objective` within the limits; of equals, the rule that uses least of them."""
-    allowance = ON_PAPER if task.line.discrete else _INSIDE
+    allowance = ON_PAPER if on_paper or task.line.discrete else _INSIDE
     rows, bounds, units = [], [], []
     tie_break = np.zeros(objective.shape)
     for limit in limits:
@@ -81,3 +85,24 @@ def limited_goal(task: Task, objective: Floats, limits: list[Limit]) -> Goal:
         units.append(max(limit.max, _SMALLEST_UNIT))
         tie_break += counted / units[-1]
     return Goal(np.array([objective, *rows, tie_break]), np.array(bounds), np.array(units))
+
+
+def pursue_within(
+    task: Task, shape: Shape, objective: Floats, limits: list[Limit], unlimited: Rule | None = None
+) -> tuple[Goal, Outcome]:
+    """A class's share can equal its limit over a whole flat stretch, which only the limit on paper admits."""
+    line, goal = task.line, limited_goal(task, objective, limits)
+    outcome = pursue(shape, goal, unlimited)
+    if line.discrete or not any(limit.given_action for limit in limits) or not len(line.breakpoints()):
+        return goal, outcome
+    wider = limited_goal(task, objective, limits, on_paper=True)
+    other = pursue(shape, wider, unlimited)
+    excess, loss, _ = wider.standing(line, other.rule)
+    is_better = (excess, loss + 1e-9 * goal.scale) < wider.standing(line, outcome.rule)[:2]
+    return (wider, other) if is_better else (goal, outcome)
+
+
+def reachable(best: float, *, is_highest: bool) -> str:
+    """Six digits of the best value, rounded so that asking for it succeeds."""
+    context = Context(prec=6, rounding=ROUND_FLOOR if is_highest else ROUND_CEILING)
+    return f"{float(context.create_decimal(f'{best:.12g}')):g}"

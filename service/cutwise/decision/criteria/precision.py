@@ -2,14 +2,17 @@
 
 from typing import Literal
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import Name, Probability
 from cutwise.decision.criteria.base import example
-from cutwise.decision.criteria.limit import Limit, limited_goal
+from cutwise.decision.criteria.limit import Limit, limited_goal, pursue_within, reachable
 from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
 from cutwise.decision.goals.goal import Goal
+from cutwise.decision.goals.pursuit import Outcome
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.rule import Rule
+from cutwise.decision.search.shape import Shape
 from cutwise.decision.task import Choice, Task
 
 # Flagging less of the positive class than this is flagging nothing.
@@ -33,15 +36,23 @@ class Precision(TwoClassCriterion):
         payoffs.class_index(self.positive, "criterion", "positive")
 
     def goal(self, task: Task) -> Goal:
-        misses = error_weights(task.payoffs)[task.payoffs.classes.index(self.positive)]
-        return limited_goal(task, misses, [self._limit(task.payoffs)])
+        return limited_goal(task, self._misses(task), [self._limit(task.payoffs)])
+
+    def _pursue(self, task: Task, shape: Shape) -> Outcome:
+        return pursue_within(task, shape, self._misses(task), [self._limit(task.payoffs)])[1]
+
+    def _misses(self, task: Task) -> Floats:
+        misses: Floats = error_weights(task.payoffs)[task.payoffs.classes.index(self.positive)]
+        return misses
 
     def choose(self, task: Task) -> Choice:
         choice = super().choose(task)
         if not self._detects(task, choice.rule):
+            # Far in a tail, precision comes within rounding of a bound that it never attains.
+            highest = reachable(min(self._highest(task), self.min_precision * (1 - 1e-9)), is_highest=True)
             raise InputError(
                 f"No rule reaches a precision of {self.min_precision:g} for {quoted(self.positive)}. "
-                f"The highest that can be reached is {self._highest(task):.6g}: lower min_precision to that or less.",
+                f"The highest that can be reached is {highest}: lower min_precision to that or less.",
                 "criterion",
                 "min_precision",
             )
