@@ -24,7 +24,7 @@ T = TypeVar("T")
 # A larger body goes to a temporary file, so that the serving process never holds or copies much.
 _BYTES_IN_MEMORY = 256 * 2**10
 # Work that nobody waits for gets this long to end by itself, which is cheaper than starting a new worker.
-_GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 1
 
 
 class CallerGoneError(Exception):
