@@ -48,7 +48,7 @@ class Evidence(Model):
         | None
     ) = None
     """The reading, or a range that holds its lower end and not its upper one. With several features: a row of
-    readings, an object keyed by feature, or a range of the score."""
+    readings, an object keyed by feature, or a value or range of the score."""
 
 
 class Question(Model):
@@ -131,6 +131,8 @@ def query_rule(classifier: Classifier, question: Question) -> QueryAnswer:
     edges = _edges(classifier, question)
     if observation is None or isinstance(observation, Range):
         cells, is_probability = _over_a_range(classifier, observation or Range(), edges), True
+    elif isinstance(observation, float) and classifier.solution.score and len(classifier.problem.features or ()) > 1:
+        cells, is_probability = _at_a_score(classifier, np.array([observation]), fits)
     else:
         cells, is_probability = _at_a_reading(classifier, _as_row(classifier.problem, observation), fits)
     starts, actions, masses = cells
@@ -239,16 +241,28 @@ def _at_a_reading(classifier: Classifier, reading: Floats, fits: Mask) -> tuple[
         raise InputError(
             "This reading is outside valid_range, so it is no evidence. Remove it, or widen the range.", *place
         )
+    if not problem.is_joint:
+        return _at_a_score(classifier, classifier.scores(x), fits)
     score = classifier.scores(x) if classifier.solution.regions else np.zeros(1)
-    priors, actions = classifier.priors[:, None], classifier.actions(x)
-    if not problem.is_joint and (line := classifier.task.line).discrete:
-        masses = priors * np.exp(line.log_densities(score))
+    actions, population = classifier.actions(x), problem.population()
+    if population.is_discrete:
+        logs = np.array([law.log_density(reading.reshape(-1, 1)) for law in population.laws])
+        if (masses := classifier.priors[:, None] * np.exp(logs)).any():
+            return _Cells(score, actions, masses), True
+    return _weighed(classifier, score, actions, classifier.log_likelihoods(x), fits), False
+
+
+def _at_a_score(classifier: Classifier, score: Floats, fits: Mask) -> tuple[_Cells, bool]:
+    """The same for a place on the thresholds' axis."""
+    actions = classifier.rule.actions_at(score)
+    if not classifier.problem.is_joint and (line := classifier.task.line).discrete:
+        masses = classifier.priors[:, None] * np.exp(line.log_densities(score))
         if masses.any():
             return _Cells(score, actions, masses), True
-    if problem.is_joint and (population := problem.population()).is_discrete:
-        logs = np.array([law.log_density(reading.reshape(-1, 1)) for law in population.laws])
-        if (masses := priors * np.exp(logs)).any():
-            return _Cells(score, actions, masses), True
+    return _weighed(classifier, score, actions, classifier.log_likelihoods_of_scores(score), fits), False
+
+
+def _weighed(classifier: Classifier, score: Floats, actions: Indices, log_likelihoods: Floats, fits: Mask) -> _Cells:
     # The other evidence comes first, or a class that it names could vanish beside a far likelier one.
-    logs = classifier.log_likelihoods(x) + np.log(priors * fits[:, actions])
-    return _Cells(score, actions, np.exp(logs - logs.max())), False
+    logs = log_likelihoods + np.log(classifier.priors[:, None] * fits[:, actions])
+    return _Cells(score, actions, np.exp(logs - logs.max()))

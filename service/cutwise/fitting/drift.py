@@ -9,6 +9,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, within
 from cutwise.contract.models import Bounds, Model, Notice, Result
 from cutwise.contract.operation import operation
+from cutwise.decision.batch import Batch
 from cutwise.decision.classifier import Classifier
 from cutwise.decision.line import SampleLine
 from cutwise.decision.observations import Observations, as_array
@@ -27,6 +28,8 @@ from cutwise.fitting.validate import WithProblem
 
 _EXAMPLE: dict[str, Any] = {"observations": [2.2, 3.9, 2.7, 6.4, 3.1, 1.6, 7.3, 3.4, 2.9, 5.8, 4.2, 2.5]}
 _SIGNIFICANT = 0.01
+# Real rows have heavier tails than a normal class, but not this heavy.
+_MANY_OUTLIERS = 0.1
 
 
 class NewRows(Model):
@@ -105,9 +108,9 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
         warnings.append(Notice(code="priors_uncertain", detail=detail))
 
     test = goodness_of_fit(classifier, sample, priors)
-    if test.p_value < _SIGNIFICANT:
+    if sign := _sign_of_change(classifier, sample, test):
         detail = (
-            f"No mix of the classes explains these observations (a gap of {test.statistic:.1%}), so the distributions "
+            f"No mix of the classes explains these observations ({sign}), so the distributions "
             "have changed and the new priors may mislead. Label some rows and fit again."
         )
         warnings.append(Notice(code="distribution_changed", detail=detail))
@@ -126,6 +129,17 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
         regret=regret,
         warnings=warnings,
     )
+
+
+def _sign_of_change(classifier: Classifier, sample: Sample, test: GoodnessOfFit) -> str | None:
+    if test.p_value < _SIGNIFICANT:
+        return f"a gap of {test.statistic:.1%}"
+    if not classifier.problem.is_joint:
+        return None
+    # Rows may move along the boundary, which leaves their scores as they were.
+    outliers = classifier.decide(Batch(observations=sample.values, include_posteriors=False))[2]
+    share = sample.counts[outliers].sum() / sample.size
+    return f"{share:.0%} are outliers" if share > _MANY_OUTLIERS else None
 
 
 def _solved_under(priors: Floats, classifier: Classifier) -> tuple[Solution, float]:

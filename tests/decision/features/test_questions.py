@@ -112,3 +112,18 @@ def test_the_usual_sweeps_of_three_classes(make):
     answer = cutwise.sensitivity(problem=make.problem(*make.random_normals(2, 3, 2)))
     assert (len(answer.sweeps), answer.plateaus) == (12, [])
     assert all(min(point.regret for point in sweep.points) == 0 for sweep in answer.sweeps)
+
+
+def test_one_number_is_a_value_of_the_score(make):
+    problem = make.problem(make.normal([0, 0], np.eye(2)), make.normal([2, 1], np.eye(2)), priors=[3, 1])
+    answer = cutwise.query(problem, {"observation": 2})
+    assert answer.beliefs.class_["b"] == pytest.approx(np.exp(2) / (3 + np.exp(2)))
+    assert (answer.probability, answer.beliefs.action["b"]) == (None, 1)
+
+
+@pytest.mark.parametrize(("shift", "has_changed"), [(0, False), (7, True)])
+def test_drift_along_the_boundary_is_noticed(make, shift, has_changed):
+    problem = make.problem(make.normal([0, 0], np.eye(2)), make.normal([2, 0], np.eye(2)))
+    rows = np.random.default_rng(0).normal(size=(400, 2)) + np.array([[0, shift], [2, shift]] * 200)
+    codes = [warning.code for warning in cutwise.drift(problem, rows).warnings]
+    assert ("distribution_changed" in codes) == has_changed
