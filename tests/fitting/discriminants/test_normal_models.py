@@ -142,3 +142,11 @@ def test_rows_that_cannot_be_fitted(values, labels, words):
 def test_a_few_heavy_rows_far_from_zero(model):
     values = 1e9 + np.array([[0.5, 2], [3, 1]])
     assert cutwise.classify(fit(values, [0, 1], model, weights=[1e9, 2e9]).problem, values).actions == ["0", "1"]
+
+
+@pytest.mark.parametrize(("count", "size"), [(2, 3), (2, 40), (3, 50)])
+def test_histograms_part_classes_that_do_not_overlap(count, size):
+    labels = np.repeat(np.arange(count), size)
+    values = np.random.default_rng(0).uniform(size=(len(labels), 2)) + 2 * labels[:, None]
+    problem = cutwise.fit(values=values, labels=labels, model="naive_histogram").problem
+    assert cutwise.classify(problem, values).actions == labels.astype(str).tolist()

@@ -86,3 +86,13 @@ def test_the_background_may_be_several_classes():
     values = np.random.default_rng(0).normal(size=(90, 2)) + np.repeat([[0, 0], [0, 4], [9, 2]], 30, axis=0)
     fitted = cutwise.fit(values=values, labels=np.repeat(list("abc"), 30), model="piecewise", positive="c")
     assert ((fitted.problem.score.at(values) >= 0) == (np.arange(90) >= 60)).all()
+
+
+@pytest.mark.parametrize("count", [3, 6])
+def test_no_class_of_the_background_raises_a_false_alarm(count):
+    labels = np.arange(60 * count) % count
+    values = np.random.default_rng(0).normal(size=(len(labels), 2)) + np.column_stack([labels, labels == 1])
+    fitted = cutwise.fit(values=values, labels=labels, model="piecewise", positive="1", max_planes=2)
+    called, beyond = np.array(cutwise.classify(fitted.problem, values).actions) == "1", fitted.problem.score.at(values)
+    assert called.any()
+    assert (called == (beyond >= 0)).all()

@@ -13,12 +13,14 @@ from cutwise.fitting.sample import Sample
 
 # Added to every bin, so that one empty bin cannot overrule all the other features.
 _EXTRA_ROWS = 0.5
-_FEWEST_BINS, _MOST_BINS = 3, 20
+_MOST_BINS = 20
 
 
 def naive_histogram(rows: Rows, bins: int | None) -> Fitted:
     spread = Spread(rows)
-    bins = bins or int(np.clip(1.5 * np.cbrt(rows.sizes.min()), _FEWEST_BINS, _MOST_BINS))
+    # A whole number for each class, so that no bin need straddle the gap between two classes of one size.
+    count = len(rows.classes)
+    bins = bins or count * max(min(round(0.75 * np.cbrt(rows.sizes.min())), _MOST_BINS // count), 2)
     weights = None
     if any(sample.weights is not None for sample in rows.samples):
         weights = np.concatenate([sample.counts for sample in rows.samples])

@@ -73,7 +73,7 @@ class Spread:
     def pooled_variances(self) -> Floats:
         variances = sum(each.scatter.diagonal() for each in self.classes) / self._freedom
         if (flat := variances <= self._noise).any():
-            self._warn(f"{self._named(flat)} varies between the classes but not within them, so it got a small spread.")
+            self._warn(f"Only the class changes {self._named(flat)}, so a small spread was put in within the classes.")
         return np.where(flat, np.maximum(self._total / (self._freedom + 1), self._noise), variances)
 
     def variances(self) -> list[Floats]:
@@ -82,7 +82,7 @@ class Spread:
         for name, each in zip(self._names, self.classes, strict=True):
             scatter = each.scatter.diagonal()
             if (flat := scatter <= self._noise * each.freedom).any():
-                self._warn(f"{self._named(flat)} does not vary in {name!r}, so it borrows from the other classes.")
+                self._warn(f"{name!r} has no spread in {self._named(flat)}, so it borrows some from the other classes.")
             own = np.where(flat, 2 * pooled / (each.freedom + 2), scatter / (each.freedom or 1))
             found.append(np.maximum(own, self._noise))
         return found
@@ -151,7 +151,7 @@ def _constant_features(features: Sequence[str], varies: Mask) -> list[Notice]:
         raise InputError(
             "Every feature is constant, so nothing tells the classes apart. Add one that varies.", "values"
         )
-    detail = f"{listed(compress(features, ~varies))} is the same in every row, and has no influence on the rule."
+    detail = f"The rule ignores what is the same in every row: {listed(compress(features, ~varies))}."
     return [] if varies.all() else [Notice(code="constant_feature", detail=detail)]
 
 
@@ -161,7 +161,9 @@ def _require_moderate(rows: Rows, features: Sequence[str], variances: Floats, me
         values = np.concatenate([sample.values[:, column] for sample in rows.samples])
         extreme[column] |= values.min() < values.max()
     if extreme.any():
-        detail = f"{listed(compress(features, extreme))} is too large or too small to square. Use another unit for it."
+        detail = (
+            f"{listed(compress(features, extreme))} is too large or too small to square. Use another unit for it."
+        )
         raise InputError(detail, "values")
 
 

@@ -123,20 +123,23 @@ def piecewise(rows: Rows, request: FitRequest) -> Fitted:
     reports = [PlaneReport(training=own, monitoring=next(seen)) for own in training.detections(planes)]
     missed = 1 - (reports[-1].training.detection_rate or 0)
     notice = Notice(code=code, detail=f"{missed:.2%} of the {quoted(name)} rows lie beyond no plane: {reason}")
+    score = PiecewiseScore(type="piecewise", planes=planes)
     return Fitted(
-        score=PiecewiseScore(type="piecewise", planes=planes),
+        score=score,
         warnings=[*units.warnings, notice] if missed > 1e-12 else units.warnings,
         planes=reports,
-        changes=_without_false_alarms(rows, request, name),
+        changes=_without_false_alarms(rows, request, name, score),
     )
 
 
-def _without_false_alarms(rows: Rows, request: FitRequest, positive: str) -> dict[str, Any]:
-    """Until the request says what errors are worth, the rule is the planes themselves."""
-    if len(rows.classes) > 2 or "criterion" in request.model_fields_set:
+def _without_false_alarms(rows: Rows, request: FitRequest, positive: str, score: PiecewiseScore) -> dict[str, Any]:
+    """Until the request says what errors are worth, the rule keeps to the planes."""
+    if "criterion" in request.model_fields_set or any(getattr(request, term) is not None for term in _TERMS):
         return {}
-    if any(getattr(request, term) is not None for term in _TERMS):
-        return {}
-    background = rows.classes[rows.classes[0] == positive]
-    criterion = {"type": "neyman_pearson", "class": background, "max_error": 0}
-    return {"criterion": criterion, "order": [background, positive]}
+    samples = {name: sample for name, sample in zip(rows.classes, rows.samples, strict=True) if name != positive}
+    others = sorted(samples, key=lambda name: np.average(score.at(samples[name].values), weights=samples[name].weights))
+    criterion: dict[str, Any] = {"type": "neyman_pearson", "class": others[0], "max_error": 0}
+    if len(others) > 1:
+        limits = [{"action": positive, "given_class": name, "max": 0} for name in others]
+        criterion = {"type": "expected_utility", "limits": limits}
+    return {"criterion": criterion, "order": [*others, positive]}
