@@ -184,6 +184,22 @@ def test_scores_and_discriminants(engine, count, width, terms, shared):
     assert len(engine.agrees(problem, rows, columns=problem["features"]) - {None}) >= count
 
 
+SIZES = [0.5, 1e90, 1e120, 1e160, 1e260, sys.float_info.max]
+HUGE_ROWS = [[u, v] for u in SIZES for size in SIZES for v in (size, -size)]
+
+
+@pytest.mark.parametrize("shared", [True, False], ids=["linear", "quadratic"])
+@pytest.mark.parametrize(("count", "terms"), [(2, {}), (3, {}), (3, {"abstain_cost": 0.4})])
+def test_readings_that_would_overflow_a_formula(engine, count, terms, shared):
+    problem, _ = clouds(count, 2, shared=shared, **terms)
+    assert None not in engine.agrees(problem, HUGE_ROWS, columns=problem["features"])
+
+
+def test_readings_that_would_overflow_a_problems_own_score(engine):
+    problem = cut_at([0], features=["u", "v"], score={"type": "linear", "weights": [20, 30]})
+    assert engine.agrees(problem, HUGE_ROWS, columns=["u", "v"]) == {"a", "b"}
+
+
 @pytest.mark.parametrize("terms", [{}, {"abstain_cost": 0.6}])
 @pytest.mark.parametrize("means", [[[0, 0], [2, 0]], [[0, 0], [2, 0], [0, 2]]])
 def test_rows_halfway_between_classes(engine, means, terms):

@@ -11,16 +11,17 @@ from cutwise.decision.batch import Batch, Classification
 from cutwise.decision.features.areas import FULL, Accuracy
 from cutwise.decision.features.readers import JointRowReader, ScoredRowReader
 from cutwise.decision.features.scores import LinearScore, PiecewiseScore
-from cutwise.decision.observations import as_array
+from cutwise.decision.observations import shaped
 from cutwise.decision.payoffs import table_rows
 from cutwise.decision.problem import Problem
-from cutwise.decision.reader import NO_RANGE, UNUSABLE, NumberReader, Reader
+from cutwise.decision.reader import NO_RANGE, UNUSABLE, NumberReader
 from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solution_of
 from cutwise.decision.task import Task
 
 NO_ACTION = -1
+_SAME_COST = 1e-12
 
 
 class Classifier:
@@ -44,7 +45,7 @@ class Classifier:
         with within("problem"):
             return cls(problem, solution_of(problem, accuracy))
 
-    def _choose_reader(self, valid: tuple[float, float]) -> Reader:
+    def _choose_reader(self, valid: tuple[float, float]) -> JointRowReader | ScoredRowReader | NumberReader:
         if self.problem.is_joint:
             return JointRowReader(self.problem.population(), self.solution, self.payoffs, valid)
         score = self.solution.score
@@ -63,6 +64,11 @@ class Classifier:
     @cached_property
     def _axis(self) -> NumberReader:
         return NumberReader(self.task.line, self.rule, self.priors, NO_RANGE)
+
+    @property
+    def readable(self) -> Floats | None:
+        """With rows: each feature's least and greatest value. A reading beyond them is taken as lying there."""
+        return None if isinstance(self._reader, NumberReader) else self._reader.readable
 
     @np.errstate(all="ignore")
     def actions(self, x: Floats) -> Indices:
@@ -87,12 +93,13 @@ class Classifier:
     @np.errstate(all="ignore")
     def decide(self, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
         """The answer in numbers: the actions as `actions` gives them, the posteriors by class, and the outliers."""
-        x = batch.observations
-        if self.problem.features or not (isinstance(x, np.ndarray) and x.ndim == 1):
+        x, with_posteriors = batch.observations, batch.include_posteriors or batch.stakes is not None
+        if isinstance(x, np.ndarray) and x.ndim == 1 and not self.problem.features:
+            cells, posteriors, outliers = self._reader.read(x, with_posteriors)
+        else:
             with within("observations"):
-                x = as_array(x, self.problem.features)
-        cells, posteriors, outliers = self._reader.read(x, batch.include_posteriors or batch.stakes is not None)
-        actions = self._actions[cells]
+                cells, posteriors, outliers = self._reader.read(shaped(x, self.problem.features), with_posteriors)
+        actions = self._actions.take(cells)
         if posteriors is not None and batch.stakes is not None:
             actions = self._actions_at_stake(batch, batch.stakes, posteriors, actions)
         return actions, posteriors if batch.include_posteriors else None, outliers
@@ -106,7 +113,7 @@ class Classifier:
         )
 
     def _actions_at_stake(self, batch: Batch, stakes: Floats, posteriors: Floats, usual: Indices) -> Indices:
-        """Each case's cheapest action; one without a posterior keeps its usual action."""
+        """Each case's cheapest action; its usual one if that is as cheap, or if it has no posterior."""
         if not self.problem.criterion.is_plain:
             raise InputError(
                 "Stakes need the expected_utility criterion, without limits. Remove one or the other.", "stakes"
@@ -119,4 +126,5 @@ class Classifier:
         )
         per_stake -= per_stake.min(axis=1, keepdims=True)
         costs = payoffs.regrets.T @ posteriors + stakes * (per_stake.T @ posteriors)
-        return np.where(np.isnan(posteriors[0]), usual, costs.argmin(axis=0))
+        is_beaten = costs[usual, np.arange(len(usual))] > costs.min(axis=0) * (1 + _SAME_COST)
+        return np.where(is_beaten, costs.argmin(axis=0), usual)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from functools import partial
 from operator import itemgetter
 from typing import Annotated, Any
@@ -15,8 +14,7 @@ from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.fields import require_distinct
-
-_NUMBERS = (int, float, np.integer, np.floating, Decimal)
+from cutwise.decision.readings import as_column, as_doubles, as_reading, items_of, require_finite
 
 # Rows of unequal length, or objects: only the features can say what is right.
 Records = list[Any]
@@ -34,6 +32,12 @@ def as_array(observations: Sent, features: Sequence[str] | None) -> Floats:
 
     Errors point into the observations: call it `within` their field's name.
     """
+    array = shaped(observations, features)
+    return require_finite(array) if array.ndim == 2 else array
+
+
+def shaped(observations: Sent, features: Sequence[str] | None) -> Floats:
+    """The same, but rows may still hold infinities: for a caller who will meet them anyway."""
     width = len(features) if features else 1
     if isinstance(observations, np.ndarray):
         array = observations
@@ -50,7 +54,7 @@ def as_array(observations: Sent, features: Sequence[str] | None) -> Floats:
         return np.full((len(array), width), np.nan)
     if array.shape[1] != width:
         raise InputError(_wrong_length(f"a row of {array.shape[1]}", features), 0)
-    return np.ascontiguousarray(array[:, 0]) if width == 1 else array
+    return np.ascontiguousarray(require_finite(array)[:, 0]) if width == 1 else array
 
 
 def features_of(observations: Sent) -> list[str] | None:
@@ -89,14 +93,7 @@ def _from_frame(frame: Frame, features: Sequence[str] | None) -> Floats:
     for name in names:
         if name not in frame:
             raise InputError(unknown("column", name, frame))
-    return np.array([_column(frame[name], name) for name in names]).T
-
-
-def _column(column: Any, name: str) -> Floats:
-    array = _numeric(column)
-    if array is None:
-        return np.array([_number(value, row, name) for row, value in enumerate(_items(column))], dtype=np.float64)
-    return _without_infinities(array, name)
+    return np.array([as_column(frame[name], name) for name in names]).T
 
 
 def _from_records(records: Records, features: Sequence[str] | None) -> Floats:
@@ -132,55 +129,16 @@ def _wrong_keys(record: dict[str, Any], features: Sequence[str] | None, position
     return InputError(f"The feature {quoted(absent)} is missing. Add it, as null if it was not read.", position, absent)
 
 
-def _numeric(value: Any) -> Floats | None:
-    """`value` as doubles, if it is an array of plain numbers."""
-    array = np.asarray(value) if hasattr(value, "__array__") else None
-    if array is None or array.dtype.kind not in "fiu" or array.ndim not in (1, 2):
-        return None
-    if isinstance(value, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(value), np.nan, array.astype(np.float64))
-    return np.asarray(array, dtype=np.float64, order="C" if array.ndim == 1 else "K")
-
-
-def _items(value: Any) -> Any:
-    if hasattr(value, "isna"):  # pandas has a missing value of its own
-        return np.where(value.isna(), np.array(None), np.asarray(value, dtype=object)).tolist()
-    return np.asarray(value).tolist() if hasattr(value, "__array__") else value
-
-
-def _without_infinities(array: Floats, *column: str) -> Floats:
-    flat = array.ravel("K")
-    with np.errstate(all="ignore"):
-        # The quickest pass over the data there is.
-        all_finite = math.isfinite(flat @ flat)
-    if not all_finite and np.isinf(flat).any():
-        place = np.argwhere(np.isinf(array))[0].tolist()
-        raise InputError(f"Expected a finite number, not {array[tuple(place)]}.", *place, *column)
-    return array
-
-
-def _number(value: Any, *path: str | int, nan_is_missing: bool = True) -> float | None:
-    if value is None or (nan_is_missing and isinstance(value, float | np.floating) and math.isnan(value)):
-        return None
-    if isinstance(value, bool) or not isinstance(value, _NUMBERS):
-        raise InputError(f"Expected a number or null, not {quoted(value)}.", *path)
-    if isinstance(value, int) and value.bit_length() > 1023:
-        value = math.inf
-    if math.isfinite(value):
-        return float(value)
-    raise InputError(f"Expected a finite number, not {quoted(value)}.", *path)
-
-
 def _one_by_one(items: Any, *, nan_is_missing: bool) -> Records:
     """Whatever is not plain numbers, rows or objects throughout: a mix of them, or a fault to point at."""
     if not isinstance(items, list | tuple):
         raise InputError(f"Expected a list of numbers, rows or objects, not {quoted(items)}.")
-    number = partial(_number, nan_is_missing=nan_is_missing)
+    number = partial(as_reading, nan_is_missing=nan_is_missing)
 
     def checked(record: Any, position: int) -> Any:
         if type(record) is float and math.isfinite(record):
             return record
-        record = _items(record)
+        record = items_of(record)
         if isinstance(record, Mapping | list | tuple):
             limits.FEATURES.check(len(record), position)
         if isinstance(record, Mapping):
@@ -215,10 +173,10 @@ def _from_python(value: Any, plain: core_schema.ValidatorFunctionWrapHandler) ->
         return Frame({name: value[name] for name in names})
     if isinstance(value, Frame):
         return value
-    array = _numeric(value)
+    array = as_doubles(value)
     if array is not None:
-        return _without_infinities(array)
-    items = _items(value)
+        return require_finite(array) if array.ndim == 1 else array
+    items = items_of(value)
     try:
         return _packed(plain(items))
     except ValidationError:
@@ -227,7 +185,7 @@ def _from_python(value: Any, plain: core_schema.ValidatorFunctionWrapHandler) ->
 
 def _as_lists(observations: Sent) -> Records:
     if isinstance(observations, Frame):
-        columns = [_as_lists(_column(column, name)) for name, column in observations.items()]
+        columns = [_as_lists(as_column(column, name)) for name, column in observations.items()]
         return [dict(zip(observations, row, strict=True)) for row in zip(*columns, strict=True)]
     if isinstance(observations, np.ndarray):
         return list(np.where(np.isnan(observations), np.array(None), observations).tolist())

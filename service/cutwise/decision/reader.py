@@ -1,6 +1,10 @@
-"""Reading observations against a solved problem, and the reader for plain numbers."""
+"""Reading observations against a solved problem, and the reader for plain numbers.
 
-from typing import NamedTuple, Protocol
+A reader sorts observations into cells, within which the answer is the same. Its `cell_actions` are each cell's action,
+or UNUSABLE. Callers silence numpy's warnings.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,19 +26,6 @@ class Reading(NamedTuple):
     posteriors: Floats | None
     """One row per class; NaN where there is none."""
     outliers: list[int]
-
-
-class Reader(Protocol):
-    """Sorts observations into cells, within which the answer is the same. Callers silence numpy's warnings."""
-
-    cell_actions: Indices
-    """Each cell's action, or UNUSABLE."""
-
-    def read(self, x: Floats, with_posteriors: bool) -> Reading: ...
-
-    def log_likelihoods(self, x: Floats) -> Floats: ...
-
-    def scores(self, x: Floats) -> Floats: ...
 
 
 class NumberReader:
@@ -80,6 +71,13 @@ class NumberReader:
 
 def posteriors_of(logs: Floats) -> Floats:
     """From log prior plus log likelihood, which it overwrites. NaN where no class is possible."""
+    if len(logs) == 2:
+        # Half the exponentials: each is one over one plus the odds against it.
+        first, second = logs
+        np.exp(np.subtract(second, first, out=first), out=first)
+        np.reciprocal(first, out=second)
+        logs += 1
+        return np.reciprocal(logs, out=logs)
     logs -= logs.max(axis=0)
     np.exp(logs, out=logs)
     logs /= logs.sum(axis=0)

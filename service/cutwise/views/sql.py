@@ -1,13 +1,12 @@
 """A rule as one SQL expression, to classify rows where they are stored."""
 
-import math
 from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
 from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.fields import Names
-from cutwise.contract.models import Model, Result
+from cutwise.contract.models import Model, Range, Result
 from cutwise.contract.operation import operation
 from cutwise.decision.classifier import Classifier
 from cutwise.decision.problem import THREE_EVENTS, Problem
@@ -65,7 +64,10 @@ def export_rule(classifier: Classifier, options: ExportOptions) -> Export:
     problem = classifier.problem
     columns = _columns(problem, options.features)
     sql = Writer(options.dialect, columns)
-    unusable = chain(sql.unusable(*(problem.valid_range.ends if problem.valid_range else (-math.inf, math.inf))), "OR")
+    lower, upper = (problem.valid_range or Range()).ends
+    unusable = chain(sql.unusable(lower, upper), "OR")
+    if (readable := classifier.readable) is not None and (lower < readable[0].max() or upper > readable[1].min()):
+        sql.clip_readings(*readable)
     parts = ["CASE WHEN", unusable, "THEN", sql.text(problem.fallback_action), _clauses(sql, classifier), "END"]
     return Export(expression=joined(parts, " "), dialect=options.dialect, features=columns)
 

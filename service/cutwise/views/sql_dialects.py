@@ -20,6 +20,7 @@ class Writer:
 
     def __init__(self, dialect: DialectName, columns: Sequence[str]) -> None:
         self._name = "postgres" if dialect == "postgresql" else dialect
+        self._least, self._greatest = ("MIN", "MAX") if dialect == "sqlite" else ("LEAST", "GREATEST")
         self._texts: dict[str | None, str] = {}
         self._columns = [self._column(name) for name in columns]
         self.readings = [self._cast(column) for column in self._columns]
@@ -54,7 +55,14 @@ class Writer:
 
     def greatest(self, values: Sequence[str]) -> str:
         """Of values that are not NULL."""
-        return values[0] if len(values) == 1 else f"{'MAX' if self._name == 'sqlite' else 'GREATEST'}({joined(values)})"
+        return values[0] if len(values) == 1 else f"{self._greatest}({joined(values)})"
+
+    def clip_readings(self, lows: Iterable[float], highs: Iterable[float]) -> None:
+        """From here on, hold each reading within its ends, so that no formula overflows."""
+        self.readings = [
+            f"{self._least}({self._greatest}({reading}, {self.number(low)}), {self.number(high)})"
+            for reading, low, high in zip(self.readings, lows, highs, strict=True)
+        ]
 
     def unusable(self, lower: float, upper: float) -> Iterable[str]:
         """For each column, the test for a reading that is missing or out of range. NaN is in no finite range."""

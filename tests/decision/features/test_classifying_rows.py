@@ -102,3 +102,37 @@ def test_stakes(make):
     problem = make.problem(make.normal([0, 0], np.eye(2)), make.normal([2, 0], np.eye(2)))
     answer = cutwise.classify(problem, [[0, 0]] * 2, stakes=[6, 7], costs_per_stake=[[0, 0], [1, 0]])
     assert answer.actions == ["a", "b"]  # The odds are e² = 7.39 to 1, and a miss costs 1 + stake.
+
+
+def test_a_stake_of_nothing_changes_nothing_on_the_boundary(make):
+    problem = make.problem(make.normal([0, 0], np.eye(2)), make.normal([2, 0], np.eye(2)))
+    answer = cutwise.classify(problem, [[1, 0], None], stakes=[0, 5], costs_per_stake=[[0, 0], [1, 0]])
+    assert answer.actions == ["b", None]
+
+
+def test_huge_readings_keep_their_side_of_a_linear_boundary(make):
+    problem = make.problem(make.normal([0, 0], np.diag([100, 1])), make.normal([100, -2], np.diag([100, 1])))
+    rows = [[1e200, 1e200], [3e200, 1e200], [1e308, 1e308], [-1e308, -1e308]]  # The weights are 1 and -2.
+    answer = cutwise.classify(problem, rows)
+    assert (answer.actions, answer.outliers) == (["a", "b", "a", "b"], [0, 1, 2, 3])
+
+
+@pytest.mark.parametrize("has_own_score", [True, False])
+def test_an_infinity_deep_in_an_array_is_pointed_at(make, has_own_score):
+    problem = OWN_SCORE if has_own_score else make.problem(*make.random_normals(0, 2, 2))
+    rows = np.zeros((20_000, 2))
+    rows[19_000] = np.nan, -np.inf
+    calls = {
+        "observations": lambda: cutwise.classify(problem, rows),
+        "values": lambda: cutwise.fit(values=rows, labels=["a", "b"] * 10_000),
+    }
+    for field, call in calls.items():
+        with pytest.raises(cutwise.InputError) as refusal:
+            call()
+        assert refusal.value.faults[0].pointer == f"/{field}/19000/1"
+
+
+def test_a_score_that_would_overflow_is_refused():
+    with pytest.raises(cutwise.InputError) as refusal:
+        cutwise.solve(OWN_SCORE | {"score": {"type": "linear", "weights": [1, 1e300]}})
+    assert refusal.value.faults[0].pointer == "/score/weights"

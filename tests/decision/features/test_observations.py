@@ -101,9 +101,10 @@ def test_nan_is_missing_only_in_python():
         from_json([NAN])
 
 
-def test_an_infinity_in_an_array_is_pointed_at():
-    with pytest.raises(InputError, match="/observations/1/0"):
-        from_python(np.array([[1e200, NAN], [-np.inf, 0]]))
+@pytest.mark.parametrize(("rows", "features"), [([[1e200, NAN], [-np.inf, 0]], TWO), ([[1], [np.inf]], None)])
+def test_an_infinity_in_an_array_is_pointed_at(rows, features):
+    with pytest.raises(InputError, match="/observations/1/0"), within("observations"):
+        as_array(from_python(np.array(rows)), features)
 
 
 def test_features_are_named_by_the_observations():

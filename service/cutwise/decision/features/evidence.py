@@ -1,51 +1,65 @@
-"""What rows say about the classes. Normal classes are read from the solution's formulas."""
+"""What rows say about the classes. Normal classes are read from the solution's formulas.
+
+Points are columns: an array has one row per feature.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.decision.features.population import Population, ratio
-from cutwise.decision.features.scores import LinearScore, QuadraticScore
+from cutwise.decision.features.scores import LARGEST_SUM, LinearScore, QuadraticScore
 from cutwise.decision.reader import FARTHEST_SPREADS
 from cutwise.decision.solution import Solution
-from cutwise.distributions.joint import Gaussian, outlying_distance
+from cutwise.distributions.joint import Gaussian, Product, outlying_distance
 
-# Squares of this many spreads, times a ratio of variances, are still finite.
-_FARTHEST_NORMAL_SPREADS = 1e100
-_ALL = slice(None)
+# A formula is still finite this many spreads out.
+_LINEAR_SPREADS, _QUADRATIC_SPREADS = 1e250, 1e100
 
 
 class Evidence(NamedTuple):
     logs: Floats
     """Each class's log likelihood, up to a constant for each point."""
     outlying: Mask
-    possible: Mask | None
+    possible: Mask | None = None
     """Where some class can produce the point; None for everywhere."""
 
 
 class Witness(Protocol):
     readable: Floats
     """Each feature's least and greatest value. A reading beyond them is taken as lying there."""
-    cells_per_point: int
 
     def weigh(self, points: Floats) -> Evidence: ...
 
-    def score(self, logs: Floats) -> Floats: ...
+    def score(self, logs: Floats) -> Floats:
+        """Of two classes. A formula's logs are 0 and the score."""
+        score: Floats = logs[1]
+        return score
 
 
 def witness_of(population: Population, solution: Solution) -> Witness:
-    if population.gaussians is None:
+    laws, score = population.gaussians, solution.score
+    if laws is None:
         return _Densities(population)
-    if isinstance(solution.score, LinearScore | QuadraticScore):
-        return _Formulas.of_score(population.gaussians, solution.score)
-    stored = solution.discriminants or {}
-    forms, log_priors = [], []
-    for law, (name, prior) in zip(population.gaussians, solution.priors.items(), strict=True):
-        forms.append(stored[name] or discriminant(law, 1))
-        log_priors.append(np.log(prior or 1))
-    return _Formulas.of_discriminants(population.gaussians, forms, np.array(log_priors))
+    if isinstance(score, LinearScore):
+        return _SharedCovariance(laws, _Linear(np.array([score.weights]), np.array([score.offset])))
+    if isinstance(score, QuadraticScore):
+        return _QuadraticPair(laws, score)
+    stored, priors = solution.discriminants or {}, solution.priors
+    forms = [stored[name] or discriminant(law, 1) for law, name in zip(laws, priors, strict=True)]
+    centers = np.array([form.centered.center for form in forms])
+    peaks = np.array([form.centered.offset for form in forms]) - np.log([prior or 1 for prior in priors.values()])
+    if any(form.matrix != forms[0].matrix for form in forms):
+        drops = [_SquaredDistance(center, _root(form)) for center, form in zip(centers, forms, strict=True)]
+        return _OwnCovariances(laws, drops, peaks)
+    # With one matrix the squares are common to all, and leaving them out keeps far points exact.
+    gaps = centers[1:] - centers[0]
+    slopes = gaps @ np.array(forms[0].matrix) * -2
+    return _SharedCovariance(
+        laws, _Linear.around(centers[0], slopes, peaks[1:] - peaks[0] - _dots(slopes.T, gaps.T) / 2)
+    )
 
 
 def discriminant(law: Gaussian, prior: float) -> QuadraticScore:
@@ -53,20 +67,95 @@ def discriminant(law: Gaussian, prior: float) -> QuadraticScore:
     return QuadraticScore.around(law.mean, matrix, np.zeros(len(matrix)), float(np.log(prior)) + law.log_peak)
 
 
-def _readable(population: Population, spreads: float) -> Floats:
-    ranges = np.array([law.ordinary_range for law in population.laws])
-    lows, highs = ranges[:, 0].min(axis=0), ranges[:, 1].max(axis=0)
-    reach = np.minimum(spreads * (highs - lows), 1e300)
-    return np.array([lows - reach, highs + reach])
+class _Linear:
+    """Some linear functions of a point."""
+
+    def __init__(self, slopes: Floats, constants: Floats) -> None:
+        self._slopes, self._constants = np.ascontiguousarray(slopes), constants[:, None]
+
+    @classmethod
+    def around(cls, center: Floats, slopes: Floats, at_center: Floats) -> "_Linear":
+        return cls(slopes, at_center - slopes @ center)
+
+    def at(self, points: Floats, out: Floats | None = None) -> Floats:
+        values: Floats = np.matmul(self._slopes, points, out=out)
+        values += self._constants
+        return values
 
 
-class _Densities:
+class _SquaredDistance:
+    """From a center, in the units that some slopes set."""
+
+    def __init__(self, center: Floats, slopes: Floats) -> None:
+        # Turned so that the center lies on the first axis, which leaves one subtraction for each point.
+        turn, height = np.linalg.qr(slopes @ center[:, None], mode="complete")
+        self._slopes, self._height = turn.T @ slopes, height[0, 0]
+
+    def at(self, points: Floats) -> Floats:
+        values = self._slopes @ points
+        values[0] -= self._height
+        return _dots(values, values)
+
+
+class _SharedCovariance(Witness):
+    def __init__(self, laws: Sequence[Gaussian], ratios: _Linear) -> None:
+        """`ratios` are the later classes' log likelihood ratios to the first."""
+        self._ratios, self._count = ratios, len(laws)
+        self._distance = _SquaredDistance(laws[0].mean, laws[0].whitener)
+        self._limit = outlying_distance(len(laws[0].mean))
+        self.readable = _readable_by_formula(laws, _LINEAR_SPREADS)
+
+    def weigh(self, points: Floats) -> Evidence:
+        logs = np.zeros((self._count, points.shape[1]))
+        self._ratios.at(points, out=logs[1:])
+        # The squared distance to a class is that to the first, less twice the log ratio.
+        distances = self._distance.at(points)
+        outlying = distances > self._limit
+        far = outlying.nonzero()[0]
+        outlying[far] = distances[far] - 2 * logs.take(far, axis=1).max(axis=0) > self._limit
+        return Evidence(logs, outlying)
+
+
+class _QuadraticPair(Witness):
+    """Works in axes in which the score and the distance to the first class are both sums of squares."""
+
+    def __init__(self, laws: Sequence[Gaussian], score: QuadraticScore) -> None:
+        first, form, center = laws[0], score.centered, np.array(score.centered.center)
+        curvatures, axes = np.linalg.eigh(first.factor.T @ np.array(score.matrix) @ first.factor)
+        whitener = axes.T @ first.whitener
+        shift = whitener @ (center - first.mean)
+        slopes, at_center = np.array([form.weights, 2 * shift @ whitener]), np.array([form.offset, shift @ shift])
+        self._parts = _Linear.around(center, np.vstack([slopes, whitener]), np.pad(at_center, (0, len(center))))
+        self._curvatures = np.array([curvatures, np.ones(len(center))])
+        self._limit, self._peak_ratio = outlying_distance(len(center)), laws[1].log_peak - first.log_peak
+        self.readable = _readable_by_formula(laws, _QUADRATIC_SPREADS)
+
+    def weigh(self, points: Floats) -> Evidence:
+        parts = self._parts.at(points)
+        score, distances = parts[:2] + self._curvatures @ np.square(parts[2:], out=parts[2:])
+        outlying = distances - 2 * np.maximum(score - self._peak_ratio, 0) > self._limit
+        return Evidence(np.array([np.zeros(len(score)), score]), outlying)
+
+
+class _OwnCovariances(Witness):
+    def __init__(self, laws: Sequence[Gaussian], drops: Sequence[_SquaredDistance], peaks: Floats) -> None:
+        """A class's log density is its peak less its drop."""
+        self._drops, self._peaks = drops, peaks[:, None]
+        self._limit = outlying_distance(len(laws[0].mean)) / 2
+        self.readable = _readable_by_formula(laws, _QUADRATIC_SPREADS)
+
+    def weigh(self, points: Floats) -> Evidence:
+        drops = np.array([drop.at(points) for drop in self._drops])
+        return Evidence(self._peaks - drops, drops.min(axis=0) > self._limit)
+
+
+class _Densities(Witness):
     def __init__(self, population: Population) -> None:
         self._population = population
+        lows, highs = _ordinary_range(population.laws)
+        reach = np.minimum(FARTHEST_SPREADS * (highs - lows), LARGEST_SUM)
         # Whole numbers, which a count can still take.
-        lows, highs = _readable(population, FARTHEST_SPREADS)
-        self.readable = np.array([np.floor(lows) - 1, np.ceil(highs) + 1])
-        self.cells_per_point = len(population.laws)
+        self.readable = np.array([np.floor(lows - reach) - 1, np.ceil(highs + reach) + 1])
 
     def weigh(self, points: Floats) -> Evidence:
         points = np.ascontiguousarray(points)
@@ -78,88 +167,26 @@ class _Densities:
         return ratio(logs)
 
 
-class _Squares(NamedTuple):
-    """A weighted sum of the squares of some linear functions, and the output that it is added to."""
-
-    output: int
-    functions: slice
-    weights: Floats
+def _ordinary_range(laws: Sequence[Gaussian | Product]) -> tuple[Floats, Floats]:
+    ranges = np.array([law.ordinary_range for law in laws])
+    return ranges[:, 0].min(axis=0), ranges[:, 1].max(axis=0)
 
 
-class _Formulas:
-    """Its outputs are the classes' log likelihoods and, last, the part that they share and so leave out."""
-
-    def __init__(
-        self, laws: Sequence[Gaussian], bases: Floats, linear: Floats, squared: Floats, sums: list[_Squares]
-    ) -> None:
-        """Each output starts from its base, and those from the second on add a function in `linear`, if there is one.
-
-        A function is a row of slopes, followed by its constant.
-        """
-        functions = np.vstack([linear, squared])
-        self._slopes, self._constants = np.ascontiguousarray(functions[:, :-1]), functions[:, -1:].copy()
-        self._bases, self._linear, self._sums = bases[:, None], len(linear), sums
-        self._faintest = np.array([[law.log_peak] for law in laws]) - outlying_distance(len(laws[0].mean)) / 2
-        self.readable = _readable(Population(laws), _FARTHEST_NORMAL_SPREADS)
-        self.cells_per_point = len(functions)
-
-    @classmethod
-    def of_score(cls, laws: Sequence[Gaussian], score: LinearScore | QuadraticScore) -> Self:
-        """The outputs are 0, the score, and the first class's log density."""
-        first, halves = laws[0], np.full(len(score.weights), -0.5)
-        if isinstance(score, LinearScore):
-            linear, squared = np.array([[*score.weights, score.offset]]), _about(first.whitener, first.mean)
-            return cls(laws, np.array([0, 0, first.log_peak]), linear, squared, [_Squares(2, _ALL, halves)])
-        # Axes in which the score and the first class's distance are both sums of squares.
-        center = np.array(score.centered.center)
-        curvatures, axes = np.linalg.eigh(first.factor.T @ np.array(score.matrix) @ first.factor)
-        whitener = axes.T @ first.whitener
-        shift = whitener @ (center - first.mean)
-        linear = _about(np.array([score.centered.weights, -shift @ whitener]), center)
-        bases = np.array([0, score.centered.offset, first.log_peak - shift @ shift / 2])
-        sums = [_Squares(1, _ALL, curvatures), _Squares(2, _ALL, halves)]
-        return cls(laws, bases, linear, _about(whitener, center), sums)
-
-    @classmethod
-    def of_discriminants(cls, laws: Sequence[Gaussian], forms: Sequence[QuadraticScore], log_priors: Floats) -> Self:
-        centers = np.array([form.centered.center for form in forms])
-        count, width = centers.shape
-        bases, minus = np.append([form.centered.offset for form in forms] - log_priors, 0), np.full(width, -1.0)
-        if any(form.matrix != forms[0].matrix for form in forms):
-            squared = np.vstack([_about(_root(form), center) for form, center in zip(forms, centers, strict=True)])
-            sums = [_Squares(at, slice(at * width, (at + 1) * width), minus) for at in range(count)]
-            return cls(laws, bases, squared[:0], squared, sums)
-        # With one matrix the squares are common to all, and leaving them out keeps far points exact.
-        gaps = centers[1:] - centers[0]
-        slopes = gaps @ np.array(forms[0].matrix) * -2
-        bases[1:count] -= (slopes * gaps).sum(axis=1) / 2
-        linear, squared = _about(slopes, centers[0]), _about(_root(forms[0]), centers[0])
-        return cls(laws, bases, linear, squared, [_Squares(count, _ALL, minus)])
-
-    def weigh(self, points: Floats) -> Evidence:
-        values = self._slopes @ points
-        values += self._constants
-        outputs = np.empty((len(self._bases), points.shape[1]))
-        outputs[:] = self._bases
-        outputs[1 : 1 + self._linear] += values[: self._linear]
-        squares = np.square(values[self._linear :], out=values[self._linear :])
-        for output, functions, weights in self._sums:
-            outputs[output] += weights @ squares[functions]
-        logs = outputs[:-1]
-        return Evidence(logs, (logs - self._faintest).max(axis=0) < -outputs[-1], None)
-
-    def score(self, logs: Floats) -> Floats:
-        score: Floats = logs[1]
-        return score
+def _readable_by_formula(laws: Sequence[Gaussian], spreads: float) -> Floats:
+    """Alike for all features unless their units are worlds apart, so that equal huge readings stay equal."""
+    sds = np.min([law.sds for law in laws], axis=0)
+    reach = 10 ** np.floor(np.log10(np.minimum(spreads * np.maximum(sds.min(), sds * 1e-30), LARGEST_SUM)))
+    lows, highs = _ordinary_range(laws)
+    return np.array([lows - reach, highs + reach])
 
 
-def _about(slopes: Floats, center: Floats) -> Floats:
-    """Linear functions that are 0 at the center."""
-    return np.column_stack([slopes, -(slopes @ center)])
+def _dots(left: Floats, right: Floats) -> Floats:
+    """Of each pair of columns."""
+    return np.asarray(np.einsum("ij,ij->j", left, right))
 
 
 def _root(form: QuadraticScore) -> Floats:
-    """Linear functions whose squares add up to minus the form's quadratic part."""
+    """Slopes of linear functions whose squares add up to minus the form's quadratic part."""
     matrix = -np.array(form.matrix)
     scales = np.sqrt(matrix.diagonal())
     sizes, axes = np.linalg.eigh(matrix / np.outer(scales, scales))

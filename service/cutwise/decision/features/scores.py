@@ -7,13 +7,13 @@ from pydantic import ConfigDict, Field
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
-from cutwise.contract.fields import Number
+from cutwise.contract.fields import LARGEST_AMOUNT, Number
 from cutwise.contract.models import Model, Result
 
 _MOST_PLANES = 1000
 _CELLS_PER_PIECE = 2**16
-# A power of two, so that scaling by it changes no digit; small enough that no product overflows.
-_SHRUNK = 2.0**-520
+# Safely below the largest double.
+LARGEST_SUM = 1e300
 
 
 class Plane(Model):
@@ -28,6 +28,9 @@ class Plane(Model):
         if len(self.weights) != len(features):
             detail = f"Found {len(self.weights)} weights. Give one for each feature: {listed(features)}."
             raise InputError(detail, *path, "weights")
+        for field, size in ("weights", max(map(abs, self.weights))), ("offset", abs(self.offset)):
+            if size > LARGEST_AMOUNT:
+                raise InputError(f"{size:g} is beyond {LARGEST_AMOUNT:g}. Rescale the score.", *path, field)
 
 
 class _Linear(Model):
@@ -129,14 +132,14 @@ class Planes:
 
     @np.errstate(all="ignore")
     def highest(self, rows: Floats) -> Floats:
-        """NaN where a reading is missing, and otherwise finite."""
         scores = np.empty(len(rows))
         size = _CELLS_PER_PIECE // len(self._weights)
         for start in range(0, len(rows), size):
             values = self._weights @ rows[start : start + size].T + self._offsets
             values.max(axis=0, out=scores[start : start + size])
-        if not np.isfinite(scores @ scores):
-            odd = np.flatnonzero(~np.isfinite(scores))
-            shrunk = (self._weights * _SHRUNK) @ (rows[odd].T * _SHRUNK) + self._offsets * _SHRUNK * _SHRUNK
-            scores[odd] = np.clip(shrunk.max(axis=0) / _SHRUNK / _SHRUNK, -1e300, 1e300)
         return scores
+
+    def readable(self) -> Floats:
+        """Each feature's least and greatest value, within which no plane overflows."""
+        reach = LARGEST_SUM / 10 ** np.ceil(np.log10(max(np.abs(self._weights).sum(axis=1).max(), 1)))
+        return np.outer([-reach, reach], np.ones(self._weights.shape[1]))
