@@ -1,14 +1,17 @@
 import pytest
 
 from cutwise.networks import information, knowledge, summary
+from cutwise.networks.plan import Plan
 
 
 @pytest.fixture(params=["as small", "in batches", "summarised"])
 def either_size(request, monkeypatch):
-    """Small networks, sent down the paths of large ones as well."""
+    """Small networks, sent down the paths of large ones as well. Those in batches also merge their contexts."""
     if request.param != "as small":
         in_batches = request.param == "in batches"
-        monkeypatch.setattr(knowledge, "_FEW_CONTEXTS", 0)
+        monkeypatch.setattr(knowledge, "_FEW_CELLS", 0)
         monkeypatch.setattr(information, "_COMFORTABLE_CELLS", 40 if in_batches else 0)
         monkeypatch.setattr(summary, "_PASSES", 1000 if in_batches else 0)
+        if in_batches:
+            monkeypatch.setattr(information, "_policy_plan", Plan.within_limit)
     return request.param

@@ -1,9 +1,14 @@
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
 import pyagrum
 import pytest
 
 from benchmarks.networks import influence_diagram
 from cutwise import InputError, query_network, solve_network
+from cutwise.contract import limits
+from cutwise.networks import information
 from tests.networks.building import chance, decision, network, random_network, utility
 from tests.networks.whole_tree import WholeTree
 
@@ -27,7 +32,7 @@ def test_random_networks_agree_with_the_whole_tree(either_size):
             for entry in entries:
                 assert 0 < entry.probability == pytest.approx(joint[tree.place(entry.given)].sum()), seed
                 assert set(entry.given) <= tree.known_at(name)
-                assert either_size != "as small" or set(entry.given) == tree.known_at(name)
+                assert either_size == "in batches" or set(entry.given) == tree.known_at(name)
 
 
 def test_random_queries_agree_with_the_whole_tree(either_size):
@@ -119,18 +124,54 @@ def test_much_evidence_does_not_underflow():
     assert answer.beliefs["cause"]["x"] == pytest.approx(0.99)
 
 
-def test_contexts_show_only_what_matters_when_they_are_many():
-    noise = [chance(f"k{n}", "xy", [[0.9, 0.1], [0.2, 0.8]], "weather") for n in range(40)]
-    model = network(
+def calling_a_coin(bystanders):
+    noise = [chance(f"k{n}", "xy", [[0.9, 0.1], [0.2, 0.8]], "weather") for n in range(bystanders)]
+    return network(
         chance("weather", "xy", COIN),
         *noise,
         chance("coin", "ht", COIN),
         decision("call", "ht", "coin", *(node["name"] for node in noise)),
         utility("prize", MATCH, "coin", "call"),
     )
-    solution = solve_network(model)
+
+
+def test_every_context_is_listed_up_to_the_limit():
+    solution = solve_network(calling_a_coin(12))
+    entries = solution.policies["call"]
+    assert (len({tuple(entry.given.items()) for entry in entries}), solution.warnings) == (2**13, [])
+    assert all(entry.action == entry.given["coin"] for entry in entries)
+    assert entries[0].given == {"coin": "h"} | {f"k{n}": "x" for n in range(12)}
+    assert entries[0].probability == pytest.approx((0.9**12 + 0.2**12) / 4)
+
+
+def test_past_the_limit_contexts_show_only_what_matters():
+    solution = solve_network(calling_a_coin(20))
     assert [(entry.given, entry.action) for entry in solution.policies["call"]] == [({"coin": s}, s) for s in "ht"]
     assert [warning.code for warning in solution.warnings] == ["contexts_merged"]
+
+
+def test_a_decision_with_more_parents_than_a_table_can_hold_is_refused():
+    with pytest.raises(InputError, match=r"^/nodes/42/parents: .*'call'.*CUTWISE_MAX_TABLE_CELLS"):
+        solve_network(calling_a_coin(40))
+
+
+@pytest.mark.parametrize("cells_per_step", [0, 1])
+def test_a_value_of_information_that_is_out_of_reach_does_not_cost_the_policy(cells_per_step, monkeypatch):
+    """Knowing `tangle` would tie together all the pairs, which otherwise can be summed out unseen."""
+    monkeypatch.setattr(limits, "TABLE_CELLS", replace(limits.TABLE_CELLS, value=64))
+    monkeypatch.setattr(information, "_CELLS_PER_STEP", cells_per_step)
+    monkeypatch.setattr(information, "_MOST_TABLES", 20 if cells_per_step else 10**6)
+    roots = [chance(f"r{n}", "xy", COIN) for n in range(8)]
+    nodes = []
+    for a, b in combinations(range(8), 2):
+        nodes.append(chance(f"p{a} {b}", "yn", [MATCH, MATCH[::-1]], f"r{a}", f"r{b}"))
+        so_far = [node["name"] for node in nodes[-2:]]
+        nodes.append(chance(f"s{a} {b}", "yn", [MATCH, MATCH[::-1]] if so_far[1:] else MATCH, *so_far))
+    nodes[-1]["name"] = "tangle"
+    solution = solve_network(network(*roots, *nodes, decision("guess", "xy"), utility("u", MATCH, "r0", "guess")))
+    assert (solution.expected_utility, solution.value_of_information["r0"]) == (0.5, 0.5)
+    assert "tangle" not in solution.value_of_information
+    assert [warning.code for warning in solution.warnings] == ["information_not_valued"]
 
 
 def test_many_decisions_about_one_hidden_node_stay_small():

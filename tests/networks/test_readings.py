@@ -240,3 +240,16 @@ def test_choosing_which_gauges_to_pay_for():
     for fees, readings in zip(product([0, 9], repeat=2), (["x", "y"], ["x"], ["y"], None), strict=True):
         [entry] = entries_of(*nodes, utility("fee", [0, -fees[0], -fees[1], -sum(fees)], "order"))
         assert entry.readings == readings
+
+
+def test_one_null_stands_for_a_whole_list_of_them():
+    def paying(skipped):
+        return network(
+            chance("part", "gb", [0.5, 0.5]),
+            decision("test", "yn"),
+            observation("x", [[normal(0), normal(2)], skipped], "test", "part"),
+            decision("call", "gb", "x"),
+            utility("prize", [[1, 0], [0, 1]], "part", "call"),
+        )
+
+    assert solve_network(paying(None)) == solve_network(paying([None, None]))

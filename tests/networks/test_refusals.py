@@ -99,10 +99,21 @@ def signs(count):
 
 @pytest.mark.parametrize("count", [24, 80, 3000])
 def test_a_table_over_the_limit_is_refused_before_it_is_made(count):
-    with pytest.raises(InputError, match=r"^/nodes/\d+: .*'s\d+'.*CUTWISE_MAX_TABLE_CELLS"):
+    with pytest.raises(InputError, match=r"^/nodes/\d+/parents: .*'s\d+'.*CUTWISE_MAX_TABLE_CELLS"):
         solve_network(signs(count))
     with pytest.raises(InputError, match=r"^/network/nodes/\d+: .*CUTWISE_MAX_TABLE_CELLS"):
         query_network(signs(count))
+
+
+def test_hidden_nodes_that_all_bear_on_each_other_are_refused():
+    roots = [chance(f"r{n}", "xy", [1, 1]) for n in range(30)]
+    pairs = [(a, b) for a in range(30) for b in range(a)]
+    links = [
+        chance(f"s{n}", "xy", [[EVEN] * 2] * 2 if n else [EVEN] * 2, f"r{a}", f"r{b}", *[f"s{n - 1}"][:n])
+        for n, (a, b) in enumerate(pairs)
+    ]
+    with pytest.raises(InputError, match=r"^/nodes/\d+: Solving this network needs one table over"):
+        solve_network(network(*roots, *links, utility("u", [0, 1], links[-1]["name"])))
 
 
 def test_a_policy_too_long_to_list_can_still_be_queried():

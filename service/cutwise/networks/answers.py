@@ -1,6 +1,6 @@
 """What solving and querying a network give."""
 
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from cutwise.contract.models import Notice, Result
 from cutwise.decision.problem import Problem
@@ -14,7 +14,7 @@ def _is_absent(value: object) -> bool:
 class PolicyEntry(Result):
     """What to do in one context: an action or, where something is measured, a rule on the reading."""
 
-    given: dict[str, str]
+    given: SkipValidation[dict[str, str]]
     """The state of each node that is known when the decision is taken."""
     probability: float
     """How often this context comes about under the best policy."""
@@ -40,7 +40,8 @@ class NetworkSolution(Result):
     policies: dict[str, list[PolicyEntry]]
     """For each decision, first to last: one entry for each context that can occur under the best policy."""
     value_of_information: dict[str, float]
-    """For each chance node that no decision affects: the gain from knowing it before the first decision."""
+    """For each chance node that no decision affects: the gain from knowing it before the first decision. A node
+    whose value needs too large or too many tables is left out, with the warning `information_not_valued`."""
     warnings: list[Notice]
     """Things worth knowing about this answer."""
 

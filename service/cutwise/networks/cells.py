@@ -57,7 +57,7 @@ class Layout(NamedTuple):
         """The cells, row by row."""
         depth = len(self.shape)
         try:
-            cells = read(_Distributions, {"cells": self._cells(table, "distribution")}).cells
+            cells = read(_Distributions, {"cells": self._cells(table, "distribution", may_be_null=True)}).cells
         except InputError as error:
             error.faults = [
                 Fault((*self._path(int(path[1]), depth), *path[2:]), detail)
@@ -88,10 +88,13 @@ class Layout(NamedTuple):
                     )
         return np.array(cells, dtype=np.float64)
 
-    def _cells(self, table: Any, kind: str) -> list[Any]:
+    def _cells(self, table: Any, kind: str, *, may_be_null: bool = False) -> list[Any]:
+        """With `may_be_null`, null in place of an inner list stands for all its cells."""
         limits.TABLE_CELLS.check(cell_count(self.shape), "nodes", self.node, "table")
         level = [table]
         for depth, size in enumerate(self.shape):
+            if may_be_null and depth:
+                level = [[None] * size if row is None else row for row in level]
             for place, row in enumerate(level):
                 if not isinstance(row, (list, tuple, np.ndarray)) or len(row) != size:
                     found = f"{len(row)}" if isinstance(row, list | tuple) else "null" if row is None else quoted(row)

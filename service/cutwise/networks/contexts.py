@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutwise.contract.arrays import Indices
+from cutwise.contract import limits
+from cutwise.contract.arrays import Floats, Indices
+from cutwise.networks.graph import Graph
 from cutwise.networks.knowledge import Knowledge
 from cutwise.networks.plan import Plan
 from cutwise.networks.readings import ReadingChoice
@@ -15,46 +17,78 @@ from cutwise.networks.tables import Axes, Table, nodes_of
 
 class Contexts(NamedTuple):
     step: Choice | ReadingChoice
-    states: dict[int, Indices]
-    """For each node that is shown, its state in each context."""
+    givens: list[dict[str, str]]
     probabilities: list[float]
+    place: tuple[Indices, ...]
+    """For each node of `step.context`, its state in each of these contexts."""
+
+    def looked_up(self, table: Indices) -> list[int]:
+        """For each context, its cell in a table over `step.context`."""
+        cells: list[int] = table[self.place].tolist() if self.place else [table.item()] * len(self.givens)
+        return cells
 
 
 def contexts_met(plan: Plan, knowledge: Knowledge) -> Iterator[Contexts]:
-    """For each decision in turn. Where contexts are many, they show only the nodes that the policy uses."""
-    names, known, in_full = knowledge.graph.names, knowledge.events, knowledge.is_small
-    axes, tables = plan.axes, list[Table]()
-    time = {node: place for place, node in enumerate(known)}
+    """For each decision in turn, from a plan that has run."""
+    return _in_full(plan, knowledge) if plan.in_full else _merged(plan, knowledge)
+
+
+def _in_full(plan: Plan, knowledge: Knowledge) -> Iterator[Contexts]:
+    """Follows every course of events that can occur: chance branches, and a decision does not."""
+    graph, time = knowledge.graph, knowledge.time
+    givens: list[dict[str, str]] = [{}]
+    probabilities, states = np.ones(1), np.zeros((len(time), 1), np.intp)
+    for node, step in zip(time, plan.history, strict=True):
+        name, labels = graph.names[node], graph.states[node]
+        if isinstance(step, Average):
+            place = tuple([states[time[other]] for other in step.conditional.scope[1:]])
+            joint = step.conditional.values[:, *place].T * probabilities[:, None]
+            earlier, own = joint.nonzero()
+            probabilities, states = joint[earlier, own], states.take(earlier, 1)
+            states[time[node]] = own
+            branches = zip(earlier.tolist(), own.tolist(), strict=True)
+            givens = [{**givens[at], name: labels[state]} for at, state in branches]
+            continue
+        place = tuple([states[time[other]] for other in step.context])
+        yield Contexts(step, givens, probabilities.tolist(), place)
+        if isinstance(step, Choice) and step is not plan.history[-1]:
+            states[time[node]] = step.actions[place]
+            taken = states[time[node]].tolist()
+            givens = [{**given, name: labels[action]} for given, action in zip(givens, taken, strict=True)]
+
+
+def _merged(plan: Plan, knowledge: Knowledge) -> Iterator[Contexts]:
+    """Shows only the nodes that each policy uses, and sums out the others as soon as no later step needs them."""
+    graph, axes, tables = knowledge.graph, plan.axes, list[Table]()
     last_use: dict[int, int] = {}
-    if not in_full:
-        for place, step in enumerate(plan.history):
-            last_use.update(dict.fromkeys(step.conditional.scope if isinstance(step, Average) else step.context, place))
-    for place, step in enumerate(plan.history):
+    for now, step in enumerate(plan.history):
+        last_use.update(dict.fromkeys(step.conditional.scope if isinstance(step, Average) else step.context, now))
+    for now, step in enumerate(plan.history):
         if isinstance(step, Average):
             tables.append(step.conditional)
             continue
-        if in_full:
-            shown = known[: time[step.decision]]
-            joint = tables = _product(axes, tables)
+        tables = _sum_out(
+            axes, graph.names, tables, [node for node in nodes_of(tables) if last_use.get(node, -1) < now]
+        )
+        if step.context:
+            joint = _sum_out(axes, graph.names, tables, nodes_of(tables).difference(step.context))
+            shown = tuple(sorted(step.context, key=knowledge.time.__getitem__))
+            by_state = axes.combine(joint, step.context).transpose([*map(step.context.index, shown)])
+            yield _possible(graph, step, shown, by_state)
         else:
-            shown = sorted(step.context, key=time.__getitem__)
-            tables = _sum_out(axes, names, tables, [n for n in nodes_of(tables) if last_use.get(n, -1) < place])
-            joint = _product(axes, _sum_out(axes, names, tables, nodes_of(tables).difference(shown)))
-        if shown:
-            values = joint[0].values.transpose([*map(joint[0].scope.index, shown)])
-            possible = values.nonzero()
-            yield Contexts(step, dict(zip(shown, possible, strict=True)), values[possible].tolist())
-        else:
-            yield Contexts(step, {}, [1.0])
+            yield Contexts(step, [{}], [1.0], ())
         if isinstance(step, Choice) and step is not plan.history[-1]:
             tables.append(step.policy())
 
 
-def _product(axes: Axes, tables: Sequence[Table]) -> list[Table]:
-    if len(tables) < 2:
-        return list(tables)
-    scope = axes.reserve(nodes_of(tables))
-    return [Table(scope, axes.combine(tables, scope))]
+def _possible(graph: Graph, step: Choice | ReadingChoice, shown: Sequence[int], probabilities: Floats) -> Contexts:
+    limits.CONTEXTS.check(np.count_nonzero(probabilities), "nodes", step.decision, "parents")
+    states = probabilities.nonzero()
+    names = [graph.names[node] for node in shown]
+    columns = [map(graph.states[node].__getitem__, own.tolist()) for node, own in zip(shown, states, strict=True)]
+    givens = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    place = tuple([states[shown.index(node)] for node in step.context])
+    return Contexts(step, givens, probabilities[states].tolist(), place)
 
 
 def _sum_out(axes: Axes, names: Sequence[str], tables: list[Table], nodes: Collection[int]) -> list[Table]:

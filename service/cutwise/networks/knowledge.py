@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 
+from cutwise.contract import limits
 from cutwise.networks.cells import cell_count
 from cutwise.networks.graph import UNMEASURED, Graph
 from cutwise.networks.structure import Links, children_of, reachable
@@ -10,31 +11,31 @@ from cutwise.networks.structure import Links, children_of, reachable
 Stages = list[list[int]]
 """For each decision in order, the chance nodes that become known just before it."""
 
-# Up to here a policy lists every context, as users expect. Past it, only the nodes that matter.
-_FEW_CONTEXTS = 1024
-_FEW_WITH_DECISIONS = 65_536
+# Up to here, finding the nodes that matter takes longer than solving with them all.
+_FEW_CELLS = 4096
 
 
 class Knowledge:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.in_full = _all_known(graph)
-        self.events = [
+        events = [
             node for stage, decision in zip(self.in_full, graph.decisions, strict=True) for node in (*stage, decision)
         ]
-        """The decisions and what they know, in the order of time."""
-        contexts = math.prod([graph.sizes[node] for stage in self.in_full for node in stage])
-        cells = cell_count([graph.sizes[node] for node in self.events])
-        self.is_small = contexts <= _FEW_CONTEXTS and cells <= _FEW_WITH_DECISIONS
+        self.time = {node: place for place, node in enumerate(events)}
+        """The decisions and what they know, in the order of events, each with its place in that order."""
+        self.most_contexts = math.prod([graph.sizes[node] for stage in self.in_full for node in stage])
+        """How many the last decision can meet under one policy."""
+        self.is_small = cell_count([graph.sizes[node] for node in events]) <= min(_FEW_CELLS, limits.CONTEXTS.value)
 
-    def stages(self, foreseen: Collection[int] = ()) -> Stages:
-        """What to solve with, for the best policy with or without knowing any one of `foreseen` from the start."""
-        return self.in_full if self.is_small else _relevant(self.graph, self.in_full, foreseen)
+    def relevant(self, foreseen: Collection[int]) -> Stages:
+        """All that the best policy needs, with or without knowing any one of `foreseen` from the start."""
+        return _relevant(self.graph, self.in_full, foreseen)
 
     def informative(self) -> set[int]:
         """The nodes that could tell something about a payoff, alone or with what the decisions know."""
         graph = self.graph
-        return _connected(graph.payoffs, (), {*graph.readings, *self.events}, graph.causes, graph.children)
+        return _connected(graph.payoffs, (), {*graph.readings, *self.time}, graph.causes, graph.children)
 
 
 def _all_known(graph: Graph) -> Stages:

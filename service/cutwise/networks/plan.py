@@ -42,9 +42,13 @@ class Plan:
         foresights: Sequence[Foresight] = (),
         *,
         ordinary: bool = True,
+        in_full: bool = False,
         summary: Summary | None = None,
     ) -> None:
-        graph, stages = knowledge.graph, knowledge.stages({foresight.node for foresight in foresights})
+        """`ordinary` puts the case without foresight first. `in_full` keeps known nodes that cannot matter, too."""
+        graph = knowledge.graph
+        self.in_full = in_full = in_full or knowledge.is_small
+        stages = knowledge.in_full if in_full else knowledge.relevant({foresight.node for foresight in foresights})
         self._graph, self.foresights, self._summary = graph, foresights, summary
         self._known = known = set(graph.decisions).union(*stages)
         hidden = Hidden.behind_readings(graph, known)
@@ -57,9 +61,11 @@ class Plan:
         unseen = {*families, *border}.difference(known, hidden.nodes)
         groups = [unseen & hidden.consequences, unseen - hidden.consequences, *([node] for node in hidden.nodes)]
         for decision, stage in zip(graph.decisions[::-1], stages[::-1], strict=True):
-            groups += [[decision], stage]
+            # Contexts are listed in full in the order in which the nodes become known.
+            groups += [[decision], *([[node] for node in stage[::-1]] if in_full else [stage])]
         scopes = [*families.values(), *(graph.parents[node] for node in graph.payoffs), hidden.nodes, border]
         order = elimination_order(scopes, groups, graph.sizes)
+        self.node_count = len(order)
         self._first_foresight = int(ordinary)
         self._cases = self._first_foresight + sum(len(foresight.states) for foresight in foresights)
         self.axes = axes = Axes([*order, CASES], [*graph.sizes, self._cases])
@@ -81,10 +87,14 @@ class Plan:
     def within_limit(cls, knowledge: Knowledge) -> Self:
         plan = cls(knowledge)
         plan.axes.check_limit(knowledge.graph.names, "Solving this network")
-        for step in plan._steps:
-            if isinstance(step, ReadingChoice):
-                limits.CONTEXTS.check(step.context_count, "nodes", step.decision, "parents")
+        for last in knowledge.graph.decisions[-1:]:
+            limits.CONTEXTS.check(plan.contexts_with_readings, "nodes", last, "parents")
         return plan
+
+    @property
+    def contexts_with_readings(self) -> int:
+        """Each is a problem to solve."""
+        return sum(step.context_count for step in self._steps if isinstance(step, ReadingChoice))
 
     def _eliminate(self, node: int, hidden: Hidden) -> Step:
         graph, bucket = self._graph, self._buckets.pop(node, Bucket())

@@ -1,10 +1,17 @@
 """The best policies of a network."""
 
+from collections.abc import Iterator
+from typing import Any
+
+from cutwise.contract import limits
+from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.models import Notice
 from cutwise.contract.operation import operation
 from cutwise.networks import information
-from cutwise.networks.answers import NetworkSolution, PolicyEntry
+from cutwise.networks.answers import NetworkSolution
+from cutwise.networks.cells import cell_count
 from cutwise.networks.contexts import contexts_met
+from cutwise.networks.graph import Graph
 from cutwise.networks.knowledge import Knowledge
 from cutwise.networks.network import Network
 from cutwise.networks.policies import policy_entries
@@ -14,9 +21,10 @@ from cutwise.networks.policies import policy_entries
 def solve_network(network: Network) -> NetworkSolution:
     """Find each decision's best action or cutoffs in every context, and what knowing more would be worth."""
     graph = network.graph
+    _require_policies_within_limit(graph)
     knowledge = Knowledge(graph)
     gains = dict.fromkeys(information.unaffected(graph), 0.0)
-    plan, *extra_plans = information.plans(knowledge, gains)
+    plan, extra_plans, out_of_reach = information.plans(knowledge, gains)
     outcome = plan.run()
     utility = outcome.utilities[0]
     policies = {
@@ -30,17 +38,40 @@ def solve_network(network: Network) -> NetworkSolution:
     return NetworkSolution(
         expected_utility=utility,
         policies=policies,
-        value_of_information={graph.names[node]: max(gain, 0.0) for node, gain in gains.items()},
-        warnings=_merged(knowledge, policies) + plan.warnings(),
+        value_of_information={
+            graph.names[node]: max(gain, 0.0) for node, gain in gains.items() if node not in out_of_reach
+        },
+        warnings=[*_merged(knowledge, policies), *_not_valued(graph, out_of_reach), *plan.warnings()],
     )
 
 
-def _merged(knowledge: Knowledge, policies: dict[str, list[PolicyEntry]]) -> list[Notice]:
-    times = map(knowledge.events.index, knowledge.graph.decisions)
-    if knowledge.is_small or [len(entries[0].given) for entries in policies.values()] == list(times):
-        return []
-    detail = (
-        "There are too many contexts to list one by one, so `given` leaves out known nodes that cannot change the "
-        "action. An entry holds whatever their states are."
-    )
-    return [Notice(code="contexts_merged", detail=detail)]
+def _require_policies_within_limit(graph: Graph) -> None:
+    """A policy is its decision's table, nested by the parents as any node's is."""
+    for decision in graph.decisions:
+        parents = [node for node in graph.parents[decision] if node not in graph.sources]
+        if (cells := cell_count([graph.sizes[node] for node in parents])) > limits.TABLE_CELLS.value:
+            raise InputError(
+                f"The policy of {quoted(graph.names[decision])} is a table over its parents, "
+                f"{listed(graph.names[node] for node in parents)}. Remove those that it need not know. "
+                f"{limits.TABLE_CELLS.refusal(cells)}",
+                *("nodes", decision, "parents"),
+            )
+
+
+def _merged(knowledge: Knowledge, policies: dict[str, list[dict[str, Any]]]) -> Iterator[Notice]:
+    shown = [len(entries[0]["given"]) for entries in policies.values()]
+    if shown != [knowledge.time[decision] for decision in knowledge.graph.decisions]:
+        yield Notice(
+            code="contexts_merged",
+            detail="There are too many contexts to list one by one, so `given` leaves out known nodes that cannot "
+            "change the action. An entry holds whatever their states are.",
+        )
+
+
+def _not_valued(graph: Graph, nodes: list[int]) -> Iterator[Notice]:
+    if nodes:
+        yield Notice(
+            code="information_not_valued",
+            detail=f"The value of knowing {listed(graph.names[node] for node in nodes)} is left out: it needs tables "
+            f"that are too large or too many. Raise {limits.TABLE_CELLS.setting} to get it.",
+        )
