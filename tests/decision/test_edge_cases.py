@@ -27,7 +27,7 @@ def thresholds(*distributions, **terms):
     return cutwise.solve(problem(*distributions, **terms)).thresholds
 
 
-@pytest.mark.parametrize(("mean", "sd"), [(30, 2), (60, 1), (100, 1), (100, 1.2), (100, 2), (300, 2)])
+@pytest.mark.parametrize(("mean", "sd"), [(30, 2), (40, 2), (60, 1), (100, 1), (100, 1.2), (100, 2), (300, 2)])
 def test_classes_far_apart_keep_each_criterion_s_threshold(mean, sd):
     classes = normal(0), normal(mean, sd)
     assert thresholds(*classes, criterion={"type": "equal_error"}) == pytest.approx([mean / (1 + sd)], abs=1e-9)
@@ -75,3 +75,30 @@ def test_a_sample_beside_a_count_is_not_followed_value_by_value():
 def test_a_named_class_is_believed_however_far_its_reading():
     answer = cutwise.query(problem(normal(0), normal(100)), {"class": "a", "observation": 100})
     assert answer.beliefs.result["error"] == 1
+
+
+@pytest.mark.parametrize(
+    "criterion",
+    [
+        neyman_pearson("a", 0.2),
+        neyman_pearson("b", 0.2),
+        precision(0.8),
+        {"type": "expected_utility", "limits": [{"action": "b", "given_class": "a", "max": 0.2}]},
+    ],
+)
+def test_a_gap_that_equals_a_limit_is_cut_in_the_middle(criterion):
+    assert thresholds(steps(8, 0, 0, 2), steps(2, 0, 0, 8), costs=[[0, 1], [9, 0]], criterion=criterion) == [2]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "criterion", "tied"),
+    [
+        # F is 0.8 at both.
+        ([0, 2, 4, 4], [3, 4, 6, 10, 13, 13], {"type": "f_beta", "positive": "b"}, [2.5, 5]),
+        # The error areas are 0.4 and 0.3, or 0 and 0.5.
+        ([1, 3, 6, 9, 10], [4, 4, 6, 8, 9, 12, 12, 13, 13, 14], {"type": "closest_top_left"}, [7, 11]),
+    ],
+)
+def test_cutoffs_with_one_score_are_tied_whatever_their_errors(low, high, criterion, tied):
+    solution = cutwise.solve(problem(sample(low), sample(high), criterion=criterion))
+    assert [*solution.thresholds, *solution.warnings[0].thresholds] == tied

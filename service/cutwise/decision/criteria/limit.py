@@ -12,8 +12,9 @@ from cutwise.contract.fields import Name, Probability
 from cutwise.contract.models import Model
 from cutwise.decision.goals.goal import Goal
 from cutwise.decision.goals.pursuit import Outcome, pursue
+from cutwise.decision.line import Line
 from cutwise.decision.payoffs import Payoffs
-from cutwise.decision.rule import Rule
+from cutwise.decision.rule import Rule, midpoint
 from cutwise.decision.search.shape import Shape
 from cutwise.decision.task import Task
 
@@ -90,16 +91,38 @@ def limited_goal(task: Task, objective: Floats, limits: list[Limit], *, on_paper
 def pursue_within(
     task: Task, shape: Shape, objective: Floats, limits: list[Limit], unlimited: Rule | None = None
 ) -> tuple[Goal, Outcome]:
-    """A class's share can equal its limit over a whole flat stretch, which only the limit on paper admits."""
+    """A probability can equal its limit over a whole flat stretch or gap, which only the limit on paper admits."""
     line, goal = task.line, limited_goal(task, objective, limits)
     outcome = pursue(shape, goal, unlimited)
-    if line.discrete or not any(limit.given_action for limit in limits) or not len(line.breakpoints()):
+    if line.discrete or not len(line.breakpoints()):
         return goal, outcome
-    wider = limited_goal(task, objective, limits, on_paper=True)
-    other = pursue(shape, wider, unlimited)
-    excess, loss, _ = wider.standing(line, other.rule)
-    is_better = (excess, loss + 1e-9 * goal.scale) < wider.standing(line, outcome.rule)[:2]
-    return (wider, other) if is_better else (goal, outcome)
+    wider, slight = limited_goal(task, objective, limits, on_paper=True), 1e-9 * goal.scale
+
+    def is_better(rule: Rule, by: float) -> bool:
+        excess, loss, _ = wider.standing(line, rule)
+        return (excess, loss + by) < wider.standing(line, outcome.rule)[:2]
+
+    if any(limit.given_action for limit in limits):
+        other = pursue(shape, wider, unlimited)
+        if is_better(other.rule, slight):
+            goal, outcome = wider, other
+    settled = _settled(line, outcome.rule)
+    return goal, outcome._replace(rule=settled) if is_better(settled, -slight) else outcome
+
+
+def _settled(line: Line, rule: Rule) -> Rule:
+    """A threshold within rounding of a breakpoint goes onto it or, if a gap starts there, to the gap's middle."""
+    breaks, thresholds = np.unique(line.breakpoints()), np.array(rule.thresholds)
+    nearest = midpoint(breaks[:-1], breaks[1:]).searchsorted(thresholds)
+    close = np.abs(breaks[nearest] - thresholds) <= 1e-10 * np.ptp(breaks)
+    if not close.any():
+        return rule
+    # Breakpoints with nothing between them have the same number of filled stretches below.
+    filled = line.masses_between(breaks).any(axis=0).cumsum()[:-1]
+    first, after = filled.searchsorted(filled[nearest]), filled.searchsorted(filled[nearest], side="right")
+    return Rule.tidy(
+        np.sort(np.where(close, breaks[first] / 2 + breaks[after - 1] / 2, thresholds)).tolist(), rule.actions
+    )
 
 
 def reachable(best: float, *, is_highest: bool) -> str:

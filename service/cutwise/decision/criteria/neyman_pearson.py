@@ -7,14 +7,12 @@ from pydantic import Field
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import Name, Probability
 from cutwise.decision.criteria.base import example
-from cutwise.decision.criteria.limit import Limit, limited_goal
-from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
-from cutwise.decision.goals.goal import Goal
+from cutwise.decision.criteria.limit import Limit
+from cutwise.decision.criteria.one_limit import OneLimitCriterion
 from cutwise.decision.payoffs import Payoffs
-from cutwise.decision.task import Task
 
 
-class NeymanPearson(TwoClassCriterion):
+class NeymanPearson(OneLimitCriterion):
     """Two classes: at most this error area for one, and the lowest possible for the other."""
 
     model_config = example("neyman_pearson", **{"class": "cracked"}, max_error=0.05)
@@ -32,8 +30,6 @@ class NeymanPearson(TwoClassCriterion):
         if isinstance(order, list) and right not in order and self.max_error < 1:
             raise InputError(f"Without {quoted(right)} the lowest error that can be reached is 1. Add it.", "order")
 
-    def goal(self, task: Task) -> Goal:
-        payoffs = task.payoffs
+    def _limit(self, payoffs: Payoffs) -> Limit:
         other = 1 - payoffs.classes.index(self.class_)
-        limit = Limit(action=payoffs.actions[payoffs.right[other]], given_class=self.class_, max=self.max_error)
-        return limited_goal(task, error_weights(payoffs)[other], [limit])
+        return Limit(action=payoffs.actions[payoffs.right[other]], given_class=self.class_, max=self.max_error)

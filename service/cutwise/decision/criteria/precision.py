@@ -2,24 +2,20 @@
 
 from typing import Literal
 
-from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import Name, Probability
 from cutwise.decision.criteria.base import example
-from cutwise.decision.criteria.limit import Limit, limited_goal, pursue_within, reachable
-from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
-from cutwise.decision.goals.goal import Goal
-from cutwise.decision.goals.pursuit import Outcome
+from cutwise.decision.criteria.limit import Limit, reachable
+from cutwise.decision.criteria.one_limit import OneLimitCriterion
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.rule import Rule
-from cutwise.decision.search.shape import Shape
 from cutwise.decision.task import Choice, Task
 
 # Flagging less of the positive class than this is flagging nothing.
 _LEAST_RECALL = 1e-12
 
 
-class Precision(TwoClassCriterion):
+class Precision(OneLimitCriterion):
     """Two classes: find as many positives as possible while at least this share of those flagged are right."""
 
     model_config = example("precision", positive="cracked", min_precision=0.9)
@@ -34,16 +30,6 @@ class Precision(TwoClassCriterion):
     def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
         super().check(payoffs, order)
         payoffs.class_index(self.positive, "criterion", "positive")
-
-    def goal(self, task: Task) -> Goal:
-        return limited_goal(task, self._misses(task), [self._limit(task.payoffs)])
-
-    def _pursue(self, task: Task, shape: Shape) -> Outcome:
-        return pursue_within(task, shape, self._misses(task), [self._limit(task.payoffs)])[1]
-
-    def _misses(self, task: Task) -> Floats:
-        misses: Floats = error_weights(task.payoffs)[task.payoffs.classes.index(self.positive)]
-        return misses
 
     def choose(self, task: Task) -> Choice:
         choice = super().choose(task)

@@ -10,7 +10,8 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Number
 from cutwise.decision.criteria.base import example
 from cutwise.decision.criteria.two_class import TwoClassCriterion, error_weights
-from cutwise.decision.goals.goal import Goal
+from cutwise.decision.goals.goal import Goal, Score
+from cutwise.decision.line import SampleLine
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.task import Task
 
@@ -22,6 +23,14 @@ def _require_both_priors(task: Task, criterion: str) -> None:
         raise InputError(
             f"{criterion} is undefined when a class has the prior 0. Give both a prior above 0.", "criterion"
         )
+
+
+def _goal(task: Task, score: Score, first: int = 0) -> Goal:
+    weights = error_weights(task.payoffs)[[first, 1 - first, 2]]
+    if isinstance(task.line, SampleLine):
+        # Cutoffs with the same score are all reported, so nothing else may part them.
+        weights[2] = 0
+    return Goal(weights, score=score)
 
 
 class _MissedF(NamedTuple):
@@ -60,7 +69,7 @@ class FBeta(TwoClassCriterion):
         _require_both_priors(task, self.type)
         positive = task.payoffs.classes.index(self.positive)
         score = _MissedF(self.beta**2, min(float(task.priors[1 - positive] / task.priors[positive]), 1e100))
-        return Goal(error_weights(task.payoffs)[[positive, 1 - positive, 2]], score=score)
+        return _goal(task, score, positive)
 
 
 class _MissedCorrelation(NamedTuple):
@@ -108,7 +117,7 @@ class Mcc(TwoClassCriterion):
     def goal(self, task: Task) -> Goal:
         _require_both_priors(task, self.type)
         odds = float(np.clip(task.priors[1] / task.priors[0], 1e-100, 1e100))
-        return Goal(error_weights(task.payoffs), score=_MissedCorrelation(odds))
+        return _goal(task, _MissedCorrelation(odds))
 
 
 class _Distance:
@@ -129,4 +138,4 @@ class ClosestTopLeft(TwoClassCriterion):
     """The criterion's name."""
 
     def goal(self, task: Task) -> Goal:
-        return Goal(error_weights(task.payoffs), score=_Distance())
+        return _goal(task, _Distance())

@@ -15,7 +15,7 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.search.shape import Shape
 from cutwise.decision.task import Choice, Findings, Task
 
-_VANISHING = 1e-200
+VANISHING = 1e-200
 
 
 class TwoClassCriterion(BaseCriterion):
@@ -34,12 +34,11 @@ class TwoClassCriterion(BaseCriterion):
     def choose(self, task: Task) -> Choice:
         shape, errors = task.shape("auto"), task.payoffs.errors
         parting = None if isinstance(task.line, SampleLine) else shape.best(errors)
-        if parting and (shape.confusion(parting.rule) * errors).max() < _VANISHING:
+        if parting and (shape.confusion(parting.rule) * errors).max() < VANISHING:
             outcome = Outcome(self._far_apart(task, shape, parting.rule), parting.ties)
         else:
             outcome = self._pursue(task, shape)
-        rule = _with_slack_spent(task, shape, self.goal(task), outcome.rule) if parting else outcome.rule
-        return Choice(rule, shape.order, outcome.ties, lambda: Findings(notices=outcome.notices("score")))
+        return Choice(outcome.rule, shape.order, outcome.ties, lambda: Findings(notices=outcome.notices("score")))
 
     def _pursue(self, task: Task, shape: Shape) -> Outcome:
         return pursue(shape, self.goal(task))
@@ -49,23 +48,8 @@ class TwoClassCriterion(BaseCriterion):
         goal = self.goal(task)
         if goal.score is None:
             return parting
-        first, second = goal.score.slopes(np.array(_VANISHING), np.array(_VANISHING))
+        first, second = goal.score.slopes(np.array(VANISHING), np.array(VANISHING))
         return shape.best(first * goal.weights[0] + second * goal.weights[1]).rule
-
-
-def _with_slack_spent(task: Task, shape: Shape, goal: Goal, rule: Rule) -> Rule:
-    """Moves the threshold on to the limit, if the other class has a tail there whose gain is too small for doubles."""
-    line = task.line
-    if not len(goal.bounds) or len(rule.thresholds) != 1 or goal.standing(line, rule).loss >= _VANISHING:
-        return rule
-    limited = int(goal.weights[0].sum(axis=1).argmin())
-    weights = np.concatenate([np.zeros_like(goal.weights[:1]), goal.weights[1:]])
-    weights[0, limited, task.payoffs.right[limited]] = 1
-    edge = pursue(shape._replace(order=rule.actions), goal._replace(weights=weights)).rule
-    if task.confusion(edge)[limited] @ task.payoffs.errors[limited] < _VANISHING:
-        return rule
-    places = np.array(edge.thresholds) + 0.5 * line.discrete if edge.thresholds else line.points()[[0, -1]]
-    return edge if (line.laws[1 - limited].log_density(places) > -np.inf).all() else rule
 
 
 def error_weights(payoffs: Payoffs) -> Floats:
