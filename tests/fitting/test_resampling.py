@@ -18,6 +18,14 @@ TERMS = [
     (2, {"order": ["0", "abstain", "1"], "abstain_cost": 0.31, "priors": {"0": 0.47, "1": 0.53}}),
     (2, {"order": ["0", "1"], "criterion": {"type": "neyman_pearson", "class": "1", "max_error": 0.2}}),
     (2, {"order": ["0", "1"], "criterion": {"type": "f_beta", "positive": "1"}}),
+    (2, {"order": ["1", "0"]}),
+    (2, {"order": ["0", "1", "0"]}),
+    (2, {"order": ["0", "abstain", "1"], "abstain_cost": 0.5}),
+    (2, {"order": ["0", "1"], "criterion": {"type": "mcc"}}),
+    (2, {"order": ["0", "1"], "criterion": {"type": "equal_error"}}),
+    (2, {"order": ["0", "1"], "criterion": {"type": "closest_top_left"}}),
+    (2, {"order": ["0", "1"], "criterion": {"type": "expected_utility", "limits": [{"action": "1", "max": 0.3}]}}),
+    (3, {"order": ["0", "1", "2"]}),
     (3, {"order": ["0", "1", "2"], "priors": {"0": 0.3, "1": 0.33, "2": 0.37}}),
 ]
 
@@ -25,6 +33,11 @@ TERMS = [
 def rows(count, classes=2, seed=0):
     labels = np.arange(count) % classes
     return np.random.default_rng(seed).normal(size=count) + labels, labels
+
+
+def bisected(learner, count, rng):
+    line, pruner = whole_line(learner.rows.samples), learner.pruner(learner.rows.sizes)
+    return list(bisection.resampled_rules(line, learner.task_without_rows, pruner, count, rng))
 
 
 class NoChance:
@@ -36,12 +49,13 @@ class NoChance:
 
 @pytest.mark.parametrize(("classes", "terms"), TERMS, ids=str)
 def test_bisection_ends_at_the_rule_that_the_search_finds(classes, terms):
-    for seed in range(15):
-        values, labels = rows(150 + seed, classes, seed)
-        learner = learner_for(read(FitRequest, {"values": values.round(1 + seed % 3), "labels": labels, **terms}))
-        line, pruner = whole_line(learner.rows.samples), learner.pruner(learner.rows.sizes)
+    """Few rows, coarse values and classes that are alike make ties of every kind."""
+    for seed in range(40):
+        values, labels = rows(classes * (2 + seed**2 // 20), classes, seed)
+        values = (values - labels * (seed % 2)).round(seed % 3) * (seed > 0)
+        learner = learner_for(read(FitRequest, {"values": values, "labels": labels, **terms}))
         expected = learner.refit(learner.rows)
-        for rule, confusion in bisection.resampled_rules(line, pruner, len(learner.payoffs.actions), 2, NoChance()):
+        for rule, confusion in bisected(learner, 2, NoChance()):
             assert rule == expected.rule
             assert confusion == pytest.approx(expected.confusion)
 
@@ -51,9 +65,9 @@ def test_bisection_draws_what_whole_resamples_draw():
     learner = learner_for(read(FitRequest, {"values": values, "labels": labels, "order": ["0", "1"]}))
     rng, samples = np.random.default_rng(1), learner.rows.samples
     whole = [learner.refit(learner.rows.holding(each.resample(rng) for each in samples))[:2] for _ in range(800)]
-    bisected = list(bisection.resampled_rules(whole_line(samples), learner.pruner(learner.rows.sizes), 2, 6000, rng))
+    drawn = bisected(learner, 6000, rng)
     for measure in (lambda rule, _: [*rule.thresholds, 99][0]), (lambda _, confusion: confusion.trace().round(9)):
-        assert stats.ks_2samp(*([measure(*each) for each in draws] for draws in (whole, bisected))).pvalue > 0.01
+        assert stats.ks_2samp(*([measure(*each) for each in draws] for draws in (whole, drawn))).pvalue > 0.01
 
 
 def test_two_normals_threshold_interval_is_as_wide_as_theory_says():
@@ -62,6 +76,14 @@ def test_two_normals_threshold_interval_is_as_wide_as_theory_says():
     [bounds] = answer.intervals.thresholds
     # At one sd from both means, the crossing is insensitive to the two sds.
     assert bounds.upper - bounds.lower == pytest.approx(2 * 1.96 / np.sqrt(2000), rel=0.15)
+
+
+def test_the_interval_for_a_samples_utility_is_not_flattered_by_the_choice_of_cutoff():
+    truth, held = -stats.norm.cdf(-0.5), 0
+    for seed in range(100):
+        bounds = cutwise.fit(*rows(60, seed=seed), bootstrap=200, validation=OFF).intervals.expected_utility
+        held += bounds.lower <= truth <= bounds.upper
+    assert held >= 90
 
 
 def test_a_resample_that_loses_the_threshold_lies_beyond_the_data():

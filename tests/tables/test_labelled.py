@@ -53,7 +53,7 @@ def test_a_fitted_rule_finds_its_columns_again(client, features):
 def test_every_row_is_used_counted_or_named(saved):
     text = "y,x\n1,5\n1.0,6\n\n 0 ,1\n0,2\n0,NA\n,3\nNA,4\nTotal,21\n"
     answer = fit_file(saved(text), {"label": "y"})
-    assert (answer.counts, answer.dropped, answer.solution.thresholds) == ({"0": 2, "1": 2}, 3, [3.5])
+    assert (answer.counts, answer.dropped, answer.solution.thresholds) == ({"0": 2, "1": 2}, 4, [3.5])
     assert (answer.problem.features, answer.warnings[0].code) == (["x"], "total_row_left_out")
 
 

@@ -18,7 +18,8 @@ class _Intervals(Result):
     thresholds: list[Bounds] | None = None
     """Given `bootstrap`: a percentile interval for each threshold. An end is null if it lies beyond the data."""
     expected_utility: Bounds | None = None
-    """Given `bootstrap`: a percentile interval."""
+    """Given `bootstrap`: a percentile interval. With `empirical`, each refitted rule is valued on a second resample,
+    since the rows that chose it would flatter it."""
     error_areas: dict[str, Bounds] | None = None
     """Given `bootstrap`: a percentile interval for each class."""
 
@@ -37,7 +38,7 @@ class Fit(Result):
     counts: dict[str, int | float]
     """The rows of each class that were used or, with weights, their sum."""
     dropped: int
-    """The rows left out because something was missing or out of `valid_range`."""
+    """The rows left out: those with something missing or out of `valid_range`, and a file's rows of totals."""
     auc: float | None
     """For two classes, the area under the ROC curve. The class that lies later in the order counts as positive."""
     diagnostics: Diagnostics | None

@@ -4,18 +4,23 @@ A resample's rows are dealt between the two halves of the line, then between the
 hold a best cut, and so on down to single values. Most of the line is never drawn in detail.
 """
 
-import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
-from cutwise.contract.arrays import Floats, Indices, Mask
+from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.errors import InputError
 from cutwise.decision.line import SampleLine
 from cutwise.decision.rule import Rule, midpoint
+from cutwise.decision.solve import choose
+from cutwise.decision.task import Task
 from cutwise.fitting.pruning import Blocks, Pruner
 
 Array = TypeVar("Array", Floats, Indices)
+Outcome = tuple[Rule, Floats] | None
+"""A resample's best rule and its confusion table, or None if no rule is permitted."""
 
 # Bounds the memory if nothing can be ruled out.
 _CELLS_AT_ONCE = 8_000_000
@@ -23,29 +28,26 @@ _RUNS_AT_ONCE = 250
 
 
 def resampled_rules(
-    line: SampleLine, pruner: Pruner, action_count: int, resamples: int, rng: np.random.Generator
-) -> Iterator[tuple[Rule, Floats] | None]:
-    """Each resample's best rule and its confusion table, or None if no rule is permitted. Counts must be whole."""
+    line: SampleLine, task: Task, pruner: Pruner, resamples: int, rng: np.random.Generator
+) -> Iterator[Outcome]:
+    """The task's rule on each resample of a line whose counts are whole."""
     # A last value without rows stands for the cut above all others.
-    totals = np.zeros((len(line.counts), len(line.values) + 2))
+    values = np.append(line.values, np.inf)
+    totals = np.zeros((len(line.counts), len(values) + 1))
     np.cumsum(line.counts, axis=1, out=totals[:, 1:-1])
     totals[:, -1] = totals[:, -2]
-    values = np.concatenate([[-np.inf], line.values, [np.inf]])
-    at_once = int(np.clip(_CELLS_AT_ONCE // (totals.shape[1] * max(len(totals), len(pruner.order))), 1, _RUNS_AT_ONCE))
+    at_once = int(np.clip(_CELLS_AT_ONCE // (len(values) * max(len(totals), len(pruner.order))), 1, _RUNS_AT_ONCE))
     for done in range(0, resamples, at_once):
         with np.errstate(all="ignore"):
-            blocks, places = _narrowed(totals, pruner, min(at_once, resamples - done), rng)
-            cuts = [_middle_cuts(blocks, places, best, values) for best in pruner.best(blocks)]
-        thresholds, below = (np.maximum.accumulate(np.array(part)) for part in zip(*cuts, strict=True))
-        masses = np.diff(below / line.totals, axis=0, prepend=0, append=1)
-        confusions = np.einsum("pkr,pa->rka", masses, np.eye(action_count)[pruner.order])
-        for own, confusion in zip(thresholds.T.tolist(), confusions, strict=True):
-            yield None if math.isnan(own[-1]) else (Rule.tidy(own, pruner.order), confusion)
+            runs, places, below = _filled(*_narrowed(totals, pruner, min(at_once, resamples - done), rng))
+            outcomes = list(_outcomes(task, pruner, runs, values.take(places, mode="clip"), below))
+        yield from outcomes
 
 
 def _narrowed(totals: Floats, pruner: Pruner, count: int, rng: np.random.Generator) -> tuple[Blocks, Indices]:
-    """The single values next to which a best cut may lie, in each of `count` resamples, and their places."""
-    width = 1 << (totals.shape[1] - 2).bit_length()
+    """In each of `count` resamples: the two ends, and the single values next to which a best cut may lie."""
+    last = totals.shape[1] - 2
+    width = 1 << last.bit_length()
     places = np.zeros(count, dtype=np.intp)
     blocks = Blocks(np.arange(count), np.zeros((len(totals), count)), np.repeat(totals[:, -1:], count, axis=1))
     while width > 1:
@@ -55,29 +57,49 @@ def _narrowed(totals: Floats, pruner: Pruner, count: int, rng: np.random.Generat
         split = blocks.first + rng.binomial((blocks.last - blocks.first).astype(np.int64), share)
         places = _interleaved(places, places + width)
         blocks = Blocks(blocks.runs.repeat(2), _interleaved(blocks.first, split), _interleaved(split, blocks.last))
-        kept = np.flatnonzero(pruner.may_hold_best(blocks) & (places < totals.shape[1] - 1))
+        is_end = (places == 0) | (places + width > last)
+        kept = np.flatnonzero((pruner.may_hold_best(blocks) | is_end) & (places <= last))
         places = places.take(kept)
         blocks = Blocks(blocks.runs.take(kept), blocks.first.take(kept, axis=1), blocks.last.take(kept, axis=1))
     return blocks, places
+
+
+def _filled(blocks: Blocks, places: Indices) -> tuple[Indices, Indices, Floats]:
+    """The run, place and rows below of each point that has rows. A stretch that was ruled out is one such point.
+
+    Each run ends in a point above all its rows.
+    """
+    below = _interleaved(blocks.first, blocks.last)
+    kept = np.flatnonzero(np.diff(below, append=0).any(axis=0))
+    return blocks.runs.take(kept // 2), _interleaved(places, places + 1).take(kept), below.take(kept, axis=1)
+
+
+def _outcomes(task: Task, pruner: Pruner, runs: Indices, points: Floats, below: Floats) -> Iterator[Outcome]:
+    """Where the bounds leave one rule, that is the best. Where they leave several, the search chooses."""
+    starts = np.flatnonzero(np.diff(runs, prepend=-1))
+    best = pruner.best(Blocks(runs, below, below))
+    is_settled = (np.add.reduceat(best, starts, axis=1, dtype=np.intp) == 1).all(axis=0)
+    cuts = np.maximum.reduceat(best * np.arange(len(runs)), starts, axis=1)
+    thresholds = np.where(cuts > starts, midpoint(points[cuts - 1], points[cuts]), -np.inf).T.tolist()
+    masses = np.diff(below[:, cuts] / below[:, -1, None, None], axis=1, prepend=0, append=1)
+    confusions = np.einsum("kpr,pa->rka", masses, np.eye(len(task.payoffs.actions))[pruner.order])
+    counts = np.diff(below)
+    for run, (start, stop) in enumerate(pairwise([*starts.tolist(), len(runs)])):
+        if is_settled[run]:
+            yield Rule.tidy(thresholds[run], pruner.order), confusions[run]
+        else:
+            yield _searched(task._replace(line=SampleLine(points[start : stop - 1], counts[:, start : stop - 1])))
+
+
+def _searched(task: Task) -> Outcome:
+    try:
+        rule = choose(task).rule
+    except InputError:
+        return None
+    return rule, task.confusion(rule)
 
 
 def _interleaved(even: Array, odd: Array) -> Array:
     both = np.empty_like(even, shape=(*even.shape[:-1], 2 * even.shape[-1]))
     both[..., ::2], both[..., 1::2] = even, odd
     return both
-
-
-def _middle_cuts(blocks: Blocks, places: Indices, best: Mask, values: Floats) -> tuple[Floats, Floats]:
-    """For each run, the middle one of its best cuts (NaN for none), and each class's rows below it."""
-    count = int(blocks.runs[-1]) + 1
-    thresholds, below = np.full(count, np.nan), np.zeros((len(blocks.first), count))
-    runs, places, first = blocks.runs[best], places[best], blocks.first[:, best]
-    # Cuts that only values absent from the resample lie between are one cut.
-    starts = np.flatnonzero(np.diff(runs, prepend=-1) | np.diff(first, prepend=-1).any(axis=0))
-    stops = np.append(starts[1:], len(runs)) - 1
-    found, earliest, equals = np.unique(runs[starts], return_index=True, return_counts=True)
-    middle = earliest + (equals - 1) // 2
-    lower, upper = values[places[starts[middle]]], values[places[stops[middle]] + 1]
-    thresholds[found] = np.where(lower > -np.inf, midpoint(lower, upper), lower)
-    below[:, found] = first[:, starts[middle]]
-    return thresholds, below

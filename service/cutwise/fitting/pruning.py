@@ -45,8 +45,12 @@ class Pruner:
             return None
         if (losses := criterion.linear_losses(task)) is not None:
             return cls(Goal(np.array([losses, np.zeros(losses.shape)])), order, sizes)
-        if len(order) == 2 and isinstance(criterion, TwoClassCriterion | ExpectedUtility):
+        if len(order) == 2 and isinstance(criterion, TwoClassCriterion):
             return cls(criterion.goal(task), order, sizes)
+        if len(order) == 2 and isinstance(criterion, ExpectedUtility):
+            # Its tie-break depends on whether the limits bind, so ties are left to the search.
+            goal = criterion.goal(task)
+            return cls(goal._replace(weights=np.array([*goal.weights[:-1], 0 * goal.weights[-1]])), order, sizes)
         return None
 
     def may_hold_best(self, blocks: Blocks) -> Mask:

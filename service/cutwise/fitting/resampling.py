@@ -66,10 +66,10 @@ def bootstrap(
     """The percentile intervals and, with several features, each resample's solution."""
     _require_two_rows_each(learner.rows)
     request, payoffs, full = learner.request, learner.payoffs, Rule.of(solution)
-    thresholds, confusions, solutions = [], [], []
+    rules, confusions, solutions = [], [], []
     for refit in _refits(learner, rng):
         if refit is not None:
-            thresholds.append(_counterparts(full, refit.rule))
+            rules.append(refit.rule)
             confusions.append(refit.confusion)
             solutions += [refit.solution] if refit.solution else []
         progress.step()
@@ -79,9 +79,11 @@ def bootstrap(
         raise TooFewRowsError(detail)
     tables = np.array(confusions)
     areas = _percentiles((tables * payoffs.errors).sum(axis=2), request.level)
+    if request.model_name == "empirical":
+        tables = _on_fresh_resamples(rules, learner.rows, len(payoffs.actions), rng)
     utilities = (tables * payoffs.utilities).sum(axis=2) @ learner.priors[:, None] + 0.0
     intervals = {
-        "thresholds": _percentiles(np.array(thresholds), request.level),
+        "thresholds": _percentiles(np.array([_counterparts(full, rule) for rule in rules]), request.level),
         "expected_utility": _percentiles(utilities, request.level)[0],
         "error_areas": dict(zip(payoffs.classes, areas, strict=True)),
     }
@@ -99,8 +101,8 @@ def _refits(learner: Learner, rng: np.random.Generator) -> Iterator[Refit | None
     request, rows = learner.request, learner.rows
     pruner = learner.pruner(rows.sizes) if request.model_name == "empirical" else None
     if pruner is not None and all(sample.is_whole for sample in rows.samples):
-        line, action_count = whole_line(rows.samples), len(learner.payoffs.actions)
-        for found in resampled_rules(line, pruner, action_count, request.bootstrap, rng):
+        line = whole_line(rows.samples)
+        for found in resampled_rules(line, learner.task_without_rows, pruner, request.bootstrap, rng):
             yield found and Refit(*found, found[0].actions_at)
         return
     for _ in range(request.bootstrap):
@@ -108,6 +110,19 @@ def _refits(learner: Learner, rng: np.random.Generator) -> Iterator[Refit | None
             yield learner.refit(rows.holding(sample.resample(rng) for sample in rows.samples))
         except InputError:
             yield None
+
+
+def _on_fresh_resamples(rules: list[Rule], rows: Rows, action_count: int, rng: np.random.Generator) -> Floats:
+    """Each rule's confusion table on a resample that did not choose it. Its own would flatter a sample's optimum."""
+    lower = np.array([end for rule in rules for end in (-math.inf, *rule.thresholds)])
+    upper = np.array([end for rule in rules for end in (*rule.thresholds, math.inf)])
+    cells = np.array([owner * action_count + action for owner, rule in enumerate(rules) for action in rule.actions])
+    tables = []
+    for sample in rows.samples:
+        counts = np.bincount(cells, sample.below(upper) - sample.below(lower), len(rules) * action_count)
+        counts = counts.reshape(len(rules), action_count)
+        tables.append(rng.multinomial(sample.units, counts / counts.sum(axis=1, keepdims=True)) / sample.units)
+    return np.stack(tables, axis=1)
 
 
 def _counterparts(full: Rule, resampled: Rule) -> list[float]:

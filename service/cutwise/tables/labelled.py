@@ -71,6 +71,7 @@ def _answer(
     if "weight" in picked:
         fields["weights"] = table.numbers(picked["weight"][0])
     labels = table.labels(picked["label"][0]) if others else None
+    totals = 0 if table.totals is None else table.totals.height
     table.drop_cells()
     with in_terms_of(table, picked, values="features", observations="features", labels="label", weights="weight"):
         if labels:
@@ -79,8 +80,9 @@ def _answer(
                 if isinstance(form, FitForm) and not fields.get("classes"):
                     _refuse_slips(fields["labels"].names)
         answer = run(read(request, fields))
-    answer.warnings[:0] = table.warnings
-    return answer
+    return answer.model_copy(
+        update={"dropped": answer.dropped + totals, "warnings": [*table.warnings, *answer.warnings]}
+    )
 
 
 def _refuse_slips(labels: Sequence[str]) -> None:

@@ -83,10 +83,10 @@ def _as_utf8(path: Path) -> tuple[bytes, bool]:
         steps=1,
         chunk_size=1,
         threshold=100,
-        cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
-    is_utf8 = match is not None and match.encoding in ("ascii", "utf_8") and not match.bom
+    is_utf8 = match is not None and match.encoding == "utf_8" and not match.bom
     data = b"" if match is None else bytes(match.raw) if is_utf8 else str(match).encode()
     if match is None or b"\0" in data[: data.find(b"\n", 0, _HEAD_BYTES) + 1 or _HEAD_BYTES]:
         raise InputError(

@@ -16,6 +16,7 @@ _TYPE, _VALUES, _PACKED_BYTES, _DATA_START, _DICTIONARY_START = 1, 5, 7, 9, 11  
 _PAGE_UNPACKED, _PAGE_PACKED, _DATA_PAGES, _DICTIONARY_PAGE = 2, 3, (5, 8), 7  # PageHeader
 # Bytes per value of boolean, int32, int64, int96, float, double and byte array. The last type states its own.
 _WIDTHS = (1, 4, 8, 12, 4, 8, 4)
+_NEGATIVE = 2**63
 
 
 def check_parquet_size(data: bytes) -> None:
@@ -31,6 +32,8 @@ def check_parquet_size(data: bytes) -> None:
             end, unpacked, values = reader.at + column[_PACKED_BYTES], 0, 0
             while reader.at < end:
                 page = reader.structure()
+                if max(_whole_numbers(page)) >= _NEGATIVE:
+                    raise ValueError("a page has a negative size")
                 reader.at += page[_PAGE_PACKED]
                 unpacked += page[_PAGE_UNPACKED]
                 values += sum(page[kind][1] for kind in _DATA_PAGES if kind in page)
@@ -43,8 +46,14 @@ def check_parquet_size(data: bytes) -> None:
     check_unpacked(size)
 
 
+def _whole_numbers(page: dict[int, Any]) -> list[int]:
+    """The sizes and counts in a page's header. Its checksum may be negative."""
+    details = [value for kind in (*_DATA_PAGES, _DICTIONARY_PAGE) for value in page.get(kind, {}).values()]
+    return [page[_PAGE_PACKED], page[_PAGE_UNPACKED], *(value for value in details if isinstance(value, int))]
+
+
 class _Thrift:
-    """Reads structures as dicts by field number. Whole numbers lose their sign: no size or place has one."""
+    """Reads structures as dicts by field number. Whole numbers are read without a sign, so a negative size is a huge one."""
 
     def __init__(self, data: bytes, at: int) -> None:
         self._data, self.at = data, at
@@ -61,7 +70,8 @@ class _Thrift:
             case 1 | 2 | 3:  # a boolean in a list, or a byte
                 return self._byte()
             case 4 | 5 | 6:  # integers, in zigzag form
-                return self._varint() >> 1
+                zigzag = self._varint()
+                return ((zigzag >> 1) ^ -(zigzag & 1)) % 2**64
             case 7 | 8:  # a double, or bytes
                 length = 8 if kind == 7 else self._varint()
                 self.at += length
