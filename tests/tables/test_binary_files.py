@@ -149,6 +149,15 @@ def test_limits_on_text(saved):
         read_table(saved("x\n" + "1" * 200_000), ReadingOptions())
 
 
+def test_a_parquet_page_with_a_negative_count_is_refused(saved):
+    file = io.BytesIO()
+    pl.DataFrame({"x": [1.5, None] * 6}).write_parquet(file, compression="uncompressed", statistics=False)
+    # A data page's header opens with its number of values, in zigzag form.
+    twelve, minus_one = b"\x2c\x15\x18", b"\x2c\x15\x01"
+    with pytest.raises(InputError, match="negative size"):
+        read_table(saved(file.getvalue().replace(twelve, minus_one, 1)), ReadingOptions())
+
+
 def test_a_zip_of_something_else_is_named(saved):
     path = saved(b"")
     with zipfile.ZipFile(path, "w") as archive:

@@ -21,6 +21,8 @@ from cutwise.tables.table import Table, key
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\r?\n', re.IGNORECASE)
 _SPLIT_NUMBER = re.compile(r"(^|,)[+-]?\d+,\d")
+# polars would try to unpack text that begins so.
+_LIKE_ZLIB = (b"x\x01", b"x^", b"x\xda")
 _HEAD_BYTES = 2**18
 _LONGEST_LINE = 2**22
 _CELLS_PER_BYTE = 4
@@ -36,6 +38,8 @@ class _Record(NamedTuple):
 class _Shape(NamedTuple):
     separator: str
     header_row: int
+    start: int
+    """The first byte below the header."""
     width: int
     """Of the header."""
     usual_length: int
@@ -53,16 +57,15 @@ def read_delimited(path: Path, wish: Wish) -> Table:
     rows = [[] if declared and not index else record.cells for index, record in enumerate(head)]
     header = wish.header_in(rows)
     headers, width = rows[header], len(rows[header])
-    # polars would unpack data that begins like a compressed file, so it starts at the header's line end.
-    data = data[head[header].end - 1 :] if head[header].end < len(data) else b"\n"
     most_cells = max(_CELLS_ALWAYS_ALLOWED, _CELLS_PER_BYTE * len(data))
     if width > _CELLS_PER_BYTE and data.count(b"\n") * width > most_cells:
         raise InputError(f"The header has {width:,} columns, but most rows have few. Remove the unused ones.", "file")
     lengths = [len(row) for row in rows[header + 1 :] if any(row)]
-    shape = _Shape(separator, header + 1, width, width + (2 * lengths.count(width + 1) > len(lengths)))
+    usual_length = width + (2 * lengths.count(width + 1) > len(lengths))
+    shape = _Shape(separator, header + 1, head[header].end, width, usual_length)
     frame, totals, warnings = split_totals(_read_rows(data, shape, wish.positions(headers)))
     if frame.height > limits.ROWS.value:  # reading stopped just past the limit
-        limits.ROWS.check(data.count(b"\n") - data.endswith(b"\n"), "file")
+        limits.ROWS.check(data.count(b"\n", shape.start) + (not data.endswith(b"\n")), "file")
     return Table(
         "text",
         headers,
@@ -157,37 +160,41 @@ def _records(data: bytes, separator: str, first_row: int) -> Iterator[_Record]:
         ) from None
 
 
-def _read_rows(body: bytes, shape: _Shape, keep: list[int]) -> pl.DataFrame:
-    """`body` begins with the header's line end. What polars cannot take as it is, is first written out regularly."""
-    if shape.separator != " " and not (b'"' in body and re.search(rb"[\n" + shape.separator.encode() + rb'] +"', body)):
+def _read_rows(data: bytes, shape: _Shape, keep: list[int]) -> pl.DataFrame:
+    """What polars cannot take as it is, is first written out regularly."""
+    padded_quote = re.compile(rb"[\n" + shape.separator.encode() + rb'] +"')
+    has_padded_quote = data.find(b'"', shape.start) >= 0 and padded_quote.search(data, shape.start - 1)
+    if shape.separator != " " and not has_padded_quote and not data.startswith(_LIKE_ZLIB):
         with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
             # A separator at the end of each row is harmless; a cell after it is not.
             spare = range(shape.width, shape.usual_length)
-            rows = _scan(body, shape, shape.usual_length, [*keep, *spare])
+            rows = _scan(data, shape, shape.usual_length, [*keep, *spare])
             if not any((rows[key(position)].str.strip_chars() != "").any() for position in spare):
                 return rows.drop(map(key, spare))
-    return _scan(_regular(body, shape), shape, shape.width, keep)
+    return _scan(b"\n" + _regular(data, shape), shape._replace(start=1), shape.width, keep)
 
 
-def _scan(body: bytes, shape: _Shape, width: int, keep: list[int]) -> pl.DataFrame:
+def _scan(data: bytes, shape: _Shape, width: int, keep: list[int]) -> pl.DataFrame:
     cells = pl.scan_csv(
-        body,
+        data,
         has_header=False,
+        skip_lines=data.count(b"\n", 0, shape.start - 1) + 1,
         separator=shape.separator,
         schema=dict.fromkeys(map(key, range(width)), pl.String),
         missing_columns="insert",
         truncate_ragged_lines=False,
+        raise_if_empty=False,
     )
-    if width == 1 and b'"' in body:  # how a missing value is written when it is the row's only cell
+    if width == 1 and b'"' in data:  # how a missing value is written when it is the row's only cell
         cells = cells.with_columns(pl.first().replace("", "NA"))
-    return filled_rows(cells, width, keep, shape.header_row)
+    return filled_rows(cells, width, keep, shape.header_row + 1)
 
 
-def _regular(body: bytes, shape: _Shape) -> bytes:
-    separator, header_row, width, usual_length = shape
+def _regular(data: bytes, shape: _Shape) -> bytes:
+    separator, header_row, start, width, usual_length = shape
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    for row, (cells, _) in enumerate(_records(body, separator, header_row), header_row):
+    for row, (cells, _) in enumerate(_records(data[start:], separator, header_row + 1), header_row + 1):
         # In a row that is too long, 2,5 is more likely one number than two.
         may_be_split = len(cells) > usual_length and separator == "," and _SPLIT_NUMBER.search(",".join(cells))
         if may_be_split or any(cell.strip() for cell in cells[width:]):
