@@ -20,8 +20,13 @@ def normals(low="low", high="high", **rest):
     return {"classes": classes, **rest}
 
 
+def content_of(table):
+    table.write(file := io.BytesIO())
+    return file.getvalue()
+
+
 def rows_of(written, separator=","):
-    return list(csv.reader(io.StringIO(written.content.decode("utf-8-sig")), delimiter=separator))
+    return list(csv.reader(io.StringIO(content_of(written).decode("utf-8-sig")), delimiter=separator))
 
 
 def test_the_table_comes_back_with_its_cells_as_they_were(saved):
@@ -39,7 +44,7 @@ def test_the_table_comes_back_with_its_cells_as_they_were(saved):
 def test_semicolons_and_decimal_commas_are_kept_and_tabs_become_csv(saved):
     fields = {"problem": normals(), "features": ["x"]}
     written = classify_file(saved("état;x\né;1,0\n", "cp1252"), fields)
-    assert written.content.startswith(b"\xef\xbb\xbf")
+    assert content_of(written).startswith(b"\xef\xbb\xbf")
     assert rows_of(written, ";")[1] == ["é", "1,0", "high", "0,5", "0,5", "false"]
     assert rows_of(classify_file(saved("id\tx\na\t1.0\n"), fields))[1] == ["a", "1.0", "high", "0.5", "0.5", "false"]
 
@@ -75,7 +80,7 @@ def test_parquet_and_arrow_keep_their_format_and_types(saved, kind):
     )
     getattr(frame, f"write_{kind}")(file)
     written = classify_file(saved(file.getvalue()), {"problem": normals(), "features": ["x"]})
-    answer = getattr(pl, f"read_{kind}")(io.BytesIO(written.content))
+    answer = getattr(pl, f"read_{kind}")(io.BytesIO(content_of(written)))
     assert answer.select(frame.columns).equals(frame)
     assert answer["action"].to_list() == ["low", None, "high"]
     assert answer["posterior_high"].to_list() == pytest.approx([expit(-2), None, expit(4)])

@@ -50,6 +50,11 @@ def test_a_fitted_rule_finds_its_columns_again(client, features):
         assert upload(client, f"{stored}/{job}/file", **fields).json() == {"version": 1, **expected}
 
 
+def test_neither_a_decimal_comma_nor_a_row_of_means_makes_a_class(saved):
+    answer = fit_file(saved("y;x\n0,0;1,5\n0;2,5\n1,00;3,5\n1;4,5\nAverage;3\n"), {"label": "y"})
+    assert (answer.counts, answer.dropped, answer.solution.thresholds) == ({"0": 2, "1": 2}, 1, [3])
+
+
 def test_every_row_is_used_counted_or_named(saved):
     text = "y,x\n1,5\n1.0,6\n\n 0 ,1\n0,2\n0,NA\n,3\nNA,4\nTotal,21\n"
     answer = fit_file(saved(text), {"label": "y"})
@@ -67,6 +72,7 @@ def test_every_row_is_used_counted_or_named(saved):
         (TEXT, {"cost": "{}"}, "/cost", "Did you mean 'costs'"),
         (TEXT + "good;1;1;-2\n", {"weight": "Count"}, "/weight", "'Count', row 84"),
         (TEXT + "ugly;1;1;2\n", {"classes": ["good", "bad"]}, "/label", "'State', row 84"),
+        (TEXT + "na;1;1;2\n", {}, "/label", "'na' may mean"),
         (TEXT + "Good;1;1;2\n", {}, "/label", "'Good', 'good'"),
         ("State,Width\ngood,1\ngood,2\n", {}, "/label", "two or more"),
         (TEXT + "good.;1;1;2\n", {}, "/label", "'good', 'good.'"),

@@ -19,8 +19,9 @@ from cutwise.contract.fields import Name
 Codes = NDArray[np.signedinteger[Any]]
 
 MISSING = -1
+# Labels that differ in padding or letter case merge later, so a column may hold more spellings than classes.
+SPELLINGS_PER_CLASS = 10
 _LONGEST_NAME = 200
-_SPELLINGS_PER_CLASS = 10
 _FEW_LABELS = 16
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
@@ -42,7 +43,7 @@ class Labels:
             except InputError as error:
                 raise InputError(str(error), int(np.argmax(codes == position))) from None
         names = [text for text in dict.fromkeys(texts) if text is not None]
-        if len(names) > _SPELLINGS_PER_CLASS * limits.CLASSES.value:
+        if len(names) > SPELLINGS_PER_CLASS * limits.CLASSES.value:
             raise InputError(f"{limits.CLASSES.refusal(len(names))} Is this the column that holds the classes?")
         position_of = {name: position for position, name in enumerate(names)}
         return cls(names, _recoded(codes, [MISSING if text is None else position_of[text] for text in texts]))

@@ -15,16 +15,16 @@ from cutwise.tables.forms import ClassifyForm, StoredClassifyForm
 from cutwise.tables.numbers import first_true
 from cutwise.tables.picking import features_for, in_terms_of, observations, pick
 from cutwise.tables.read import read_table
-from cutwise.tables.write import WrittenTable, write_table
+from cutwise.tables.write import ExtendedTable
 
 
 class Classified(NamedTuple):
-    table: WrittenTable
+    table: ExtendedTable
     action_counts: dict[str | None, int]
     outliers: int
 
 
-def classify_file(path: Path, fields: ClassifyForm | Mapping[str, Any]) -> WrittenTable:
+def classify_file(path: Path, fields: ClassifyForm | Mapping[str, Any]) -> ExtendedTable:
     form = read(ClassifyForm, fields)
     return classify_file_with(Classifier.solving(form.problem), path, form).table
 
@@ -58,4 +58,4 @@ def classify_file_with(
     if version is not None:
         added.append(pl.Series("version", np.full(len(codes), version, dtype=np.int32)))
     counts = {action: count for action, count in zip(actions, np.bincount(codes).tolist(), strict=False) if count}
-    return Classified(write_table(table, added), counts, len(outliers))
+    return Classified(ExtendedTable(table, added, picked["features"]), counts, len(outliers))

@@ -17,7 +17,7 @@ from cutwise.tables.table import ROW, key
 MOST_COLUMNS = 16_384  # as in a spreadsheet
 
 _LEAD, _PLAIN = "lead", "plain"
-TOTAL = r"(?i)^\s*((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|somme|suma)\s*(\(.*\)|[:=])?\s*$"
+TOTAL = r"(?i)^\s*((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|somme|suma|mean|average)\s*(\(.*\)|[:=])?\s*$"
 _MOST_TOTALS = 3
 
 

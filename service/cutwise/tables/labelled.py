@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cutwise.contract.errors import InputError, listed, within
+from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.models import Model
 from cutwise.contract.reading import read
 from cutwise.decision.classifier import Classifier
@@ -24,6 +24,7 @@ from cutwise.tables.forms import (
     StoredValidateForm,
     ValidateForm,
 )
+from cutwise.tables.numbers import MISSING
 from cutwise.tables.picking import features_for, in_terms_of, observations, pick, require_rows
 from cutwise.tables.read import read_table
 
@@ -86,9 +87,14 @@ def _answer(
 
 
 def _refuse_slips(labels: Sequence[str]) -> None:
-    """A stray full stop, or letters typed in full width, would make a class of their own."""
+    """A stray full stop, letters typed in full width, or NA in small letters would make a class of their own."""
     first_spelling: dict[str, str] = {}
     for label in labels:
+        if label.upper() in map(str.upper, MISSING):
+            raise InputError(
+                f"The label {quoted(label)} may mean that the class is unknown. If so, write NA or leave the cell "
+                "empty. If it is a class, list all the classes in classes."
+            )
         other = first_spelling.setdefault(unicodedata.normalize("NFKC", label).rstrip(".,;:。 ").casefold(), label)
         if other.casefold() != label.casefold():
             raise InputError(

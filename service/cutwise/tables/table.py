@@ -13,6 +13,7 @@ from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Notice
+from cutwise.fitting.labels import SPELLINGS_PER_CLASS
 from cutwise.tables.names import Finder
 from cutwise.tables.numbers import (
     IS_MISSING,
@@ -31,8 +32,8 @@ Format = Literal["text", "xlsx", "parquet", "arrow", "arrow_stream"]
 
 # The frame's column of row numbers, as the user sees them. Its other columns are named by `key`.
 ROW = "row"
-# Labels that differ in padding or spelling merge later, so a column may hold more spellings than classes.
-_SPELLINGS_PER_CLASS = 10
+# 1,0 is the label 1, as 1.0 is. 1,000 may be a thousand.
+_WHOLE_WITH_COMMA = r"^(-?[0-9]+),00?$"
 
 
 def key(position: int) -> str:
@@ -41,7 +42,7 @@ def key(position: int) -> str:
 
 def as_labels(cells: pl.Series) -> pl.Series:
     """Text without its padding and with each accent spelt one way; null where it stands for a missing value."""
-    text = pl.first().str.strip_chars(PADDING).str.normalize("NFC")
+    text = pl.first().str.strip_chars(PADDING).str.normalize("NFC").str.replace(_WHOLE_WITH_COMMA, "$1")
     return cells.to_frame().select(pl.when(~text.str.contains(IS_MISSING)).then(text)).to_series()
 
 
@@ -116,7 +117,7 @@ class Table:
         """A column's distinct cells, None for those that are missing, and each row's index among them."""
         cells = self.text(position)
         distinct = cells.unique().drop_nulls().sort()
-        if len(distinct) > _SPELLINGS_PER_CLASS * limits.CLASSES.value:
+        if len(distinct) > SPELLINGS_PER_CLASS * limits.CLASSES.value:
             name = quoted(self.columns.names[position])
             raise InputError(f"Is {name} the column of classes? {limits.CLASSES.refusal(len(distinct))}", "label")
         codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))

@@ -1,43 +1,77 @@
 """The one way a table becomes a file again, with columns added."""
 
-import io
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import IO
 
 import polars as pl
 
 from cutwise.tables.names import folded
-from cutwise.tables.table import ROW, Table, key
+from cutwise.tables.table import ROW, Format, Table, key
 
 # A spreadsheet would run such a cell as a formula, unless it is a number or a sign alone.
 _FORMULA = r"^(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
 _HARMLESS = r"^\s*[+\-]?([0-9.,'\u2019 \u00a0\u202f]*|[0-9.,]+[eE][+\-]?[0-9]+)%?\s*$"
-_BYTE_ORDER_MARK = "\ufeff".encode()
+_CSV = "text/csv; charset=utf-8", ".csv"
+_KINDS: dict[Format, tuple[str, str]] = {
+    "text": _CSV,
+    "xlsx": _CSV,
+    "parquet": ("application/vnd.apache.parquet", ".parquet"),
+    "arrow": ("application/vnd.apache.arrow.file", ".arrow"),
+    "arrow_stream": ("application/vnd.apache.arrow.stream", ".arrows"),
+}
 
 
-class WrittenTable(NamedTuple):
-    content: bytes
-    media_type: str
-    suffix: str
-
-
-def write_table(table: Table, added: Sequence[pl.Series]) -> WrittenTable:
+@dataclass(frozen=True)
+class ExtendedTable:
     """Parquet and Arrow stay as they came. Text and workbooks become CSV."""
-    names = [*_kept_apart(table.headers, [column.name for column in added]), *(column.name for column in added)]
-    frame = table.frame.drop(ROW).hstack([column.alias(key(at)) for at, column in enumerate(added, len(table.headers))])
-    if table.format in ("text", "xlsx"):
-        return WrittenTable(_as_csv(table, frame, names), "text/csv; charset=utf-8", ".csv")
-    frame.columns = names
-    file = io.BytesIO()
-    if table.format == "parquet":
-        frame.write_parquet(file)
-        return WrittenTable(file.getvalue(), "application/vnd.apache.parquet", ".parquet")
-    # The oldest layout is the one that every Arrow library reads.
-    if table.format == "arrow":
-        frame.write_ipc(file, compat_level=pl.CompatLevel.oldest())
-        return WrittenTable(file.getvalue(), "application/vnd.apache.arrow.file", ".arrow")
-    frame.write_ipc_stream(file, compat_level=pl.CompatLevel.oldest())
-    return WrittenTable(file.getvalue(), "application/vnd.apache.arrow.stream", ".arrows")
+
+    table: Table
+    added: Sequence[pl.Series]
+    numeric: Sequence[int]
+    """The table's columns that have been read as numbers, and so hold no formulas."""
+
+    @property
+    def media_type(self) -> str:
+        return _KINDS[self.table.format][0]
+
+    @property
+    def suffix(self) -> str:
+        return _KINDS[self.table.format][1]
+
+    def write(self, file: IO[bytes]) -> None:
+        table, new_names = self.table, [column.name for column in self.added]
+        names = [*_kept_apart(table.headers, new_names), *new_names]
+        added = [column.alias(key(at)) for at, column in enumerate(self.added, len(table.headers))]
+        frame = table.frame.drop(ROW).hstack(added)
+        if self.suffix == ".csv":
+            self._write_csv(frame, names, file)
+            return
+        frame.columns = names
+        if table.format == "parquet":
+            frame.write_parquet(file)
+        else:
+            # The oldest layout is the one that every Arrow library reads.
+            write = frame.write_ipc if table.format == "arrow" else frame.write_ipc_stream
+            write(file, compat_level=pl.CompatLevel.oldest())
+
+    def _write_csv(self, frame: pl.DataFrame, names: list[str], file: IO[bytes]) -> None:
+        table = self.table
+        mark = table.decimal or table.decimal_found
+        # Semicolons and decimal commas are what a spreadsheet expects where they are the habit.
+        has_semicolons = table.format == "text" and (table.separator == ";" or (mark == "," and table.separator != ","))
+        header = pl.DataFrame([[name or None for name in names]], dict.fromkeys(frame.columns, pl.String), orient="row")
+        totals = frame.clear() if table.totals is None else pl.concat([frame.clear(), table.totals], how="diagonal")
+        needs_bom = table.from_spreadsheet and not all(map(_is_ascii, (header, frame, totals)))
+        for part, numeric in (header, []), (frame, self.numeric), (totals.select(frame.columns), []):
+            text = [name for name, kind in part.schema.items() if kind == pl.String and int(name) not in numeric]
+            part.lazy().with_columns(_as_text(pl.col(text))).sink_csv(
+                file,
+                include_bom=needs_bom and part is header,
+                include_header=False,
+                separator=";" if has_semicolons else ",",
+                decimal_comma=has_semicolons and mark != ".",
+            )
 
 
 def _kept_apart(headers: Sequence[str], added: Sequence[str]) -> list[str]:
@@ -53,22 +87,8 @@ def _kept_apart(headers: Sequence[str], added: Sequence[str]) -> list[str]:
     return names
 
 
-def _as_csv(table: Table, frame: pl.DataFrame, names: list[str]) -> bytes:
-    mark = table.decimal or table.decimal_found
-    # Semicolons and decimal commas are what a spreadsheet expects where they are the habit.
-    has_semicolons = table.format == "text" and (table.separator == ";" or (mark == "," and table.separator != ","))
-    separator = ";" if has_semicolons else ","
-    if table.totals is not None and table.totals.height:
-        frame = pl.concat([frame, table.totals.drop(ROW)], how="diagonal")
-    header = pl.DataFrame([names], orient="row").select(_as_text(pl.all()))
-    text = [name for name, kind in frame.schema.items() if kind in (pl.String, pl.Enum)]
-    file = io.BytesIO()
-    header.select(pl.all().replace("", None)).write_csv(file, include_header=False, separator=separator)
-    frame.lazy().with_columns(_as_text(pl.col(text).cast(pl.String))).sink_csv(
-        file, include_header=False, separator=separator, decimal_comma=has_semicolons and mark != "."
-    )
-    content = file.getvalue()
-    return _BYTE_ORDER_MARK + content if table.from_spreadsheet and not content.isascii() else content
+def _is_ascii(frame: pl.DataFrame) -> bool:
+    return not any(cells.str.contains("[[:^ascii:]]").any() for cells in frame if cells.dtype == pl.String)
 
 
 def _as_text(cells: pl.Expr) -> pl.Expr:

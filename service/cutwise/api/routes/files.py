@@ -87,7 +87,10 @@ def _classified(classifier: Classifier, upload: Upload, form: StoredClassifyForm
 
     table, action_counts, outliers = classify_file_with(classifier, upload.path, form, version)
     name = f"{PureWindowsPath(upload.name).stem[:100] or 'table'}-classified{table.suffix}"
-    return Reply(table.content, table.media_type, headers=[attachment(name)], tally=Tally(action_counts, outliers))
+    answer = upload.path.with_name("classified")
+    with answer.open("wb") as file:
+        table.write(file)
+    return Reply(answer, table.media_type, headers=[attachment(name)], tally=Tally(action_counts, outliers))
 
 
 _STORED, _STORED_TAG = "/v1/classifiers/{name}", "Stored classifiers"

@@ -1,5 +1,6 @@
 """`cutwise classify`."""
 
+import io
 import math
 import sys
 from argparse import Namespace
@@ -88,11 +89,15 @@ def _classify_table(given: Namespace, data: dict[str, Any], fields: dict[str, An
     if output:
         if output.suffix.lower() in _ENDINGS - {table.suffix}:
             raise InputError(f"This table is answered as {table.suffix}. End the output's name in that.")
-        output.write_bytes(table.content)
-    elif not sys.stdout.isatty():
-        sys.stdout.buffer.write(table.content)
+        with output.open("wb") as file:
+            table.write(file)
+        return
+    # polars would report a closed pipe as a failure.
+    table.write(content := io.BytesIO())
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(content.getbuffer())
     elif table.suffix == ".csv":
-        for line in table.content.decode("utf-8-sig").splitlines():
+        for line in content.getvalue().decode("utf-8-sig").splitlines():
             print_line(line)
     else:
         raise InputError(f"A terminal cannot show a {table.suffix} file. Name a file with --output.")

@@ -161,9 +161,7 @@ def _require_moderate(rows: Rows, features: Sequence[str], variances: Floats, me
         values = np.concatenate([sample.values[:, column] for sample in rows.samples])
         extreme[column] |= values.min() < values.max()
     if extreme.any():
-        detail = (
-            f"{listed(compress(features, extreme))} is too large or too small to square. Use another unit for it."
-        )
+        detail = f"{listed(compress(features, extreme))} is too large or too small to square. Use another unit for it."
         raise InputError(detail, "values")
 
 

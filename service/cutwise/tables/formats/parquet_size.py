@@ -53,7 +53,7 @@ def _whole_numbers(page: dict[int, Any]) -> list[int]:
 
 
 class _Thrift:
-    """Reads structures as dicts by field number. Whole numbers are read without a sign, so a negative size is a huge one."""
+    """Reads structures as dicts by field number. A negative number is read as a huge one."""
 
     def __init__(self, data: bytes, at: int) -> None:
         self._data, self.at = data, at
