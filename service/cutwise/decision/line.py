@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutwise.contract.arrays import Floats
-from cutwise.decision.rule import midpoint
+from cutwise.decision.rule import Found, midpoint
 from cutwise.distributions.law import Law
 from cutwise.distributions.sample import Sample
 
@@ -40,6 +40,7 @@ class Line:
     def __init__(self, laws: Sequence[Law]) -> None:
         self.laws = laws
         self.discrete = laws[0].discrete
+        self.searched: dict[bytes, Found] = {}
         self._points: Floats | None = None
         self._scan: Scan | None = None
         self._every_cut: Cumulative | None = None
@@ -120,7 +121,7 @@ class SampleLine(Line):
         self.values, self.counts = values, np.asarray(counts, dtype=np.float64)
         self.totals = self.counts.sum(axis=1, keepdims=True)
         self._sizes = sizes or [None] * len(counts)
-        self.discrete, self._last_masses, self._every_cut = True, None, None
+        self.discrete, self.searched, self._last_masses, self._every_cut = True, {}, None, None
 
     @property
     def laws(self) -> Sequence[Law]:  # type: ignore[override]

@@ -14,6 +14,8 @@ from cutwise.decision.search.survey import TIE, Run, action_bits, margins_of, su
 # A region with less than this of every class is left out.
 NEGLIGIBLE = 1e-16
 _THIRD_ACTION_ROUNDS = 100
+# Finding an order, a rule in it and its regret all start from the same few searches.
+_SEARCHES_KEPT = 3
 
 
 class _Switch(NamedTuple):
@@ -32,6 +34,14 @@ def best_free(line: Line, losses: Floats) -> Found:
     if not (largest := regrets.max()) > 0:
         return Found(Rule([], [0]), [])
     regrets /= largest
+    if (found := line.searched.get(key := regrets.tobytes())) is None:
+        found = _search(line, regrets)
+        if len(line.searched) < _SEARCHES_KEPT:
+            line.searched[key] = found
+    return found
+
+
+def _search(line: Line, regrets: Floats) -> Found:
     runs = survey(line, regrets)
     found = _between_atoms(line, runs) if line.discrete else Found(_at_crossings(line, regrets, runs), [])
     rule = without_negligible_regions(line, found.rule, regrets)
