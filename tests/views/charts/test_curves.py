@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import cutwise
-from tests.views.charts.subjects import TRIAL, TWO, TWO_THRESHOLD, curves, normal, problem, sample
+from tests.views.charts.subjects import TRIAL, TWO, TWO_THRESHOLD, curves, normal, problem, round_normals, sample
 
 
 def test_posteriors_follow_bayes():
@@ -95,6 +95,17 @@ def test_sensitivity_shows_each_prior_and_error_cost_once():
     rows = spec["datasets"][f"sweep_{titles.index('Cost of b → a')}"]
     costs = np.array([row["value"] for row in rows])
     assert [row["threshold"] for row in rows] == pytest.approx(1 + np.log(4 / costs) / 2)
+
+
+def test_sensitivity_marks_each_present_value():
+    spec = cutwise.chart("sensitivity", TWO)
+    marked = [spec["datasets"][f"present_{at}"][0]["value"] for at in range(len(spec["concat"]))]
+    assert sorted(marked) == pytest.approx([0.2, 1, 10])
+
+
+def test_a_chart_that_needs_an_axis_points_to_the_boundary():
+    with pytest.raises(cutwise.InputError, match="Draw 'boundary'"):
+        cutwise.chart("roc", round_normals((0, 0), (2, 0), (0, 2)))
 
 
 def test_sensitivity_to_a_stated_number():

@@ -103,3 +103,16 @@ def test_an_edit_changes_only_the_data_and_the_words():
         for mean, names in ((2, "ab"), (50, "zy"))
     )
     assert {key for key in before if before[key] != after[key]} == {"datasets", "params", "title", "description"}
+
+
+def test_a_class_too_rare_to_see_is_named():
+    rare = problem(normal(0), normal(4), priors=[9999, 1])
+    assert "without the priors: b." in cutwise.chart("densities", rare)["description"]
+    assert "rare" not in cutwise.chart("densities", rare, weighted=False)["description"]
+    assert "rare" not in cutwise.chart("densities", TWO)["description"]
+
+
+def test_a_log_axis_has_the_same_ticks_in_each_decade():
+    skewed = problem(*({"family": "lognormal", "log_mean": mean, "log_sd": 2} for mean in (0, 4)))
+    spec = cutwise.chart("densities", skewed, x_range={"lower": 3, "upper": 400})
+    assert spec["layer"][0]["encoding"]["x"]["axis"]["values"] == [5, 10, 20, 50, 100, 200]

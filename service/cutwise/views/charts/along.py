@@ -18,7 +18,7 @@ def along_the_line(classifier: Classifier, drawing: Drawing) -> tuple[Figure, Sp
     span = Span.of(classifier.task.line, classifier.rule.thresholds, drawing.x_range)
     figure = Figure(drawing.width, drawing.height)
     name = _reading_name(classifier)
-    figure.axis("x", f"{name} (log scale)" if span.log else name, type="log" if span.log else "linear")
+    figure.axis("x", f"{name} (log scale)" if span.log else name, log_over=span.log_range)
     return figure, span
 
 

@@ -47,7 +47,7 @@ def boundary(classifier: Classifier, drawing: Drawing) -> Spec:
         for axis, asked, name in zip(defaults, (drawing.x_range, drawing.y_range), ("x_range", "y_range"), strict=True)
     ]
     for channel, name, axis in zip("xy", problem.features, axes, strict=True):
-        figure.axis(channel, name, type="log" if axis.span.log else "linear", domain=list(axis.span[:2]))
+        figure.axis(channel, name, log_over=axis.span.log_range, domain=list(axis.span[:2]))
     across, up = (
         axis.span.even(min(pixels // _CELL_PIXELS, _MOST_CELLS) + 1)
         for axis, pixels in zip(axes, (figure.width, figure.height), strict=True)

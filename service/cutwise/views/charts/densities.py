@@ -16,7 +16,7 @@ from cutwise.views.charts.span import Span, whole_numbers
 
 _FEWEST_BINS, _MOST_BINS, _MOST_COUNTS = 12, 60, 120
 _SKYLINE_BINS = 120
-_INVISIBLE = 1e-4
+_INVISIBLE, _FLAT, _RARE = 1e-4, 0.01, 0.05
 _ERRORS_NAMED = 4
 
 
@@ -40,6 +40,9 @@ def densities(classifier: Classifier, drawing: Drawing) -> Spec:
     if not line.discrete and heights.max() > (ceiling := _ceiling(line, span, weights, heights.max())) > 0:
         figure.notes.append("A narrow peak is cut off.")
         heights = np.minimum(heights, ceiling)
+    if weighted and (flat := _flattened(heights, classifier.priors)):
+        names = ", ".join(short(solution.classes[at]) for at in flat[:_ERRORS_NAMED])
+        figure.notes.append(f"Too rare to see unless drawn without the priors: {names}.")
     errors = heights * classifier.payoffs.errors[:, curves.actions]
 
     figure.axis(
@@ -123,6 +126,11 @@ def _ceiling(line: Line, span: Span, weights: Floats, peak: float) -> float:
     if peak < 3 * skyline.max():
         return peak
     return float(np.clip(3 * np.quantile(skyline, 0.95), skyline.max() / 20, 2 * skyline.max()))
+
+
+def _flattened(heights: Floats, priors: Floats) -> list[int]:
+    """The rare classes whose curves lie along the axis."""
+    return [at for at, row in enumerate(heights) if row.max() < _FLAT * heights.max() and priors[at] < _RARE]
 
 
 def _visible(heights: Floats) -> slice:

@@ -27,6 +27,7 @@ _DASHES = ([1, 0], [7, 3], [2, 2], [7, 3, 2, 3])
 _LEFT_MARGIN, _RIGHT_MARGIN, _UPPER_AND_LOWER_MARGINS = 72, 24, 100
 _LEGEND_SYMBOL_PIXELS, _LEGEND_LABEL_PIXELS = 44, 240
 _SHORT_NAME = 28
+_TICK_PIXELS = 55
 _CONFIG: Json = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "aria": False,
@@ -119,14 +120,25 @@ class Figure:
         self._layers: list[Json] = []
         self.datasets: dict[str, list[Json]] = {}
 
-    def axis(self, channel: str, title: str, *, format: str = ",.12~g", **scale: Any) -> None:
-        """Call before adding layers. The scale spans the data exactly, unless `scale` says otherwise."""
+    def axis(
+        self,
+        channel: str,
+        title: str,
+        *,
+        format: str = ",.12~g",
+        log_over: tuple[float, float] | None = None,
+        **scale: Any,
+    ) -> None:
+        """Call before adding layers. The scale spans the data exactly, unless `scale` says otherwise.
+
+        `log_over` makes it logarithmic, with ticks for that range.
+        """
         length = self.width if channel == "x" else self.height
         axis = {"title": label(title), "titleLimit": length + 40, "tickCount": max(4, length // 75), "format": format}
-        self._axes[channel] = {
-            "axis": axis,
-            "scale": {"nice": False} | ({} if scale.get("type") == "log" else {"zero": False}) | scale,
-        }
+        if log_over is not None and (ticks := _log_ticks(*log_over, length // _TICK_PIXELS)):
+            axis["values"] = ticks
+        kind = {"type": "linear", "zero": False} if log_over is None else {"type": "log"}
+        self._axes[channel] = {"axis": axis, "scale": {"nice": False} | kind | scale}
 
     def legend(self, names: Sequence[str], looks: Sequence[Any], field: str = "series", **settings: Any) -> Json:
         """An encoding that gives each name in `field` its look, with a legend in as many columns as fit."""
@@ -195,6 +207,16 @@ class Figure:
                 "datasets": self.datasets,
             }
         )
+
+
+def _log_ticks(lower: float, upper: float, room: int) -> list[float]:
+    """Round numbers in the same pattern in each decade; none for a range too short or too long to have any."""
+    decades = range(math.floor(math.log10(lower)), math.floor(math.log10(upper)) + 1)
+    for digits in (range(1, 10), (1, 2, 5), (1, 3), (1,)):
+        ticks = [tick for power in decades for digit in digits if lower <= (tick := float(f"{digit}e{power}")) <= upper]
+        if len(ticks) <= room:
+            return ticks if len(ticks) > 2 else []
+    return []
 
 
 def _plain(value: Any) -> Any:

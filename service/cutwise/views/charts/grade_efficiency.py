@@ -21,9 +21,10 @@ def grade_efficiency(trial: Trial, drawing: Drawing) -> Spec:
         curves["Without the bypass"] = np.array(result.corrected.grade_efficiency, dtype=np.float64)
 
     figure = Figure(drawing.width, drawing.height)
-    figure.axis("x", "Particle size (log scale)", type="log")
+    ends = sizes[0] / _MARGIN, sizes[-1] * _MARGIN
+    figure.axis("x", "Particle size (log scale)", log_over=ends)
     figure.axis("y", "Share that leaves as coarse", format=PERCENT, domain=[0, 1])
-    half = figure.data("half", [{"size": np.array([sizes[0] / _MARGIN, sizes[-1] * _MARGIN]), "share": 0.5}])
+    half = figure.data("half", [{"size": np.array(ends), "share": 0.5}])
     figure.layer(half, "line", {"color": GREY, "strokeWidth": 1, "strokeDash": [2, 3]}, x="size", y="share")
     rows = [
         {"series": name, "size": sizes[~np.isnan(own)], "share": own[~np.isnan(own)]} for name, own in curves.items()

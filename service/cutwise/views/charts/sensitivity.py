@@ -1,12 +1,14 @@
 """How the thresholds move with the numbers that matter most, in one small panel each."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cutwise.contract.errors import Fault
 from cutwise.decision.classifier import Classifier
 from cutwise.decision.sensitivity import Sensitivity, SensitivityRequest, Sweep
 from cutwise.decision.sensitivity import sensitivity as sweep_problem
-from cutwise.views.charts.figure import GREY, Figure, Spec, colour, short, written
+from cutwise.views.charts.figure import GREY, INK, Figure, Spec, colour, short, written
 from cutwise.views.charts.request import Drawing
 from cutwise.views.charts.span import Span
 
@@ -14,10 +16,15 @@ _USUAL_PANELS = 6
 _NARROWEST_PANEL = 270
 
 
+class _Number(NamedTuple):
+    title: str
+    present: float
+
+
 def sensitivity(classifier: Classifier, drawing: Drawing) -> Spec:
     swept = sweep_problem.run(SensitivityRequest(problem=classifier.problem, vary=drawing.vary))
-    titles = _titles(classifier)
-    sweeps = swept.sweeps if drawing.vary else [each for each in swept.sweeps if each.pointer in titles][:_USUAL_PANELS]
+    usual = _numbers(classifier)
+    sweeps = swept.sweeps if drawing.vary else [each for each in swept.sweeps if each.pointer in usual][:_USUAL_PANELS]
     columns = max(1, min(len(sweeps), drawing.width // _NARROWEST_PANEL))
     span = Span(-np.inf, np.inf) if drawing.vary else Span.of(classifier.task.line, swept.thresholds)
     figure, panels = Figure(drawing.width, drawing.height), []
@@ -26,15 +33,20 @@ def sensitivity(classifier: Classifier, drawing: Drawing) -> Spec:
             drawing.width // columns, drawing.height if len(sweeps) <= columns else drawing.height * 2 // 3 + 20
         )
         panel.datasets = figure.datasets
-        panel.axis("x", titles.get(sweep.pointer, sweep.pointer), nice=True)
+        number = usual.get(sweep.pointer)
+        panel.axis("x", number.title if number else sweep.pointer, nice=True)
         panel.axis("y", "Best threshold", nice=True)
         _draw(panel, f"sweep_{at}", sweep, swept, span)
+        if number:
+            now = {"y": 0, "y2": panel.height, "color": INK, "strokeDash": [4, 3]}
+            panel.layer(panel.data(f"present_{at}", [{"value": number.present}]), "rule", now, x="value")
         regret = max((point.regret for point in sweep.points), default=0)
         heading = panel.data(f"regret_{at}", [{"text": f"The present rule loses up to {written(regret)}"}])
         panel.layer(heading, "text", {"x": 0, "y": -14, "align": "left"}, text="text")
         panels.append(panel.view())
     figure.notes.append(
-        "One number changes in each panel. In the grey band, a threshold keeps 99% of its present worth."
+        "One number changes in each panel; a dashed line marks where it is now. "
+        "In the grey band, a threshold keeps 99% of its present worth."
     )
     thresholds = np.array([cut for sweep in sweeps for point in sweep.points for cut in point.thresholds])
     if not len(thresholds):
@@ -45,18 +57,23 @@ def sensitivity(classifier: Classifier, drawing: Drawing) -> Spec:
     return figure.spec(drawing.title or "What moves the thresholds", view)
 
 
-def _titles(classifier: Classifier) -> dict[str, str]:
+def _numbers(classifier: Classifier) -> dict[str, _Number]:
     """The numbers worth a panel, by pointer. A second prior and a right action's payoff only mirror the others."""
     problem, payoffs = classifier.problem, classifier.payoffs
     classes = [short(name) for name in payoffs.classes]
-    field, word = ("costs", "Cost") if problem.utilities is None else ("utilities", "Utility")
-    titles = {f"/classes/{row}/prior": f"Prior of {classes[row]}" for row in range(len(classes) == 2, len(classes))}
-    for row, column in np.ndindex(payoffs.utilities.shape):
+    field, word, sign = ("costs", "Cost", -1) if problem.utilities is None else ("utilities", "Utility", 1)
+    numbers = {
+        f"/classes/{row}/prior": _Number(f"Prior of {classes[row]}", classifier.priors[row])
+        for row in range(len(classes) == 2, len(classes))
+    }
+    for (row, column), utility in np.ndenumerate(payoffs.utilities):
         if column != payoffs.right[row]:
             title = f"{word} of {classes[row]} \N{RIGHTWARDS ARROW} {short(payoffs.actions[column])}"
             for steps in ((row, column), (payoffs.classes[row], payoffs.actions[column])):
-                titles[Fault((field, *steps), "").pointer] = title
-    return titles | {"/abstain_cost": "Cost of abstaining"}
+                numbers[Fault((field, *steps), "").pointer] = _Number(title, sign * utility)
+    if problem.abstain_cost is not None:
+        numbers["/abstain_cost"] = _Number("Cost of abstaining", problem.abstain_cost)
+    return numbers
 
 
 def _draw(panel: Figure, name: str, sweep: Sweep, swept: Sensitivity, span: Span) -> None:

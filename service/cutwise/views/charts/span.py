@@ -54,6 +54,10 @@ class Span(NamedTuple):
                 raise InputError(f"A chart cannot span {lower:g} to {upper:g}. Give both ends, near the data.", field)
         return cls(lower, upper, log and lower > 0)
 
+    @property
+    def log_range(self) -> tuple[float, float] | None:
+        return (self.lower, self.upper) if self.log else None
+
     def straightened(self, x: Floats) -> Floats:
         """Values on the axis's own scale."""
         return np.log10(x) if self.log else x

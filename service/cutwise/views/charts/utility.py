@@ -42,7 +42,8 @@ def utility(classifier: Classifier, drawing: Drawing) -> Spec:
     figure.layer(figure.data("utility", rows), "line", style, x="x", y="utility", detail={"field": "curve"}, **legend)
     mark_rule(figure, classifier, span)
     figure.dots("rule", ({"x": cut, "y": solution.expected_utility} for cut in span.inside(np.array(thresholds))))
-    figure.notes.insert(0, f"Higher is better. The rule is worth {written(solution.expected_utility)} per case.")
+    worth = f"{'gains' if solution.expected_utility > 0 else 'costs'} {written(abs(solution.expected_utility))}"
+    figure.notes.insert(0, f"Higher is better. The rule {worth} per case.")
     return figure.spec(drawing.title or "What the cutoff is worth")
 
 
