@@ -13,6 +13,16 @@ def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
 
 
+def save(page, name):
+    named(page, "Name of the rule").fill(name)
+    press(page, "Save")
+
+
+def drop(place, text):
+    carry = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'a.csv')); return held }"
+    place.dispatch_event("drop", {"dataTransfer": place.page.evaluate_handle(carry, text)})
+
+
 def chart(page, kind):
     return page.locator(f".chart[data-kind={kind}] svg")
 

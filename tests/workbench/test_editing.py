@@ -64,7 +64,7 @@ def test_an_error_stands_beside_its_field_and_the_old_rule_cannot_be_saved(visit
     expect(named(page, "Class 2").get_by_role("alert")).to_be_visible()
     assert page.locator("button.primary", has_text="Save").evaluate("button => Boolean(button.closest('[inert]'))")
     named(page, "Cost: sound, worn").fill("1,000")
-    expect(named(page, "Cost: sound, worn")).to_have_accessible_description(re.compile("1,000"))
+    expect(named(page, "Cost: sound, worn")).to_have_accessible_description(re.compile("Type 1000 or 1.000"))
     named(page, "Cost: sound, worn").fill("10")
     give_equal_spreads(page)
     expect(page.get_by_role("alert")).to_have_count(0)
@@ -97,7 +97,7 @@ def test_a_moved_threshold_shows_its_cost_against_the_optimum(visit):
 
 def test_each_chart_draws_and_can_be_downloaded(visit):
     page = visit()
-    kinds = {"Probabilities": "posteriors", "Cost of the cutoff": "utility", "Net benefit": "decision_curve"}
+    kinds = {"Probabilities": "posteriors", "Other cutoffs": "utility", "Net benefit": "decision_curve"}
     for label, kind in (kinds | {"Sensitivity": "sensitivity", "ROC": "roc"}).items():
         press(page, label)
         expect(chart(page, kind)).to_be_visible()

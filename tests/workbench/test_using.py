@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
 from tests.servers import environment
-from tests.workbench.parts import chart, crossing, csv_file, downloaded, give_equal_spreads, named, press
+from tests.workbench.parts import chart, crossing, csv_file, downloaded, drop, give_equal_spreads, named, press, save
 
 
 def code(page, language, mark):
@@ -20,11 +20,6 @@ def code(page, language, mark):
     press(page, "Copy")
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     return page.evaluate("navigator.clipboard.readText()")
-
-
-def save(page, name):
-    named(page, "Name of the rule").fill(name)
-    press(page, "Save")
 
 
 def test_from_a_csv_to_a_stored_rule_and_a_chart(visit, server):
@@ -69,9 +64,7 @@ def test_progress_shows_and_a_fit_can_be_cancelled(visit):
 def test_other_columns_can_be_picked_and_stray_text_is_named(visit):
     rows = [f"{at % 7 + 10 * (at % 2)},{'<0.5' if at == 9 else at / 8},{'ny'[at % 2]}" for at in range(40)]
     page = visit("spreadsheet", refusals=[422])
-    carry = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'a.csv')); return held }"
-    carried = page.evaluate_handle(carry, "\n".join(["size,lead,sick", *rows]))
-    page.get_by_text("Drop a spreadsheet").dispatch_event("drop", {"dataTransfer": carried})
+    drop(page.get_by_text("Drop a spreadsheet"), "\n".join(["size,lead,sick", *rows]))
     named(page, "Measurement").select_option("lead")
     expect(page.get_by_role("alert")).to_contain_text("<0.5")
     named(page, "Measurement").select_option("size")
@@ -123,15 +116,15 @@ def test_the_copied_code_runs_whatever_the_names(visit, tmp_path):
         settings = environment() | {"no_proxy": "*"}
         return subprocess.run(words, cwd=tmp_path, env=settings, capture_output=True, text=True, check=True).stdout
 
-    assert json.loads(run("sh", "-c", code(page, "curl", "echo")))["actions"] == [name, name]
-    assert run(sys.executable, "-c", code(page, "Python", "import cutwise")).strip() == str([name, name])
+    assert json.loads(run("sh", "-c", code(page, "curl", "echo")))["actions"] == [name, "worn"]
+    assert run(sys.executable, "-c", code(page, "Python", "import cutwise")).strip() == str([name, "worn"])
     press(page, "SQL")
     named(page, "Database").select_option("sqlite")
     named(page, "Column").fill("my shake")
     query = f'SELECT {code(page, "SQL", "my shake")} FROM (SELECT 1 AS "my shake" UNION SELECT 9)'
     assert sqlite3.connect(":memory:").execute(query).fetchall() == [(name,), ("worn",)]
     save(page, "copied")
-    assert run(sys.executable, "-c", code(page, "Python", "classifiers/copied")).strip() == str([name, name])
+    assert run(sys.executable, "-c", code(page, "Python", "classifiers/copied")).strip() == str([name, "worn"])
 
 
 def test_a_key_is_asked_for_until_it_is_right(visit, start_server):

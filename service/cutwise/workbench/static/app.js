@@ -19,9 +19,13 @@ const keyButton = document.getElementById("key-button");
 keyButton.hidden = !apiKey();
 keyButton.onclick = async () => (await askForKey()) && showView();
 
-// A file dropped beside its place must not replace the page, and the work in it.
-for (const type of ["dragover", "drop"]) {
-  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
-}
+// Left to the browser, a file dropped beside a drop zone would replace the page, and the work in it.
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", async (event) => {
+  const [file] = event.dataTransfer.files;
+  if (!file) return;
+  event.preventDefault();
+  if (!event.target.closest(".drop")) (await import("./views/spreadsheet.js")).offer(file);
+});
 addEventListener("hashchange", showView);
 showView();

@@ -2,7 +2,7 @@
 
 import { call, onRefusal } from "../lib/api.js";
 import { button, failure, fill, h, labelled, table } from "../lib/dom.js";
-import { parseNumber, parseNumbers } from "../lib/numbers.js";
+import { parseNumber, parseNumbers, parseShare, whyNotANumber } from "../lib/numbers.js";
 
 export function field(label, slot, control, width = "") {
   return labelled(label, control, { class: `field ${width}`, "data-pointer": slot.pointer });
@@ -20,9 +20,17 @@ export function more(title, isOpen, ...children) {
   return h("details", { open: Boolean(isOpen) }, h("summary", {}, title), children);
 }
 
+/** A control that writes what is typed to its slot. Text that should be numbers marks it as invalid. */
 function typed(tag, slot, text, parse, properties) {
-  const oninput = ({ target }) => slot.set(parse(target.value));
-  return h(tag, { value: text, oninput, autocomplete: "off", spellcheck: false, ...properties });
+  const control = h(tag, { value: text, autocomplete: "off", spellcheck: false, ...properties });
+  const check = (value) => {
+    const stray = control.matches(".number") && [value].flat().find((each) => typeof each === "string");
+    control.setCustomValidity(stray ? whyNotANumber(stray) : "");
+    return value;
+  };
+  control.oninput = () => slot.set(check(parse(control.value)));
+  check(slot.value);
+  return control;
 }
 
 export function textInput(slot, properties) {
@@ -33,6 +41,10 @@ export function numberInput(slot, properties) {
   return typed("input", slot, slot.value ?? "", parseNumber, { class: "number", ...properties });
 }
 
+export function shareInput(slot, properties) {
+  return typed("input", slot, slot.value ?? "", parseShare, { class: "number", ...properties });
+}
+
 export function numbersInput(slot, properties) {
   const text = (slot.value ?? []).map((value) => value ?? "NA").join(", ");
   const parse = (text) => (text.trim() ? parseNumbers(text) : undefined);
@@ -41,11 +53,17 @@ export function numbersInput(slot, properties) {
 
 /** `choices` holds [value, label] pairs. */
 export function select(choices, chosen, onChoose, properties) {
-  const options = choices.map(([value, label]) => h("option", { selected: value === chosen }, label));
+  const options = choices.map(([, label]) => h("option", {}, label));
   const onchange = ({ target }) => onChoose(choices[target.selectedIndex][0]);
   const control = h("select", { onchange, ...properties }, options);
   control.selectedIndex = choices.findIndex(([value]) => value === chosen);
   return control;
+}
+
+/** A choice, which must be made, among texts that are their own labels. */
+export function textSelect(texts, chosen, onChoose) {
+  const choices = texts.map((text) => [text, text]);
+  return select(choices, chosen, onChoose, { required: true });
 }
 
 /** A choice among users' names; `none` labels the choice of no name. */
@@ -67,17 +85,16 @@ export function removeButton(label, onclick) {
   return button("×", onclick, { class: "remove", "aria-label": label, title: label });
 }
 
-/** A table of numbers. `rows` holds [heading, one slot per column]. */
-export function numberGrid(label, slot, columns, rows) {
-  const cells = ([heading, slots]) =>
-    slots.map((cell, column) =>
-      numberInput(cell, { "data-pointer": cell.pointer, "aria-label": `${label}: ${heading}, ${columns[column + 1]}` }),
-    );
-  const grid = table(
-    label,
-    columns,
-    rows.map((row) => [row[0], ...cells(row)]),
-  );
+/** A table of numbers. `rows` holds [name, one slot per column]; `headings` stand over the names and the columns. */
+export function numberGrid(label, slot, columns, rows, headings = ["", ...columns]) {
+  const input = (name) => (cell, column) =>
+    numberInput(cell, {
+      required: true,
+      "data-pointer": cell.pointer,
+      "aria-label": `${label}: ${name}, ${columns[column]}`,
+    });
+  const cells = rows.map(([name, slots]) => [name, ...slots.map(input(name))]);
+  const grid = table(label, headings, cells);
   return h("div", { class: "entries", "data-pointer": slot.pointer }, grid);
 }
 

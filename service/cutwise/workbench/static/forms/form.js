@@ -42,6 +42,13 @@ class Slot {
   }
 }
 
+/** A gap or a slip of typing, in the page's words: the server's would speak of JSON. */
+function ownFault(control) {
+  if (control.validity.customError) return control.validationMessage;
+  if (!control.validity.valueMissing) return null;
+  return `${control.matches("select") ? "Choose" : "Fill in"} “${control.ariaLabel ?? control.labels[0].textContent}”.`;
+}
+
 export class Form {
   element = h("form", { class: "editor", noValidate: true, "data-pointer": "", onsubmit: (e) => e.preventDefault() });
   /** The latest answer's solution, from which a fixed rule starts. */
@@ -82,20 +89,26 @@ export class Form {
     }
   }
 
+  /** Returns the messages as they were shown. */
   showError(error) {
-    this.clearError();
-    for (const { pointer, detail } of error.faults) {
-      const place = this.#nearest(pointer);
-      const message = h("p", { class: "fault", role: "alert", id: freshId() }, detail);
-      const home = place.closest(".fields, .entries, fieldset");
-      if (home) home.append(message);
-      else place.prepend(message);
-      for (let section = place; (section = section.parentElement.closest("details"));) section.open = true;
-      const control = place.matches("input") ? place : place.matches(".field") && place.lastElementChild;
-      if (!control) continue;
+    return error.faults.map((fault) => this.#showFault(fault));
+  }
+
+  #showFault({ pointer, detail }) {
+    const place = this.#nearest(pointer);
+    const control = place.matches("input") ? place : place.matches(".field") && place.lastElementChild;
+    const message = h("p", { class: "fault", role: "alert", id: freshId() }, (control && ownFault(control)) || detail);
+    const home = place.closest(".fields, .entries, fieldset");
+    if (home) home.append(message);
+    else place.prepend(message);
+    for (let section = place.closest("details"); section; section = section.parentElement.closest("details")) {
+      section.open = true;
+    }
+    if (control) {
       control.setAttribute("aria-invalid", "true");
       control.setAttribute("aria-describedby", message.id);
     }
+    return message.textContent;
   }
 
   #nearest(pointer) {

@@ -1,6 +1,7 @@
 // Fields made from the schema. `names` holds the classes and actions that a field may refer to.
 
 import { h, hint } from "../lib/dom.js";
+import { fixedCriterion } from "../lib/rules.js";
 import { inWords, namedValues, resolved, summary, variants } from "../lib/schema.js";
 import {
   addButton,
@@ -13,6 +14,7 @@ import {
   numbersInput,
   removeButton,
   select,
+  shareInput,
   textInput,
 } from "./controls.js";
 
@@ -27,9 +29,12 @@ const NAME_FIELDS = {
   order: "actions",
 };
 
+/** For a union's value, those that it has replaced, by tag: looking at another family loses no numbers. */
+const earlierChoices = new WeakMap();
+
 /** The fields called `keys` of the object at `slot`. */
 export function generated(schema, slot, keys, names) {
-  const required = (key) => schema.required?.includes(key);
+  const required = (key) => Boolean(schema.required?.includes(key));
   return keys.map((key) => anyField(inWords(key), schema.properties[key], slot.at(key), names, required(key)));
 }
 
@@ -52,8 +57,9 @@ export function anyField(label, reference, slot, names, required = true) {
     const control = select(choices, slot.value ?? schema.default ?? undefined, (value) => slot.set(value), { title });
     return field(label, slot, control, "wide");
   }
-  const input = schema.type === "string" ? textInput : numberInput;
-  return field(label, slot, input(slot, { title, placeholder: String(schema.default ?? "") }));
+  const isShare = (schema.maximum ?? schema.exclusiveMaximum) <= 1;
+  const input = schema.type === "string" ? textInput : isShare ? shareInput : numberInput;
+  return field(label, slot, input(slot, { title, required, placeholder: String(schema.default ?? "") }));
 }
 
 /** A choice of family or type, and the chosen one's own fields. */
@@ -61,8 +67,13 @@ export function union(schema, slot, names, { label, describe = false } = {}) {
   const tag = schema.discriminator.propertyName;
   const members = variants(schema);
   const chosen = slot.value?.[tag] ?? members.keys().next().value;
-  const choose = (name) =>
-    slot.reshape({ ...startingValue(members.get(name), names, slot.form.solution), [tag]: name });
+  const choose = (name) => {
+    // A criterion may name classes that have changed since; a distribution names none.
+    const tried = (earlierChoices.get(slot.value) ?? new Map()).set(chosen, slot.value);
+    const value = (!names && tried.get(name)) || startingValue(members.get(name), names, slot.form.solution);
+    earlierChoices.set(value, tried);
+    slot.reshape(Object.assign(value, { [tag]: name }));
+  };
   const choice = select(
     [...members.keys()].map((name) => [name, inWords(name)]),
     chosen,
@@ -112,9 +123,7 @@ function startingValue(schema, names, solution) {
     return Object.fromEntries((schema.required ?? []).map((key) => [key, start(key)]));
   }
   const example = structuredClone(schema.examples[0]);
-  if (example.thresholds && solution) {
-    return { thresholds: solution.thresholds, actions: solution.regions.map((region) => region.action) };
-  }
+  if (example.thresholds && solution) return fixedCriterion(solution);
   for (const key of Object.keys(example)) {
     const known = names?.[NAME_FIELDS[key]];
     if (known) example[key] = Array.isArray(example[key]) ? known.slice(0, 2) : known.at(key === "action" ? 0 : -1);

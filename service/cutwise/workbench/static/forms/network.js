@@ -1,7 +1,7 @@
 // The editor of a network's tables. Its nodes and arrows are edited as JSON.
 
 import { h, hint } from "../lib/dom.js";
-import { requestSchema, resolved } from "../lib/schema.js";
+import { distributionSchema } from "../lib/schema.js";
 import { group, jsonEditor, numberGrid } from "./controls.js";
 import { union } from "./generated.js";
 
@@ -30,7 +30,7 @@ function nodeFields(root, node, slot) {
     numberGrid(
       node.name,
       cells,
-      ["", ...states],
+      states,
       combinations(rows).map(({ label, path }) => [label, states.map((_, index) => cells.at(...path, index))]),
     );
   switch (node.type) {
@@ -56,9 +56,7 @@ function nodeFields(root, node, slot) {
 }
 
 function readingFields(label, slot) {
-  const { classes } = requestSchema("/v1/solve").properties;
-  const distribution = resolved(resolved(classes.items).properties.distribution);
   return slot.value
-    ? h("div", { class: "class" }, union(distribution, slot, null, { label }))
+    ? h("div", { class: "class" }, union(distributionSchema(), slot, null, { label }))
     : hint(`${label}. Not measured.`);
 }

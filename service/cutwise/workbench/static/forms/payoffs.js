@@ -24,6 +24,7 @@ export function payoffFields(root, classes, actions, ...extras) {
   const key = payoffKey(root.value);
   const slot = root.at(key);
   const rows = classes.map((name, row) => [name, actions.map((_, column) => slot.at(row, column))]);
+  const headings = actions.map((action) => (classes.includes(action) ? `Treated as ${action}` : action));
   const flip = (chosen) => {
     const { [key]: payoffs, ...rest } = root.value;
     root.reshape({
@@ -39,7 +40,7 @@ export function payoffFields(root, classes, actions, ...extras) {
     key === "costs" ? "What each outcome costs" : "What each outcome gains",
     null,
     hint("A row is what a case truly is. A column is what you do with it."),
-    numberGrid(key === "costs" ? "Cost" : "Gain", slot, ["", ...actions], rows),
+    numberGrid(key === "costs" ? "Cost" : "Gain", slot, actions, rows, ["True class", ...headings]),
     fields(field("The table holds", root.at("payoff_kind"), select(kinds, key, flip)), extras),
   );
 }

@@ -1,8 +1,7 @@
 // The editor of a problem: classes, payoffs, criterion and the rule's shape.
 
 import { h, hint } from "../lib/dom.js";
-import { parseNumber } from "../lib/numbers.js";
-import { inWords, namedValues, requestSchema, resolved } from "../lib/schema.js";
+import { distributionSchema, inWords, namedValues, requestSchema } from "../lib/schema.js";
 import {
   addButton,
   checkbox,
@@ -11,13 +10,13 @@ import {
   group,
   jsonEditor,
   more,
-  numberInput,
   removeButton,
   select,
   textInput,
 } from "./controls.js";
 import { anyField, generated, union } from "./generated.js";
 import { abstainField, criterionFields, namesIn, payoffFields, payoffKey, payoffRows } from "./payoffs.js";
+import { priorInputs } from "./priors.js";
 import {
   actionNames,
   classNames,
@@ -40,12 +39,15 @@ export function problemFields(root) {
   const schema = requestSchema("/v1/solve");
   const problem = root.value;
   const names = namesIn(problem, classNames(problem), actionNames(problem));
+  const priorSlots = problem.classes.map((_, index) => root.at("classes", index, "prior"));
+  const priors = priorInputs(names.classes, priorSlots);
   return [
     group(
       "Classes",
       root.at("classes"),
       hint("The kinds of case, how common each is, and how its readings are spread."),
-      problem.classes.map((_, index) => classFields(schema, root, index)),
+      priors.inputs.map((prior, index) => classFields(root, index, prior)),
+      priors.note,
       addButton("Add class", () => root.reshape(withClass(problem))),
     ),
     payoffFields(root, names.classes, actionNames(problem), abstainField(root), actionFields(root)),
@@ -60,9 +62,8 @@ export function problemFields(root) {
   ];
 }
 
-function classFields(schema, root, index) {
+function classFields(root, index, priorInput) {
   const slot = root.at("classes", index);
-  const distribution = resolved(resolved(schema.properties.classes.items).properties.distribution);
   const remove = () => root.reshape(withoutClass(root.value, index));
   return h(
     "div",
@@ -74,26 +75,11 @@ function classFields(schema, root, index) {
     },
     fields(
       field("Name", slot.at("name"), nameInput(root, slot.at("name")), "wide"),
-      field("Prior", slot.at("prior"), priorInput(root, index)),
+      field("Prior", slot.at("prior"), priorInput),
       root.value.classes.length > 2 && removeButton(`Remove class ${index + 1}`, remove),
     ),
-    union(distribution, slot.at("distribution"), null, { label: "Distribution" }),
+    union(distributionSchema(), slot.at("distribution"), null, { label: "Distribution" }),
   );
-}
-
-/** Two shares are kept adding up to 1. Counts and percentages need no such care. */
-function priorInput(root, index) {
-  const [own, other] = [index, 1 - index].map((at) => root.at("classes", at, "prior"));
-  const input = numberInput(own, { title: "A share, a percentage or a count" });
-  input.oninput = () => {
-    const prior = parseNumber(input.value);
-    const areShares = root.value.classes.length === 2 && (other.value < 1 || other.value + own.value === 1);
-    own.set(prior);
-    if (!(areShares && prior >= 0 && prior < 1)) return;
-    other.set(Number((1 - prior).toFixed(15)));
-    root.form.element.querySelector(`[data-pointer="${other.pointer}"] input`).value = other.value;
-  };
-  return input;
 }
 
 function actionFields(root) {
@@ -130,7 +116,7 @@ function orderFields(schema, slot, names) {
 
 /** A name, which the criterion and the order follow as it is retyped. */
 function nameInput(root, slot) {
-  const input = textInput(slot);
+  const input = textInput(slot, { required: true });
   const retyped = (event) => {
     if (event.isComposing) return;
     const isClass = slot.key === "name";

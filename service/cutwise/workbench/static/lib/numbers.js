@@ -12,10 +12,22 @@ export function parseNumber(text) {
   return PLAIN.test(spelt) && Number.isFinite(Number(spelt)) ? Number(spelt) : typed;
 }
 
-/** A comma parts numbers when a space follows it, or when nothing else parts them. */
+/** The same, where "5%" is 0.05. */
+export function parseShare(text) {
+  const percentage = text.trim().endsWith("%") && parseNumber(text.trim().slice(0, -1));
+  return Number.isFinite(percentage) ? Number((percentage / 100).toPrecision(15)) : parseNumber(text);
+}
+
+/** What is wrong with text that `parseNumber` has handed back. */
+export function whyNotANumber(text) {
+  if (MAYBE_THOUSANDS.test(text)) return `“${text}” is unclear. Type ${text.replace(",", "")} or ${text.replace(",", ".")}.`;
+  return `“${text}” is not a number. Type it like 1250.5, with no unit.`;
+}
+
+/** A comma parts numbers when a space follows it, or when nothing else does and it cannot be a decimal mark. */
 export function parseNumbers(text) {
   const typed = text.trim().replace(/,$/, "");
-  const parts = typed.split(/[\s;]/.test(typed) ? /,?[\s;]+/ : ",").filter(Boolean);
+  const parts = typed.split(/[\s;]|^[^,.]*,\d+$/.test(typed) ? /,?[\s;]+/ : ",").filter(Boolean);
   return parts.map((part) => (/^(na|null)$/i.test(part) ? null : parseNumber(part)));
 }
 
@@ -29,9 +41,12 @@ export function number(value, digits = 4) {
   return text.replace("-", "−");
 }
 
+/** Near 100%, with digits enough to show what is left over. */
 export function percent(share) {
+  if (share === null || share === undefined) return "–";
   if (share > 0 && share < 1e-12) return "≈0%";
-  return share === null || share === undefined ? "–" : `${number(100 * share, share > 0.99 && share < 1 ? 5 : 3)}%`;
+  const digits = share > 0.99 && share < 1 ? Math.min(6, Math.ceil(-Math.log10(1 - share))) : 3;
+  return `${number(100 * share, digits)}%`;
 }
 
 export function count(value) {

@@ -12,6 +12,15 @@ export function requestSchema(path) {
   return resolved(Object.values(openapi.paths[path].post.requestBody.content)[0].schema);
 }
 
+export function distributionSchema() {
+  return resolved(resolved(requestSchema("/v1/solve").properties.classes.items).properties.distribution);
+}
+
+export function ruleNamePattern() {
+  const { parameters } = openapi.paths["/v1/classifiers/{name}"].put;
+  return new RegExp(parameters.find(({ name }) => name === "name").schema.pattern);
+}
+
 /** The schema itself, past references and past "or null". */
 export function resolved(schema) {
   const { $ref, anyOf, ...own } = schema;

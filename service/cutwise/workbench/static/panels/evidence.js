@@ -3,8 +3,8 @@
 import { Chart } from "../charts/chart.js";
 import { card, figures, fill, h, hint, notices, table } from "../lib/dom.js";
 import { count, cutoffWriter, interval, number, percent } from "../lib/numbers.js";
+import { chartKinds, hasSeveralFeatures } from "../lib/rules.js";
 import { inBrief } from "./outcomes.js";
-import { chartKinds } from "./rule.js";
 
 const DIAGNOSTICS = [
   ["sensitivity", "Sensitivity"],
@@ -30,7 +30,7 @@ export class Evidence {
     const bounds = intervals?.thresholds ?? [];
     const write = cutoffWriter([...solution.thresholds, ...bounds.flatMap((each) => [each?.lower, each?.upper])]);
     const within = (ends, writer) => (ends ? `95% interval ${interval(ends, writer)}` : "no interval");
-    const combined = problem.features?.length > 1;
+    const combined = hasSeveralFeatures(problem);
     const modelled = problem.classes[0].distribution.family !== "empirical";
     const name = (index) => (solution.thresholds.length > 1 ? `Cutoff ${index + 1}` : "Cutoff");
     const rows = solution.classes.map((each) => `${count(counts[each])} ${each}`).join(", ");

@@ -6,27 +6,10 @@ import { checkbox } from "../forms/controls.js";
 import { coalesced, onRefusal, post } from "../lib/api.js";
 import { button, card, failure, fill, h, hint, notices, switcher } from "../lib/dom.js";
 import { cutoffWriter, number, percent } from "../lib/numbers.js";
+import { chartKinds, hasSeveralFeatures, withRule } from "../lib/rules.js";
 import { confusionTable, headline, regionTable } from "./outcomes.js";
 
-const onALine = (problem) => problem.classes.length === 2 || problem.score || !(problem.features?.length > 1);
-const KINDS = [
-  ["densities", "Densities", onALine],
-  ["boundary", "Boundary", (problem) => problem.features?.length === 2],
-  ["posteriors", "Probabilities", onALine],
-  ["utility", "Cost of the cutoff", onALine],
-  ["roc", "ROC", onALine],
-  ["decision_curve", "Net benefit", (problem) => problem.classes.length === 2],
-  ["sensitivity", "Sensitivity", onALine],
-];
 const DRAGGABLE = ["densities", "posteriors", "utility"];
-
-export const chartKinds = (problem) => KINDS.filter(([, , applies]) => applies(problem));
-
-/** The problem held to a solution's actions, parted by these thresholds. */
-export function withRule(problem, solution, thresholds) {
-  const actions = solution.regions.map((region) => region.action);
-  return { ...problem, order: undefined, criterion: { type: "fixed", thresholds, actions } };
-}
 
 export class RulePanel {
   #chart = new Chart(() => this.#placeHandles());
@@ -53,7 +36,7 @@ export class RulePanel {
   #moved = null;
   #refresh = coalesced(() => this.#solveAndDraw());
 
-  /** `onRule` hears of the problem whose rule is on show: a fixed one, once a threshold has been moved. */
+  /** `onRule` hears of the rule on show: a fixed one, once a threshold has been moved. */
   constructor(onRule) {
     this.onRule = onRule;
   }
@@ -108,7 +91,7 @@ export class RulePanel {
     this.#weighting.hidden = kind !== "densities";
     this.#placeHandles();
     this.#describe(problem, moved);
-    this.onRule(problem);
+    this.onRule({ problem, solution: this.#shown });
     return this.#shown;
   }
 
@@ -126,7 +109,7 @@ export class RulePanel {
     const solution = this.#shown;
     const [lower, upper] = this.#draggable ? this.#chart.geometry.domain : [];
     const write = cutoffWriter(solution.thresholds.length > 1 ? solution.thresholds : [lower, upper]);
-    const reading = problem.score || problem.features?.length > 1 ? "Score" : problem.features?.[0];
+    const reading = problem.score || hasSeveralFeatures(problem) ? "Score" : problem.features?.[0];
     const back = moved && button("Put it back", () => this.#move(null));
     const canDrag = this.#draggable && solution.thresholds.length > 0;
     fill(this.#headline, headline(solution, write));

@@ -2,12 +2,17 @@
 
 import { call, onRefusal } from "../lib/api.js";
 import { button, failure, fill, h, labelled } from "../lib/dom.js";
-import { storedPath } from "./snippets.js";
+import { storedPath } from "../lib/rules.js";
+import { loadSchema, ruleNamePattern } from "../lib/schema.js";
+
+const LAST_SAVED = "cutwise-last-saved";
+
+export const lastSavedName = () => sessionStorage.getItem(LAST_SAVED);
 
 export class Saving {
   #name = h("input", { required: true, spellcheck: false, autocomplete: "off", placeholder: "line-4-width" });
   #outcome = h("div", { role: "status" });
-  #problem = null;
+  #rule = null;
   element = h(
     "form",
     { class: "stack", onsubmit: (event) => this.#submit(event) },
@@ -28,15 +33,19 @@ export class Saving {
     this.#name.value = name;
   }
 
-  show(problem) {
-    this.#problem = problem;
+  show(rule) {
+    this.#rule = rule;
     fill(this.#outcome);
   }
 
-  #submit(event) {
+  // The name goes into an address, where a slash or two dots would lead somewhere else.
+  async #submit(event) {
     event.preventDefault();
     const name = this.#name.value.trim();
-    this.#save(name, { "If-None-Match": "*" });
+    await loadSchema();
+    if (ruleNamePattern().test(name)) return this.#save(name, { "If-None-Match": "*" });
+    const message = "Use a short name such as line-4-width: letters A to Z and digits, joined by “-”, “_” or “.”.";
+    fill(this.#outcome, failure({ message }));
   }
 
   async #offerNewVersion(name) {
@@ -54,7 +63,7 @@ export class Saving {
 
   async #save(name, headers) {
     if (!(await this.isCurrent())) return;
-    const problem = this.#problem;
+    const rule = this.#rule;
     const saved = (reply) => {
       const { version } = reply.json();
       const text =
@@ -62,10 +71,10 @@ export class Saving {
           ? `Saved “${name}” as version ${version}. `
           : `Version ${version} of “${name}” is already this rule. `;
       fill(this.#outcome, h("p", { class: "done" }, text, h("a", { href: "#saved" }, "See its versions")));
-      sessionStorage.setItem("cutwise-last-saved", name);
-      if (problem === this.#problem) this.onSaved({ problem, name, version });
+      sessionStorage.setItem(LAST_SAVED, name);
+      if (rule === this.#rule) this.onSaved({ ...rule, name, version });
     };
-    call("PUT", storedPath(name), { body: problem, headers })
+    call("PUT", storedPath(name), { body: rule.problem, headers })
       .then(saved, (error) => (error.status === 412 ? this.#offerNewVersion(name) : Promise.reject(error)))
       .catch(onRefusal((error) => fill(this.#outcome, failure(error))));
   }

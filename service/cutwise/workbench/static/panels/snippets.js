@@ -1,10 +1,13 @@
 // A rule as code to copy: curl, Python or SQL.
 
-import { select } from "../forms/controls.js";
+import { textSelect } from "../forms/controls.js";
 import { coalesced, onRefusal, post } from "../lib/api.js";
 import { button, failure, fill, h, labelled, switcher } from "../lib/dom.js";
 import { apiKey } from "../lib/key.js";
+import { sampleObservations, target } from "../lib/rules.js";
 import { loadSchema, namedValues, requestSchema, resolved } from "../lib/schema.js";
+
+const LANGUAGES = ["curl", "Python", "SQL"].map((name) => [name, name]);
 
 const shellWord = (text) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
@@ -21,32 +24,20 @@ function pythonEntries(object) {
   return present.map(([key, value]) => `${python(key)}: ${python(value)}`);
 }
 
-export const storedPath = (name, rest = "") => `v1/classifiers/${encodeURIComponent(name)}${rest}`;
-
-/** Where a rule classifies or exports, and what that request must hold. A rule is {problem, name?, version?}. */
-export function target({ problem, name, version }, job) {
-  if (!name) return { path: `v1/${job}`, fields: { problem } };
-  return { path: storedPath(name, `/${job}?version=${version}`), fields: {} };
-}
-
-function sample({ features }) {
-  return features?.length > 1 ? [features.map(() => 1)] : [1.5, 4];
-}
-
 function curl(rule) {
   const { path, fields } = target(rule, "classify");
   return [
     `curl ${shellWord(new URL(path, location).href)}`,
     apiKey() && '-H "Authorization: Bearer $CUTWISE_API_KEY"',
     "-H 'Content-Type: application/json'",
-    `-d ${shellWord(JSON.stringify({ observations: sample(rule.problem), ...fields }))}`,
+    `-d ${shellWord(JSON.stringify({ observations: sampleObservations(rule), ...fields }))}`,
   ]
     .filter(Boolean)
     .join(" \\\n  ");
 }
 
 function pythonCode(rule) {
-  const observations = python(sample(rule.problem));
+  const observations = python(sampleObservations(rule));
   if (!rule.name) {
     const problem = pythonEntries(rule.problem)
       .map((entry) => `    ${entry},\n`)
@@ -81,23 +72,14 @@ export class Snippets {
       onRefusal((error) => this.#show("", error)),
     ),
   );
+  #languages = switcher("Language", LANGUAGES, this.#language, (name) => {
+    this.#language = name;
+    this.#write();
+  });
   element = h(
     "div",
     { class: "stack" },
-    h(
-      "div",
-      { class: "toolbar" },
-      switcher(
-        "Language",
-        ["curl", "Python", "SQL"].map((name) => [name, name]),
-        "curl",
-        (name) => {
-          this.#language = name;
-          this.#write();
-        },
-      ),
-      this.#copy,
-    ),
+    h("div", { class: "toolbar" }, this.#languages, this.#copy),
     this.#sqlOptions,
     this.#fault,
     this.#code,
@@ -125,14 +107,10 @@ export class Snippets {
     const schema = resolved(requestSchema("/v1/export").properties.dialect);
     const dialects = namedValues(schema);
     this.#dialect = schema.default ?? dialects[0];
-    const choice = select(
-      dialects.map((name) => [name, name]),
-      this.#dialect,
-      (name) => {
-        this.#dialect = name;
-        this.#write();
-      },
-    );
+    const choice = textSelect(dialects, this.#dialect, (name) => {
+      this.#dialect = name;
+      this.#write();
+    });
     fill(this.#sqlOptions, labelled("Database", choice), labelled("Column", this.#column));
   }
 

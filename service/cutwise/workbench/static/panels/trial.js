@@ -1,13 +1,22 @@
 // Trying a rule: on typed observations, or on a whole file.
 
+import { textSelect } from "../forms/controls.js";
 import { coalesced, onRefusal, post, upload } from "../lib/api.js";
 import { download, failure, fill, h, hint, labelled, table } from "../lib/dom.js";
-import { parseNumbers, percent } from "../lib/numbers.js";
-import { select } from "../forms/controls.js";
+import { parseNumbers, percent, whyNotANumber } from "../lib/numbers.js";
+import { hasSeveralFeatures, sampleObservations, target } from "../lib/rules.js";
 import { Transfer, dropZone } from "./files.js";
-import { target } from "./snippets.js";
 
 const ROWS_SHOWN = 200;
+
+/** The columns that the rule names or, if it names none, the file's only column. Any other could be the wrong one. */
+function evidentColumns(problem, columns) {
+  if (hasSeveralFeatures(problem)) return problem.features;
+  const plain = (name) => name.trim().toLowerCase();
+  const isNamed = (column) => plain(column.name) === plain(problem.features[0]);
+  const candidates = problem.features ? columns.filter(isNamed) : columns;
+  return candidates.length === 1 ? [candidates[0].name] : null;
+}
 
 export class Trial {
   #input = h("textarea", { rows: 1, class: "number", spellcheck: false, oninput: () => this.#classify() });
@@ -28,9 +37,9 @@ export class Trial {
 
   show(rule) {
     this.#rule = rule;
-    const { features } = rule.problem;
-    this.#input.placeholder =
-      features?.length > 1 ? `One case to a line: ${features.join(", ")}` : "Such as 2.5, 4, 7.1";
+    this.#input.placeholder = hasSeveralFeatures(rule.problem)
+      ? `One case to a line: ${rule.problem.features.join(", ")}`
+      : `Such as ${sampleObservations(rule).join(", ")}`;
     this.#classify();
   }
 
@@ -38,7 +47,9 @@ export class Trial {
     const { problem } = this.#rule;
     const text = this.#input.value.trim();
     if (!text) return void fill(this.#answers);
-    const observations = problem.features?.length > 1 ? text.split(/\n+/).map(parseNumbers) : parseNumbers(text);
+    const observations = hasSeveralFeatures(problem) ? text.split(/\n+/).map(parseNumbers) : parseNumbers(text);
+    const stray = observations.flat().find((value) => typeof value === "string");
+    if (stray) return void fill(this.#answers, failure({ message: whyNotANumber(stray) }));
     const { path, fields } = target(this.#rule, "classify");
     const { actions, posteriors, outliers } = await post(path, { ...fields, observations });
     const classes = problem.classes.map((member) => member.name);
@@ -66,27 +77,21 @@ export class Trial {
     const choose = async () => {
       const reply = await this.#transfer.send("v1/columns/file", upload(file, { sheet }), "Reading the columns");
       const { sheets, columns } = reply.json();
+      const { problem } = this.#rule;
+      const own = evidentColumns(problem, columns);
       const names = columns.map((column) => column.name);
-      const { features = [] } = this.#rule.problem;
-      const numeric = columns.filter((column) => column.numeric).map((column) => column.name);
-      const pairs = (values) => values.map((value) => [value, value]);
-      const own = features.length > 1 || names.includes(features[0]) ? features : numeric.length === 1 && numeric;
-      const column = select(pairs(names), own?.[0], (name) => this.#send(file, sheet, [name]).catch(refused));
-      fill(
-        this.#fileStep,
-        h(
-          "div",
-          { class: "fields" },
-          sheets.length > 1 &&
-            labelled(
-              "Sheet",
-              select(pairs(sheets), sheet ?? sheets[0], (name) => this.#open(file, name)),
-            ),
-          features.length < 2 && labelled("Column of readings", column, { class: "field wide" }),
-        ),
-      );
+      const column = textSelect(names, own?.[0], (name) => this.#send(file, sheet, [name]).catch(refused));
+      const sheetChoice = textSelect(sheets, sheet ?? sheets[0], (name) => this.#open(file, name));
+      const choices = [
+        sheets.length > 1 && labelled("Sheet", sheetChoice),
+        !hasSeveralFeatures(problem) && labelled("Column of readings", column, { class: "field wide" }),
+      ];
+      fill(this.#fileStep, h("div", { class: "fields" }, choices));
       if (own) await this.#send(file, sheet, own);
-      else column.focus();
+      else {
+        this.#fileStep.append(hint("Choose the column that the rule should read."));
+        column.focus();
+      }
     };
     if (!sheet) fill(this.#fileStep);
     choose().catch(refused);

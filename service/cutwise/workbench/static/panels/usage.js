@@ -25,13 +25,11 @@ export class Usage {
     this.isCurrent = isCurrent;
   }
 
-  show(problem) {
-    const text = JSON.stringify(problem);
+  show(rule) {
+    const text = JSON.stringify(rule.problem);
     if (text === this.#shown) return;
     this.#shown = text;
     this.element.hidden = false;
-    this.saving.show(problem);
-    this.#trial.show({ problem });
-    this.#snippets.show({ problem });
+    for (const part of [this.saving, this.#trial, this.#snippets]) part.show(rule);
   }
 }

@@ -38,7 +38,7 @@ export class Workspace {
     await this.refresh();
     await loadSchema();
     this.form.redraw();
-    if (this.#refusal) this.form.showError(this.#refusal);
+    this.#settle(this.#refusal);
   }
 
   /** Waits for the results to catch up with the form, and says whether they could. */
@@ -55,10 +55,10 @@ export class Workspace {
 
   #settle(refusal) {
     this.#refusal = refusal;
-    if (refusal) this.form.showError(refusal);
-    else this.form.clearError();
+    this.form.clearError();
+    const [message] = refusal ? this.form.showError(refusal) : [];
     this.#results.inert = Boolean(refusal);
     this.#stale.hidden = !refusal;
-    this.#stale.textContent = refusal ? `The results are not up to date. ${refusal.faults[0].detail}` : "";
+    this.#stale.textContent = refusal ? `The results are not up to date. ${message}` : "";
   }
 }

@@ -1,6 +1,7 @@
 // A problem described by hand.
 
 import { editable, problemFields } from "../forms/problem.js";
+import { h } from "../lib/dom.js";
 import { RulePanel } from "../panels/rule.js";
 import { Usage } from "../panels/usage.js";
 import { Workspace } from "../panels/workspace.js";
@@ -17,10 +18,14 @@ const EXAMPLE = {
 };
 
 const usage = new Usage(() => workspace.isCurrent());
-const rule = new RulePanel((problem) => usage.show(problem));
+const rule = new RulePanel((shown) => usage.show(shown));
 const workspace = new Workspace({
   title: "Where should the cutoff go?",
-  purpose: "The example sorts bearings by how much they vibrate. Change anything, and the rule follows.",
+  purpose: [
+    "The example sorts bearings by how much they vibrate. Change anything, and the rule follows. Or ",
+    h("a", { href: "#spreadsheet" }, "start from your own data"),
+    ".",
+  ],
   request: editable(EXAMPLE),
   build: problemFields,
   answer: (problem) => rule.show(problem),

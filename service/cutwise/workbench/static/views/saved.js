@@ -4,9 +4,10 @@ import { Chart } from "../charts/chart.js";
 import { get, onRefusal } from "../lib/api.js";
 import { button, card, failure, fill, h, hint } from "../lib/dom.js";
 import { cutoffWriter } from "../lib/numbers.js";
+import { chartKinds, storedPath, withRule } from "../lib/rules.js";
 import { confusionTable, headline, regionTable } from "../panels/outcomes.js";
-import { chartKinds, withRule } from "../panels/rule.js";
-import { Snippets, storedPath } from "../panels/snippets.js";
+import { lastSavedName } from "../panels/saving.js";
+import { Snippets } from "../panels/snippets.js";
 import { Trial } from "../panels/trial.js";
 
 const [names, versions, fault] = [h("div", { class: "stack" }), h("div", { class: "stack" }), h("div")];
@@ -69,14 +70,11 @@ async function showRule(name, version) {
   fill(title, h("h2", {}, `${name}, version ${version}`), button("Open in the editor", edit));
   fill(summary, headline(solution, write));
   fill(details, regionTable(solution.regions, write), confusionTable(solution));
-  trial.show({ problem, name, version });
-  snippets.show({ problem, name, version });
+  trial.show({ problem, solution, name, version });
+  snippets.show({ problem, solution, name, version });
   const [kind] = chartKinds(problem)[0] ?? [];
   chart.element.hidden = !kind;
-  if (kind)
-    await chart.show(kind, {
-      problem: solution.regions.length ? withRule(problem, solution, solution.thresholds) : problem,
-    });
+  if (kind) await chart.show(kind, { problem: solution.regions.length ? withRule(problem, solution) : problem });
 }
 
 async function showNames() {
@@ -84,7 +82,7 @@ async function showNames() {
   const items = await choices(names, "Rules", "v1/classifiers", {
     label: (item) => [item.name, h("small", {}, `version ${item.version}`)],
     choose: showVersions,
-    prefer: (item) => item.name === sessionStorage.getItem("cutwise-last-saved"),
+    prefer: (item) => item.name === lastSavedName(),
   });
   if (items.length) return;
   fill(

@@ -1,7 +1,8 @@
 // A rule fitted to a file of labelled rows.
 
+import { carriedOver } from "../forms/columns.js";
 import { payoffRows } from "../forms/payoffs.js";
-import { guessColumns, spreadsheetFields } from "../forms/spreadsheet.js";
+import { spreadsheetFields } from "../forms/spreadsheet.js";
 import { upload } from "../lib/api.js";
 import { button, card, h, hint, table } from "../lib/dom.js";
 import { loadSchema } from "../lib/schema.js";
@@ -14,7 +15,7 @@ import { Workspace } from "../panels/workspace.js";
 const transfer = new Transfer();
 const evidence = new Evidence();
 const usage = new Usage(() => workspace.isCurrent());
-const rule = new RulePanel((problem) => usage.show(problem));
+const rule = new RulePanel((shown) => usage.show(shown));
 const fitted = h("div", { class: "stack", hidden: true }, evidence.element, rule.element, usage.element);
 const welcome = card(
   "What the file should hold",
@@ -40,6 +41,7 @@ const welcome = card(
 const zone = dropZone("Drop a spreadsheet here, or choose one", open);
 let file = null;
 let contents = null;
+let earlierContents = null;
 let contentsReadAs = "";
 
 /** A file of the same name is most likely a mended one, and keeps its settings. */
@@ -52,7 +54,7 @@ async function open(chosen) {
   workspace.form.root.reshape(request);
 }
 
-/** Reads the columns anew when the file, or the way to read it, has changed. Those still there stay chosen. */
+/** Reads the columns anew when the file, or the way to read it, has changed. */
 async function readColumns({ sheet, separator, decimal, header_row }) {
   const [own, reading] = [file, { sheet, separator, decimal, header_row }];
   if (JSON.stringify(reading) === contentsReadAs) return;
@@ -60,9 +62,8 @@ async function readColumns({ sheet, separator, decimal, header_row }) {
   if (own !== file) return;
   [contents, contentsReadAs] = [reply.json(), JSON.stringify(reading)];
   const { form } = workspace;
-  const isThere = (name) => contents.columns.some((column) => column.name === name);
-  if (![form.request.label, ...(form.request.features ?? [])].every(isThere))
-    form.request = { ...reading, ...guessColumns(contents) };
+  form.request = carriedOver(form.request, earlierContents ?? contents, contents);
+  earlierContents = contents;
   form.redraw();
 }
 
@@ -123,6 +124,13 @@ const workspace = new Workspace({
   above: [zone],
   results: h("div", { class: "stack" }, welcome, fitted),
 });
+
+/** Takes a file that was dropped beside any drop zone, unless that would end the work on another. */
+export function offer(dropped) {
+  if (file) return;
+  location.hash = "spreadsheet";
+  open(dropped);
+}
 
 export const { element } = workspace;
 element.append(transfer.element);

@@ -44,7 +44,7 @@ function build(root) {
 
 const risks = h("div");
 const usage = new Usage(() => workspace.isCurrent());
-const rule = new RulePanel((problem) => usage.show(problem));
+const rule = new RulePanel((shown) => usage.show(shown));
 
 async function answer(request) {
   const { problem, solution, consumer_risk, producer_risk } = await post("v1/tolerance", request);

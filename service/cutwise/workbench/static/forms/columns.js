@@ -1,0 +1,103 @@
+// Choosing a file's columns: the measurement, and the true class.
+
+import { h, hint } from "../lib/dom.js";
+import { count } from "../lib/numbers.js";
+import { checkbox, field, fields, group, more, textSelect } from "./controls.js";
+
+const LIKE_A_CLASS = /class|label|outcome|result|status|target|verdict|diagnosis/i;
+
+/** A column with a stray word among its numbers counts, so that the server can name the word. */
+const holdsNumbers = (column) => column.numeric || column.fault;
+
+const namesOf = (columns) => columns.map((column) => column.name);
+const columnNamed = (columns, name) => columns.find((column) => column.name === name);
+
+/** A cutoff on a score of several measurements follows from the costs alone, so resampling would say nothing of it. */
+const resamples = (rows, features) => (features.length > 1 ? undefined : rows > 1e6 ? 100 : 500);
+
+/** A request for a file that has been read anew: the earlier one, for as far as it still fits the file. */
+export function carriedOver(request, earlier, contents) {
+  const { sheet, separator, decimal, header_row, label, features = [] } = request;
+  if (![label, ...features].every((name) => columnNamed(contents.columns, name))) {
+    return { sheet, separator, decimal, header_row, ...guessColumns(contents) };
+  }
+  const [before, now] = [earlier, contents].map(({ columns }) => columnNamed(columns, label));
+  const labels = (column) => JSON.stringify(column?.distinct?.map(({ value }) => value).sort());
+  return labels(before) === labels(now) ? request : { ...withoutClasses(request), ...labelledBy(now) };
+}
+
+/** A class column is named like one, has few values, is text and comes late. A measurement varies the most. */
+function guessColumns({ columns, rows }) {
+  const labels = columns.filter((column) => column.distinct?.length >= 2 && column.distinct.length <= rows / 2);
+  const [label] = labels
+    .toReversed()
+    .toSorted(
+      (a, b) =>
+        LIKE_A_CLASS.test(b.name) - LIKE_A_CLASS.test(a.name) ||
+        a.distinct.length - b.distinct.length ||
+        a.numeric - b.numeric,
+    );
+  const others = columns.filter((column) => column !== label && holdsNumbers(column));
+  const isCounter = ({ first_values: [first, ...rest] }) =>
+    rest.every((value, index) => Number(value) === Number(first) + index + 1);
+  const variety = (column) => (isCounter(column) ? 0 : (column.distinct?.length ?? Number.MAX_SAFE_INTEGER));
+  const features = namesOf(others.toSorted((a, b) => variety(b) - variety(a))).slice(0, 1);
+  return { ...labelledBy(label), features, bootstrap: resamples(rows, features) };
+}
+
+/** Of two classes, the rarer is the one to detect. */
+function labelledBy(column) {
+  const [rarer] = column?.distinct?.length === 2 ? column.distinct.toSorted((a, b) => a.count - b.count) : [];
+  return { label: column?.name, positive: rarer?.value };
+}
+
+/** The request without what depends on the classes. */
+function withoutClasses({ classes, costs, utilities, priors, positive, criterion, ...rest }) {
+  return rest;
+}
+
+export function columnFields(root, { sheets, sheet, rows, columns }, reread) {
+  const { label, features = [] } = root.value;
+  const [first, ...further] = features;
+  const except = (names, unwanted) => names.filter((name) => name !== unwanted);
+  const measurable = except(namesOf(columns.filter(holdsNumbers)), label);
+  const relabel = (name) =>
+    root.reshape({
+      ...withoutClasses(root.value),
+      ...labelledBy(columnNamed(columns, name)),
+      features: except(features, name),
+    });
+  const measure = (names) => {
+    const keepsKind = Math.min(names.length, 2) === Math.min(features.length, 2);
+    const refit = keepsKind ? {} : { model: undefined, bootstrap: resamples(rows, names) };
+    root.reshape({ ...root.value, features: names, ...refit });
+  };
+  const sheetChoice = textSelect(sheets, sheet, (name) => reread({ sheet: name }));
+  const firstChoice = textSelect(measurable, first, (name) => measure([name, ...except(further, name)]));
+  const furtherChoices = except(measurable, first).map((name) =>
+    checkbox(name, features.includes(name), (on) => measure(on ? [...features, name] : except(features, name))),
+  );
+  return group(
+    "Columns",
+    null,
+    hint(`${count(rows)} rows. Check that these are the columns you mean.`),
+    fields(
+      sheets.length > 1 && field("Sheet", root.at("sheet"), sheetChoice, "whole"),
+      field("Measurement", root.at("features"), firstChoice, "wide"),
+      field("True class", root.at("label"), textSelect(namesOf(columns), label, relabel), "wide"),
+    ),
+    !measurable.length && hint("No column holds numbers. Check “How to read the file”, below."),
+    spellingField(root, columnNamed(columns, label)),
+    furtherChoices.length > 0 &&
+      more("Combine with other measurements", further.length, h("div", { class: "checks" }, furtherChoices)),
+  );
+}
+
+/** The API joins labels that differ in case only once the classes are named. */
+function spellingField(root, column) {
+  const commonestLast = (column?.distinct ?? []).toSorted((a, b) => a.count - b.count).map(({ value }) => value.trim());
+  const classes = [...new Map(commonestLast.map((name) => [name.toLowerCase(), name])).values()].sort();
+  if (classes.length === new Set(commonestLast).size) return null;
+  const toggle = (on) => root.reshape({ ...withoutClasses(root.value), classes: on ? classes : undefined });
+  return checkbox("Ignore capitals in the class names", Boolean(root.value.classes), toggle);
+}
