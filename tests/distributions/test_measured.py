@@ -94,3 +94,19 @@ def test_two_gauges_add_their_variances(measured, true_value):
     twice = measured({"family": "measured", "true_value": true_value, "noise_sd": 3}, 4)
     x = np.linspace(-30, 30, 9)
     assert_allclose(twice.log_density(x), measured(true_value, 5).log_density(x), rtol=1e-12)
+
+
+@pytest.mark.parametrize("sd", [1e-5, 0.3, 50])
+@pytest.mark.parametrize(("lower", "upper"), [(None, -2), (-2, 2.5), (5, 5.1), (25, None)])
+def test_a_truncated_normal_agrees_with_integration_far_into_its_tails(measured, lower, upper, sd):
+    """A kde of one value is the same normal, but has no formula."""
+    truncate = {"truncate": {"lower": lower, "upper": upper}}
+    law, integrated = (
+        measured(normal | truncate, sd) for normal in (NORMAL, {"family": "kde", "values": [0], "bandwidth": 1})
+    )
+    scan = law.scan_points()
+    for cut in (*scan[::9], scan[0] - 20 * sd, scan[-1] + 20 * sd):
+        assert_allclose(law.masses(np.array([cut])), integrated.masses(np.array([cut])), rtol=1e-8, atol=1e-290)
+    many = np.linspace(scan[0], scan[-1], 5000)
+    one_by_one = [law.log_density(x) for x in many[::100].tolist()]
+    assert_allclose(law.log_density(many)[::100], one_by_one, rtol=1e-10 + 1e-13 / sd, atol=1e-11)

@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property, reduce
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -11,19 +10,20 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import within
 from cutwise.distributions.convolution import Convolution
 from cutwise.distributions.curve import NO_POINTS, Part
+from cutwise.distributions.cut_normal import CutNormal
 from cutwise.distributions.enumeration import enumerated
 from cutwise.distributions.family import require_resolvable
-from cutwise.distributions.interpolant import Interpolant
+from cutwise.distributions.interpolant import Interpolant, panel_edges
 from cutwise.distributions.inversion import invert
 from cutwise.distributions.kernels import Kernels, points_around
 from cutwise.distributions.mixed import Mixed, mixed
-from cutwise.distributions.numerics import HUGE, LOG_ROOT_TAU, Real, power_of_two
+from cutwise.distributions.numerics import LOG_ROOT_TAU, Real, power_of_two
 from cutwise.distributions.truncated import Truncated
 from cutwise.distributions.unbounded import Normal
 
-# Other classes ask for the density beyond this one's own tails: the table reaches this many spans further.
-_MARGIN = 10.0
-_WIDENING = 24 * 3.5 ** np.arange(24)
+# Past these, a table is quicker than the formulas.
+_FEW_NORMALS = 8
+_FEW_POINTS = 1024
 
 
 def blurred(law: Part, sd: float) -> Part:
@@ -32,12 +32,12 @@ def blurred(law: Part, sd: float) -> Part:
     if isinstance(law, Kernels):
         return Kernels(law.centres, math.hypot(law.sd, sd))
     if isinstance(law, Blurred):
-        return Blurred(law.true_value, math.hypot(law.sd, sd))
+        return _continuous(law.true_value, math.hypot(law.sd, sd))
     if isinstance(law, Mixed) and not law.discrete and _is_best_taken_apart(law, sd):
         return mixed([(share, blurred(part, sd)) for share, part in law.parts])
     if not law.discrete:
         require_resolvable(sd, float(np.abs(law.breakpoints()).max(initial=0)), "noise_sd")
-        return Blurred(law, sd)
+        return _continuous(law, sd)
     with within("true_value"):
         centres = enumerated(law)
     require_resolvable(sd, max(map(abs, centres.support)), "noise_sd")
@@ -51,15 +51,14 @@ def _is_best_taken_apart(law: Mixed, sd: float) -> bool:
     return len(law.gaps) == 1 and law.gaps[0] > 24 * sd
 
 
-def _cut_normal(part: Any, sd: float, x: Floats) -> Real:
-    """The log density of the uncut normal's readings, times the chance that the true value behind x was kept."""
-    normal, total = part.whole, math.hypot(part.whole.sd, sd)
-    low, high = (
-        ((end - x) * (normal.sd / sd) + (end - normal.mean) * (sd / normal.sd)) / total for end in part.support
-    )
-    larger, smaller = special.log_ndtr(np.minimum(high, -low)), special.log_ndtr(np.minimum(low, -high))
-    log_chance = larger + np.log(-np.expm1(np.fmin(smaller - larger, -1e-300)))
-    return log_chance - 0.5 * ((x - normal.mean) / total) ** 2 - (math.log(total) + LOG_ROOT_TAU + part.log_kept)
+def _continuous(law: Part, sd: float) -> "Blurred":
+    parts = law.parts if isinstance(law, Mixed) else [(1.0, law)]
+    normals = [
+        CutNormal(part.whole, part.support, math.log(share) - part.log_kept, sd)
+        for share, part in parts
+        if isinstance(part, Truncated) and isinstance(part.whole, Normal)
+    ]
+    return BlurredNormals(law, sd, normals) if len(normals) == len(parts) else Blurred(law, sd)
 
 
 class Blurred:
@@ -74,9 +73,10 @@ class Blurred:
 
     def masses(self, cuts: Floats) -> Real:
         """The true values' masses, plus what the noise carries down across each cut."""
-        up, down, _ = self._convolution.log_halves(cuts, lambda z: special.log_ndtr(-np.abs(z)))
-        carried = np.concatenate(([0], np.exp(down) - np.exp(up), [0]))
-        return np.maximum(self._convolution.masses(cuts) + np.diff(carried), 0)
+        masses, carried = self._true_masses_and_carried(cuts)
+        masses[:-1] += carried
+        masses[1:] -= carried
+        return np.maximum(masses, 0)
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
         return invert(self, tails, upper=upper)
@@ -102,15 +102,32 @@ class Blurred:
 
     @cached_property
     def _table(self) -> Interpolant:
-        points = self._scan_points
-        margin = min((points[-1] - points[0]) * _MARGIN, HUGE)
-        below, above = (np.minimum(gap * _WIDENING, margin) for gap in np.diff(points)[[0, -1]])
-        edges = np.concatenate((points[::12], points[-1:], points[0] - below, points[-1] + above))
-        return Interpolant(self._exact_log_density, np.unique(edges))
+        return Interpolant(self._exact_log_density, panel_edges(self._scan_points, 12))
 
     def _exact_log_density(self, x: Floats) -> Real:
-        parts = self.true_value.parts if isinstance(self.true_value, Mixed) else [(1.0, self.true_value)]
-        if all(isinstance(part, Truncated) and isinstance(part.whole, Normal) for _, part in parts):
-            return reduce(np.logaddexp, (np.log(share) + _cut_normal(part, self.sd, x) for share, part in parts))
         below, above, sd = self._convolution.log_halves(x, lambda z: -0.5 * z * z)
         return np.logaddexp(below, above) - np.log(sd) - LOG_ROOT_TAU
+
+    def _true_masses_and_carried(self, cuts: Floats) -> tuple[Floats, Floats]:
+        up, down, _ = self._convolution.log_halves(cuts, lambda z: special.log_ndtr(-np.abs(z)))
+        return self._convolution.masses(cuts), np.exp(down) - np.exp(up)
+
+
+class BlurredNormals(Blurred):
+    """The true value is made of truncated normals, as in most tolerances, and so has formulas."""
+
+    def __init__(self, true_value: Part, sd: float, normals: list[CutNormal]) -> None:
+        super().__init__(true_value, sd)
+        self._normals = normals
+
+    def log_density(self, x: Real) -> Real:
+        is_many = len(self._normals) > _FEW_NORMALS or (isinstance(x, np.ndarray) and len(x) > _FEW_POINTS)
+        return self._table(x) if is_many else self._exact_log_density(x)
+
+    def _exact_log_density(self, x: Real) -> Real:
+        return reduce(np.logaddexp, [normal.log_density(x) for normal in self._normals])
+
+    def _true_masses_and_carried(self, cuts: Floats) -> tuple[Floats, Floats]:
+        if len(self._normals) > _FEW_NORMALS:
+            return super()._true_masses_and_carried(cuts)
+        return self.true_value.masses(cuts), reduce(np.add, [normal.carried(cuts) for normal in self._normals])

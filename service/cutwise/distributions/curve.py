@@ -14,7 +14,7 @@ NO_POINTS: Floats = np.empty(0)
 _START, _END = np.array([-np.inf]), np.array([np.inf])
 # Normal scores a quarter apart, out to tails of 5e-15.
 SCAN_SCORES = np.arange(-31, 32) / 4
-_SCAN_TAILS = special.ndtr(SCAN_SCORES[:32])
+SCAN_TAILS = special.ndtr(SCAN_SCORES[:32])
 
 
 class Part(Law, Protocol):
@@ -69,8 +69,8 @@ def finite_ends(support: tuple[float, float]) -> Floats:
 
 def quantile_scan(law: Curve | Part, least_tails: tuple[float, float] = (0.0, 0.0)) -> Floats:
     """Quantiles at evenly spaced normal scores."""
-    low, high = _SCAN_TAILS.searchsorted(least_tails)
-    below, above = law.quantiles(_SCAN_TAILS[low:]), law.quantiles(_SCAN_TAILS[high:-1], upper=True)
+    low, high = SCAN_TAILS.searchsorted(least_tails)
+    below, above = law.quantiles(SCAN_TAILS[low:]), law.quantiles(SCAN_TAILS[high:-1], upper=True)
     quantiles = np.concatenate((below, above[::-1]))
     return snapped_apart(quantiles[np.abs(quantiles) < HUGE], law.support)
 

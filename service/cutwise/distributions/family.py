@@ -101,6 +101,12 @@ class Truncatable(Family):
     def law(self) -> Part:
         return self.whole() if self.truncate is None else self._truncated
 
+    def truncated_to(self, kept: Range) -> Self:
+        """A copy with another `truncate`, which shares the work that goes into the whole law."""
+        copy = Model.model_copy(self, update={"truncate": kept})
+        copy.__dict__.pop("_truncated", None)
+        return copy
+
     @cached_property
     def _truncated(self) -> Part:
         assert self.truncate is not None

@@ -6,13 +6,16 @@ import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
 from cutwise.contract.arrays import Floats
-from cutwise.distributions.numerics import BLOCK, Real
+from cutwise.distributions.numerics import BLOCK, HUGE, Real
 
 _DEGREE = 20
 _ROUNDS = 4
 _TOLERANCE = 1e-12
 # Each panel is stored as short pieces of low degree, which are quicker to evaluate.
 _PIECES, _PIECE_DEGREE = 16, 7
+# Other classes ask for a density beyond its own tails: its table reaches this many spans further.
+_MARGIN = 10.0
+_WIDENING = 24 * 3.5 ** np.arange(24)
 
 
 def _chebyshev_rule() -> tuple[Floats, Real, Floats]:
@@ -27,6 +30,14 @@ def _chebyshev_rule() -> tuple[Floats, Real, Floats]:
 
 
 _NODES, _LAST_COEFFICIENTS, _TO_PIECES = _chebyshev_rule()
+
+
+def panel_edges(scan_points: Floats, per_panel: int) -> Floats:
+    """For a table of a log density: across its ascending scan points, and ever wider beyond them."""
+    first, last = scan_points[0], scan_points[-1]
+    margin = min((last - first) * _MARGIN, HUGE)
+    below, above = (np.minimum(gap * _WIDENING, margin) for gap in np.diff(scan_points)[[0, -1]])
+    return np.unique(np.concatenate((scan_points[::per_panel], [last], first - below, last + above)))
 
 
 class Interpolant:

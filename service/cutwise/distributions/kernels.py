@@ -9,7 +9,7 @@ from scipy import special
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.distributions.curve import NO_POINTS
-from cutwise.distributions.interpolant import Interpolant
+from cutwise.distributions.interpolant import Interpolant, panel_edges
 from cutwise.distributions.inversion import invert
 from cutwise.distributions.numerics import BLOCK, LOG_ROOT_TAU, NEGLIGIBLE, Real, log_sum_exp, power_of_two, runs
 from cutwise.distributions.sample import Sample
@@ -33,7 +33,7 @@ class Kernels:
 
     @cached_property
     def _table(self) -> Interpolant:
-        return Interpolant(self._log_sums, self._scan_points[::8])
+        return Interpolant(self._log_sums, panel_edges(self._scan_points, 8))
 
     def _log_sums(self, x: Floats) -> Floats:
         sums = np.empty(len(x))

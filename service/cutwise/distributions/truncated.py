@@ -7,6 +7,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats
 from cutwise.distributions.curve import (
     NO_POINTS,
+    SCAN_TAILS,
     Curve,
     Part,
     finite_ends,
@@ -15,6 +16,9 @@ from cutwise.distributions.curve import (
     with_infinite_ends,
 )
 from cutwise.distributions.numerics import Real, choose, log
+
+# With this many of the whole law's scan points inside, a window needs no quantiles of its own.
+_ENOUGH_POINTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,14 @@ class Truncated:
         return log(self.kept)
 
     def log_density(self, x: Real) -> Real:
-        return choose((x >= self.lower) & (x <= self.upper), self.whole.log_density(x) - self.log_kept, -np.inf)
+        inside = (x >= self.lower) & (x <= self.upper)
+        if isinstance(self.whole, Curve) or not isinstance(x, np.ndarray):
+            return choose(inside, self.whole.log_density(x) - self.log_kept, -np.inf)
+        # Without a formula each point is costly, and most of all those far outside.
+        logs = np.full(len(x), -np.inf)
+        if inside.any():
+            logs[inside] = self.whole.log_density(x[inside]) - self.log_kept
+        return logs
 
     def masses(self, cuts: Floats) -> Floats:
         edges = np.minimum(np.maximum(with_infinite_ends(cuts), self.lower), self.upper)
@@ -51,16 +62,29 @@ class Truncated:
         below, above = (1 - tails, tails) if upper else (tails, 1 - tails)
         below, above = self.below + below * self.kept, self.above + above * self.kept
         points, is_low = np.empty(len(tails)), below < above
-        points[is_low] = self.whole.quantiles(below[is_low])
-        points[~is_low] = self.whole.quantiles(above[~is_low], upper=True)
+        if is_low.any():
+            points[is_low] = self.whole.quantiles(below[is_low])
+        if not is_low.all():
+            points[~is_low] = self.whole.quantiles(above[~is_low], upper=True)
         points[tails <= 0], points[tails >= 1] = self.support[:: -1 if upper else 1]
         return np.clip(points, self.lower, self.upper)
 
     def scan_points(self) -> Floats:
+        ends = finite_ends(self.support)
+        modes = NO_POINTS if isinstance(self.whole, Curve) else self._inside(self.whole.scan_points())
+        if len(modes) >= _ENOUGH_POINTS:
+            return np.concatenate((modes, ends, self._beyond_the_scan(upper=False), self._beyond_the_scan(upper=True)))
         # Towards a cut the density levels off, so points that crowded there would show nothing new.
         least_tails = min(self.below / self.kept, 1) / 32, min(self.above / self.kept, 1) / 32
-        modes = NO_POINTS if isinstance(self.whole, Curve) else self._inside(self.whole.scan_points())
-        return np.concatenate((quantile_scan(self, least_tails), modes, finite_ends(self.support)))
+        return np.concatenate((quantile_scan(self, least_tails), modes, ends))
+
+    def _beyond_the_scan(self, *, upper: bool) -> Floats:
+        """The quantiles that lie further out than the whole law's points reach. Each is costly without a formula."""
+        outside = self.above if upper else self.below
+        tails = SCAN_TAILS[
+            (outside + SCAN_TAILS * self.kept < SCAN_TAILS[0] / 2) & (SCAN_TAILS * self.kept > outside / 32)
+        ]
+        return self.quantiles(tails, upper=upper) if len(tails) else NO_POINTS
 
     def breakpoints(self) -> Floats:
         return np.concatenate((finite_ends(self.support), self._inside(self.whole.breakpoints())))

@@ -78,4 +78,4 @@ def _truncated(process: Truncatable, lower: float, upper: float) -> Piece | None
         return None
     own_lower, own_upper = (process.truncate or Range()).ends
     kept = Range(lower=finite_or_none(max(lower, own_lower)), upper=finite_or_none(min(upper, own_upper)))
-    return Piece(share, process.model_copy(update={"truncate": kept}))
+    return Piece(share, process.truncated_to(kept))
