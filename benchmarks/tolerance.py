@@ -84,6 +84,21 @@ def solving(server: Server, name: str) -> Iterator[Row]:
     yield Row(what, "HTTP", http, target=TARGET_SECONDS)
 
 
+def harder() -> Iterator[Row]:
+    normal = PROCESSES["normal"][0]
+    sample = np.random.default_rng(0).normal(10, 0.09, 200).tolist()
+    uniform = {"family": "uniform", "lower": LOWER, "upper": UPPER}
+    quality = {"class": "nonconforming", "given_action": "accept", "max": 1e-4}
+    for what, process, terms in (
+        ("kde of 200 parts", {"family": "kde", "values": sample, "bandwidth": 0.03}, {}),
+        ("measured process", {"family": "measured", "true_value": uniform, "noise_sd": 0.04}, {}),
+        ("100 bad parts per million", normal, {"criterion": {"type": "expected_utility", "limits": [quality]}}),
+        ("mcc", normal, {"criterion": {"type": "mcc"}}),
+    ):
+        [seconds] = median(partial(cutwise.tolerance, request(process, 0.03) | terms))
+        yield Row(f"Acceptance limits, {what}", "Python", seconds, target=TARGET_SECONDS)
+
+
 def classifying(server: Server) -> Iterator[Row]:
     problems = {"gauge": cutwise.tolerance(request(PROCESSES["normal"][0], 0.03)).problem, "normals": TWO_NORMALS}
     for name, problem in problems.items():
@@ -97,6 +112,7 @@ def classifying(server: Server) -> Iterator[Row]:
 
 
 def measure() -> Iterator[Row]:
+    yield from harder()
     with cutwise_server() as server:
         for name in PROCESSES:
             yield from solving(server, name)

@@ -114,6 +114,12 @@ def test_a_process_within_its_specification_is_accepted_but_a_wild_reading_is_no
     assert actions(answer, [30, 45, 50, 53.5, 70]) == ["reject", "accept", "accept", "accept", "reject"]
 
 
+def test_a_stated_order_is_taken_as_it_stands():
+    answer = cutwise.tolerance(REQUEST | {"order": ["accept", "reject"]})
+    assert (answer.acceptance.lower, answer.problem.valid_range) == (None, None)
+    assert actions(answer, [30, 70]) == ["accept", "reject"]
+
+
 def test_a_gauge_too_coarse_to_accept_anything():
     answer = cutwise.tolerance(REQUEST | {"noise_sd": 20, "costs": [[0, 1], [500, 0]]})
     assert answer.acceptance is None

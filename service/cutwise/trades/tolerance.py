@@ -61,6 +61,11 @@ class ToleranceRequest(Terms, _Inspection):
             )
         return self
 
+    @property
+    def states_shape(self) -> bool:
+        """Whether the user has said which actions follow which."""
+        return self.order is not None or isinstance(self.criterion, Fixed)
+
 
 class Tolerance(Result):
     """Which readings to accept, and the risks that remain."""
@@ -114,7 +119,7 @@ def _problem(request: ToleranceRequest) -> Problem:
     elif isinstance(stated := request.costs, dict):
         terms["costs"] = stated | {name: {right: 0} | stated.get(name, {}) for name, right in _RIGHT_ACTIONS.items()}
     problem = read(Problem, terms | {"classes": classes})
-    if not fails_both_ways or request.order is not None or isinstance(request.criterion, Fixed):
+    if not fails_both_ways or request.states_shape:
         return problem
     # Under normal noise the odds of conforming rise and then fall, so this order loses nothing against a free rule.
     # `auto` would drop the limit on the side that seldom fails.
@@ -128,7 +133,7 @@ def _fence(request: ToleranceRequest, problem: Problem, acceptance: Bounds) -> R
     lower, upper = request.specification.ends
     is_open_below = acceptance.lower is None and lower > -np.inf
     is_open_above = acceptance.upper is None and upper < np.inf
-    if request.valid_range is not None or isinstance(request.criterion, Fixed) or not (is_open_below or is_open_above):
+    if request.valid_range is not None or request.states_shape or not (is_open_below or is_open_above):
         return None
     # Readings beyond these are too rare for turning them away to change any risk.
     occurring = [each.distribution for each in problem.classes if each.prior]
