@@ -82,7 +82,7 @@ def _merged(plan: Plan, knowledge: Knowledge) -> Iterator[Contexts]:
 
 
 def _possible(graph: Graph, step: Choice | ReadingChoice, shown: Sequence[int], probabilities: Floats) -> Contexts:
-    limits.CONTEXTS.check(np.count_nonzero(probabilities), "nodes", step.decision, "parents")
+    limits.CONTEXTS.check(int(np.count_nonzero(probabilities)), "nodes", step.decision, "parents")
     states = probabilities.nonzero()
     names = [graph.names[node] for node in shown]
     columns = [map(graph.states[node].__getitem__, own.tolist()) for node, own in zip(shown, states, strict=True)]

@@ -29,7 +29,7 @@ class Network(Model):
 
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
-    nodes: list[Node] = Field(min_length=1)
+    nodes: list[Node] = Field(min_length=1, fail_fast=True)
     """The nodes, in any order, with distinct names."""
 
     @cached_property
