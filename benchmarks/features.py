@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import orjson
+from scipy.special import chdtri
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
@@ -40,6 +41,24 @@ def fitting_and_classifying(model: str, classes: int) -> Iterator[Row]:
     ours, theirs = best(classify, lambda: peer.predict_proba(values), rounds=4)
     what = f"Classify {what}: actions, posteriors and outliers"
     yield Row(what, "Python", ours, f"{name}.predict_proba", theirs, target_ratio=2, peak_bytes=peak_memory(classify))
+
+
+def with_outliers() -> Iterator[Row]:
+    """predict_proba finds no outliers, and for two classes the distances take ten times its multiplications."""
+    values, labels = normal_rows(1_000_000, 10, 2)
+    problem = cutwise.fit(values=values, labels=labels, validation=NO_FOLDS).problem
+    peer = LinearDiscriminantAnalysis(store_covariance=True).fit(values, labels)
+    whitener = np.linalg.inv(np.linalg.cholesky(peer.covariance_)).T
+
+    def script() -> object:
+        posteriors, standard, centers = peer.predict_proba(values), values @ whitener, peer.means_ @ whitener
+        nearest = ((centers**2).sum(axis=1, keepdims=True) - 2 * centers @ standard.T).min(axis=0)
+        distances = np.einsum("ij,ij->i", standard, standard) + nearest
+        return posteriors, posteriors[:, 1] >= 0.5, np.flatnonzero(distances > chdtri(10, 1e-6))
+
+    ours, theirs = best(lambda: cutwise.classify(problem, values), script, rounds=4)
+    what = "Classify lda, 2 classes, 1,000,000 rows of 10, beside a peer that also finds outliers"
+    yield Row(what, "Python", ours, "scikit-learn predict_proba, and Mahalanobis distances in numpy", theirs)
 
 
 def areas() -> Iterator[Row]:
@@ -101,6 +120,7 @@ def over_http() -> Iterator[Row]:
 def measure() -> Iterator[Row]:
     for model, classes in ("lda", 2), ("lda", 3), ("qda", 2), ("qda", 3), ("naive_bayes", 3):
         yield from fitting_and_classifying(model, classes)
+    yield from with_outliers()
     yield from areas()
     yield from planes()
     yield from over_http()

@@ -1,8 +1,9 @@
 """Observations to classify, and the answer."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
-from pydantic import ConfigDict, Field, SkipValidation, model_validator
+from pydantic import ConfigDict, Field, PlainSerializer, SkipValidation, model_validator
 
 from cutwise.contract.arrays import Column, Numbers
 from cutwise.contract.errors import InputError
@@ -47,7 +48,7 @@ class Batch(Model):
 class Classification(Result):
     """What to do with each observation, in the order in which they came."""
 
-    actions: Annotated[list[str | None], SkipValidation]
+    actions: Annotated[Sequence[str | None], SkipValidation, PlainSerializer(list)]
     """The action for each observation; null for an unusable one if there is no `fallback_action`."""
     posteriors: Annotated[dict[str, Column] | None, SkipValidation] = Field(
         None, exclude_if=lambda value: value is None

@@ -7,6 +7,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.errors import InputError, within
+from cutwise.decision.actions import Actions
 from cutwise.decision.batch import Batch, Classification
 from cutwise.decision.features.areas import FULL, Accuracy
 from cutwise.decision.features.readers import JointRowReader, ScoredRowReader
@@ -107,7 +108,7 @@ class Classifier:
     def classify(self, batch: Batch) -> Classification:
         actions, posteriors, outliers = self.decide(batch)
         return Classification(
-            actions=self._names[actions].tolist(),
+            actions=Actions(self._names, actions),
             posteriors=None if posteriors is None else dict(zip(self.solution.classes, posteriors, strict=True)),
             outliers=outliers,
         )
