@@ -131,3 +131,10 @@ def test_nan_is_no_label_in_json(client):
     text = '{"values": [1, 2, 3], "labels": [0, 1, NaN]}'
     refusal = client.post("/v1/fit", content=text, headers={"content-type": "application/json"})
     assert refusal.status_code in (400, 422)
+
+
+def test_a_lone_feature_that_is_constant_is_named():
+    answer = cutwise.fit([[3]] * 6, list("aaaabb"), features=["width"], bootstrap=20)
+    assert (answer.warnings[0].code, answer.solution.thresholds) == ("constant_feature", [])
+    assert "'width'" in answer.warnings[0].detail
+    assert (answer.intervals.error_areas["a"].upper, answer.intervals.error_areas["b"].lower) == (0, 1)

@@ -62,7 +62,7 @@ class Drift(Result):
     n: int
     """The observations used."""
     dropped: int
-    """The observations left out because they were missing or out of `valid_range`."""
+    """The observations left out, such as those that were missing or out of `valid_range`."""
     priors: dict[str, float]
     """The classes' most likely shares of the observations."""
     intervals: DriftIntervals

@@ -1,6 +1,7 @@
 """From labelled rows to a problem, its rule, and how far to trust them."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def fit(request: FitRequest) -> Fit:
     progress.step()
 
     learner = learner.keeping(solution, fitted)
-    warnings = [*rows.warnings, *fitted.warnings, *([] if request.priors else [_priors_from_sample(solution)])]
+    warnings = [*rows.warnings, *fitted.warnings, *_notices(request, rows)]
     intervals: dict[str, Any] = {}
     auc = diagnostics = validation = None
     if len(rows.classes) == 2:
@@ -100,12 +101,17 @@ def _priors(stated: dict[str, float] | None, rows: Rows) -> Floats:
     return normalised([by_class[name] for name in rows.classes], "priors", "priors")
 
 
-def _priors_from_sample(solution: Solution) -> Notice:
-    return Notice(
-        code="priors_from_sample",
-        detail="The classes are taken to be as common as they are in these rows. If they are not where the rule will "
-        f"be used, give priors for {listed(solution.classes)}.",
-    )
+def _notices(request: FitRequest, rows: Rows) -> Iterator[Notice]:
+    if not request.takes_rows and len({end for sample in rows.samples for end in sample.values[[0, -1]]}) == 1:
+        name = listed(rows.features) if rows.features else "The measurement"
+        detail = f"{name} is the same in every row, so it cannot tell the classes apart."
+        yield Notice(code="constant_feature", detail=detail)
+    if not request.priors:
+        yield Notice(
+            code="priors_from_sample",
+            detail="The classes are taken to be as common as they are in these rows. If they are not where the rule "
+            f"will be used, give priors for {listed(rows.classes)}.",
+        )
 
 
 def _auc(learner: Learner, problem: Problem, solution: Solution) -> tuple[float, Bounds | None]:

@@ -68,7 +68,7 @@ class Validation(Result):
     n_errors: int | float
     """The rows that got a wrong action. Abstaining is no error."""
     dropped: int
-    """The rows left out because something was missing."""
+    """The rows left out, such as those with something missing."""
     error_rate: float
     """The share of these rows that got a wrong action."""
     error_areas: dict[str, float | None]

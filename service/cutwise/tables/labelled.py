@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.models import Model
@@ -81,9 +81,8 @@ def _answer(
                 if isinstance(form, FitForm) and not fields.get("classes"):
                     _refuse_slips(fields["labels"].names)
         answer = run(read(request, fields))
-    return answer.model_copy(
-        update={"dropped": answer.dropped + totals, "warnings": [*table.warnings, *answer.warnings]}
-    )
+    changes = {"dropped": answer.dropped + totals, "warnings": [*table.warnings, *answer.warnings]}
+    return cast(Answer, answer.model_copy(update=changes))
 
 
 def _refuse_slips(labels: Sequence[str]) -> None:
