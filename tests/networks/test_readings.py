@@ -253,3 +253,9 @@ def test_one_null_stands_for_a_whole_list_of_them():
         )
 
     assert solve_network(paying(None)) == solve_network(paying([None, None]))
+
+
+@pytest.mark.parametrize(("reading", "part"), [(-1e17, "g"), (9.9e37, "b"), (1e200, "b")])
+def test_a_wild_reading_still_points_to_the_nearer_state(reading, part):
+    model = network(chance("part", "gb", [0.9, 0.1]), observation("x", [normal(2), normal(5)], "part"))
+    assert query_network(model, {"x": reading}).beliefs["part"][part] == 1

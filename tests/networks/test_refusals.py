@@ -21,7 +21,8 @@ def child(table):
         ([], "/nodes", "at least 1"),
         ([COIN, COIN], "/nodes/1/name", "'coin' is used more than once"),
         ([COIN | {"type": "chnace"}], "/nodes/0/type", "Did you mean 'chance'"),
-        ([decision("d", "ab") | {"table": [1, 2]}], "/nodes/0/table", "Unknown field"),
+        ([decision("d", "ab") | {"table": [1, 2]}], "/nodes/0/table", "A decision has no table"),
+        ([COIN, GAUGE | {"states": ["low", "high"]}], "/nodes/1/states", "Only chance nodes and decisions"),
         ([chance("c", "aa", [1, 1])], "/nodes/0/states", "more than once"),
         ([COIN | {"table": None}], "/nodes/0/table", "a list of 2"),
         ([COIN, decision("d", "ab", "coin", "con")], "/nodes/1/parents/1", "Did you mean 'coin'"),
@@ -63,6 +64,12 @@ def test_a_bad_network_is_refused_at_its_place(nodes, pointer, words):
     fault = refusal.value.faults[0]
     assert fault.pointer == pointer
     assert words in fault.detail
+
+
+def test_null_stands_for_a_field_that_a_kind_of_node_does_not_have():
+    model = example("production-lines")
+    padded = network(*({"states": None, "parents": None, "table": None} | node for node in model["nodes"]))
+    assert solve_network(padded) == solve_network(model)
 
 
 @pytest.mark.parametrize("table", [[25, 75], [1, 3], [0.2525, 0.7575], np.array([0.25, 0.75]), (np.float32(1), 3)])

@@ -15,7 +15,7 @@ from cutwise.decision.rule import Rule
 from cutwise.distributions.joint import OUTLYING_TAIL
 
 # Beyond this, log densities are too large for their differences to keep any digits.
-_FAINTEST_LOG = -1e14
+FAINTEST_LOG = -1e14
 FARTHEST_SPREADS = 1e6
 UNUSABLE = -1
 NO_RANGE = (-np.inf, np.inf)
@@ -55,15 +55,15 @@ class NumberReader:
             logs = self.log_likelihoods(np.where(usable, x, 0.0))
             logs[:, ~usable] = np.nan
         else:
-            logs = np.minimum(self._likelihoods.log_densities(x), -_FAINTEST_LOG)
+            logs = np.minimum(self._likelihoods.log_densities(x), -FAINTEST_LOG)
         logs += self._log_priors
         return Reading(cells, posteriors_of(logs), outliers)
 
     def log_likelihoods(self, x: Floats) -> Floats:
         logs = self._likelihoods.log_densities(x)
-        if (faint := logs.max(axis=0) < _FAINTEST_LOG).any():
+        if (faint := logs.max(axis=0) < FAINTEST_LOG).any():
             logs[:, faint] = self._likelihoods.log_densities(x[faint].clip(*self._readable))
-        return np.minimum(logs, -_FAINTEST_LOG, out=logs)
+        return np.minimum(logs, -FAINTEST_LOG, out=logs)
 
     def scores(self, x: Floats) -> Floats:
         return x

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cutwise.contract import limits
@@ -33,22 +33,26 @@ def classes_of(
 ) -> list[Kind]:
     """The joint states of the stakes that can occur, each a mixture over the nuisances."""
     kinds: list[Kind] = []
-    first_nuisance: dict[tuple[int, Sources], int] = {}
+    whole: list[Kind] = []
     possible = weights.sum(1) > 0
     for state in possible.nonzero()[0].tolist():
         shares: dict[Sources, float] = defaultdict(float)
+        first_nuisance: dict[Sources, int] = {}
         for nuisance, (weight, own) in enumerate(zip(weights[state].tolist(), sources[state].tolist(), strict=True)):
             if weight:
                 shares[tuple(own)] += weight
-                first_nuisance.setdefault((len(kinds), tuple(own)), nuisance)
-        kinds.append(Kind(_states(graph, stakes, state), sum(shares.values()), payoffs[state].tolist(), shares))
-    if len(kinds) > limits.CLASSES.value and all(_factorises(kind.shares) for kind in _pooled(kinds)):
-        kinds = _pooled(kinds)
-    kinds = [
-        part
-        for place, kind in enumerate(kinds)
-        for part in _split(kind, lambda own, place=place: _states(graph, nuisances, first_nuisance[place, own]))  # type: ignore[misc]
-    ]
+                first_nuisance.setdefault(tuple(own), nuisance)
+        kind = Kind(_states(graph, stakes, state), sum(shares.values()), payoffs[state].tolist(), shares)
+        whole.append(kind)
+        if _factorises(shares):
+            kinds.append(kind)
+        else:
+            # A class's readings must be independent. Where a nuisance ties them, each of its states is a class.
+            for own, weight in shares.items():
+                name = f"{kind.name}, {_states(graph, nuisances, first_nuisance[own])}"
+                kinds.append(Kind(name, weight, kind.payoffs, {own: weight}))
+    if len(kinds) > limits.CLASSES.value and all(_factorises(kind.shares) for kind in _pooled(whole)):
+        kinds = _pooled(whole)
     if len(kinds) == 1:
         # A problem needs a second class, though it cannot occur here.
         other = int(possible.argmin())
@@ -109,16 +113,6 @@ def _pooled(kinds: list[Kind]) -> list[Kind]:
         name = f"{first.name} and {len(others)} more" if others else first.name
         pooled.append(Kind(name, sum(shares.values()), first.payoffs, shares))
     return pooled
-
-
-def _split(kind: Kind, describe: Callable[[Sources], str]) -> list[Kind]:
-    """A class's readings must be independent. Where a nuisance ties them, each of its states is a class."""
-    if _factorises(kind.shares):
-        return [kind]
-    return [
-        Kind(f"{kind.name}, {describe(own)}", weight, kind.payoffs, {own: weight})
-        for own, weight in kind.shares.items()
-    ]
 
 
 def _marginals(shares: dict[Sources, float]) -> list[dict[int, float]]:

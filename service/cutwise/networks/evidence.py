@@ -10,6 +10,9 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.fields import Number
 from cutwise.contract.models import Range
+from cutwise.decision.line import Line
+from cutwise.decision.reader import FAINTEST_LOG, NO_RANGE, NumberReader
+from cutwise.decision.rule import Rule
 from cutwise.distributions.truncation import window
 from cutwise.networks.graph import UNMEASURED, Graph
 
@@ -72,10 +75,15 @@ def _fault(graph: Graph, node: int, finding: str | Reading) -> str | None:
 def log_likelihoods(graph: Graph, node: int, reading: Reading) -> Floats:
     """By source, with `UNMEASURED` last. For an exact reading they are relative to the largest."""
     logs = np.full(len(graph.distributions) + 1, -np.inf)
-    for source in set(graph.sources[node].ravel().tolist()).difference([UNMEASURED]):
-        law = graph.distributions[source].law()
-        logs[source] = window(law, *reading.ends)[0] if isinstance(reading, Range) else law.log_density(reading)
-    if isinstance(reading, Range) or logs.max() == -np.inf:
+    sources = sorted(set(graph.sources[node].ravel().tolist()).difference([UNMEASURED]))
+    laws = [graph.distributions[source].law() for source in sources]
+    if isinstance(reading, Range):
+        logs[sources] = [window(law, *reading.ends)[0] for law in laws]
         return logs
+    logs[sources] = [law.log_density(reading) for law in laws]
+    if laws and logs.max() < FAINTEST_LOG:
+        # Too far out for the densities to be told apart: read it as a classifier does.
+        reader = NumberReader(Line(laws), Rule([], [0]), np.ones(len(laws)), NO_RANGE)
+        logs[sources] = reader.log_likelihoods(np.array([reading]))[:, 0]
     logs[logs == np.inf] = _HUGE_LOG
-    return logs - logs.max()  # type: ignore[no-any-return]
+    return logs - logs.max() if logs.max() > -np.inf else logs

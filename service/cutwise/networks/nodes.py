@@ -3,8 +3,10 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypeAliasType
 
+from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Names
 from cutwise.contract.models import Model
 from cutwise.distributions.families import Distribution
@@ -16,6 +18,20 @@ DistributionTable = TypeAliasType("DistributionTable", "Distribution | list[Dist
 def _as_lists(table: Any) -> Any:
     """A table's shape follows from its node's parents, so the network checks it, and its cells."""
     return table.tolist() if hasattr(table, "tolist") else table
+
+
+def _left_out(reason: str) -> PlainValidator:
+    """For a field that only other kinds of node have. A client with one type for all nodes sends it as null."""
+
+    def refuse(value: Any) -> None:
+        if value is not None:
+            raise InputError(f"{reason} Remove this field, or change the node's type.")
+
+    return PlainValidator(refuse)
+
+
+_NoStates = SkipJsonSchema[Annotated[None, _left_out("Only chance nodes and decisions have states.")]]
+_NoTable = SkipJsonSchema[Annotated[None, _left_out("A decision has no table: solving finds its policy.")]]
 
 
 class _Node(Model):
@@ -43,6 +59,7 @@ class Observation(_Node):
     """The kind of node."""
     table: Annotated[Any, PlainValidator(_as_lists, json_schema_input_type=DistributionTable)]
     """The reading's distributions, nested by each parent's states; null where it is not measured."""
+    states: _NoStates = Field(None, exclude=True)
 
 
 class Decision(_Node):
@@ -52,6 +69,7 @@ class Decision(_Node):
     """The kind of node."""
     states: Names = Field(min_length=1)
     """The actions to choose from. Of equally good ones, the first listed is taken."""
+    table: _NoTable = Field(None, exclude=True)
 
 
 class Utility(_Node):
@@ -61,6 +79,7 @@ class Utility(_Node):
     """The kind of node."""
     table: Annotated[Any, PlainValidator(_as_lists, json_schema_input_type=NumberTable)]
     """Payoffs, nested by each parent's states. Costs are negative."""
+    states: _NoStates = Field(None, exclude=True)
 
 
 Node = Annotated[Chance | Observation | Decision | Utility, Field(discriminator="type")]
