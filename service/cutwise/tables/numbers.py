@@ -15,6 +15,7 @@ PADDING = " \t\r\n\0\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 _OTHER: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
 _FIRST_LOOK = 1000
+_SHORT_COLUMN = 50_000
 _GAPS = " '\u2019\u00a0\u2009\u202f"
 
 
@@ -62,12 +63,18 @@ def parse_numbers(cells: pl.Series, habits: Habits) -> Parsed:
         present = without_missing(cells)
         mark = proven_mark(present) or _likely_mark(present, habits)
     # Most cells are plain once their mark is a point. The rest, with padding, groups or faults, take longer.
-    plain = cells.str.replace_many({",": ".", ".": ","}) if mark == "," else cells
-    numbers = plain.cast(pl.Float64, strict=False)
+    plain = pl.first().str.replace_many({",": ".", ".": ","}) if mark == "," else pl.first()
+    numbers = on_all_cores(cells, plain.cast(pl.Float64, strict=False))
     rest = (numbers.is_null() & cells.is_not_null()).arg_true()
     if len(rest):
         numbers = numbers.scatter(rest, _read_with(without_missing(cells.gather(rest)), rest, mark or "."))
     return Parsed(numbers, mark)
+
+
+def on_all_cores(cells: pl.Series, change: pl.Expr) -> pl.Series:
+    """A column's own methods use only one. For a short column, waking the others takes longer than the work."""
+    query = cells.to_frame().lazy().select(change)
+    return query.collect(engine="streaming" if len(cells) > _SHORT_COLUMN else "in-memory").to_series()
 
 
 def without_missing(cells: pl.Series) -> pl.Series:

@@ -22,6 +22,7 @@ from cutwise.tables.numbers import (
     Habits,
     UnreadableCellError,
     first_true,
+    on_all_cores,
     parse_numbers,
     proven_mark,
     without_missing,
@@ -116,12 +117,12 @@ class Table:
     def labels(self, position: int) -> tuple[list[str | None], NDArray[np.int32]]:
         """A column's distinct cells, None for those that are missing, and each row's index among them."""
         cells = self.text(position)
-        distinct = cells.unique().drop_nulls().sort()
+        distinct = on_all_cores(cells, pl.first().unique()).drop_nulls().sort()
         if len(distinct) > SPELLINGS_PER_CLASS * limits.CLASSES.value:
             name = quoted(self.columns.names[position])
             raise InputError(f"Is {name} the column of classes? {limits.CLASSES.refusal(len(distinct))}", "label")
-        codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
-        return [*as_labels(distinct), None], codes.to_numpy()
+        code = pl.first().cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
+        return [*as_labels(distinct), None], on_all_cores(cells, code).to_numpy()
 
     def text(self, position: int, rows: int | None = None) -> pl.Series:
         cells = self.cells(position).slice(0, rows)
