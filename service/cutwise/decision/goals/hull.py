@@ -14,6 +14,9 @@ from cutwise.decision.search.shape import Shape
 
 _SEARCHES = 400
 _GAP = 1e-7
+_SECANT_STEPS = 7
+_SETTLED = 1e-12
+_WIDEST_LOG_RATIO = 600
 _SHARES = np.linspace(0, 1, 257)
 
 
@@ -44,6 +47,23 @@ def best_on_hull(shape: Shape, goal: Goal) -> Lottery:
             best, lottery = min((best, lottery), _best_on_chord(goal, *pair), key=lambda found: found[0])
             heapq.heappush(edges, _Edge(_hope(goal, *pair), next(serial), *pair))
     return lottery._replace(floor=min([best, *(edge.hope for edge in edges)]))
+
+
+def at_own_slopes(shape: Shape, goal: Goal, prices: Floats) -> Priced | None:
+    """The rule that is best under the score's slopes at that very rule, if the secant method finds one nearby."""
+    assert goal.score
+    ratio, before = float(np.log(prices[1] / prices[0])), None
+    for _ in range(_SECANT_STEPS):
+        if not abs(ratio) < _WIDEST_LOG_RATIO:
+            break
+        found = at_prices(shape, goal, 1 / (1 + np.exp([ratio, -ratio])))
+        first, second = goal.score.slopes(found.sums[0], found.sums[1])
+        miss = float(np.log(second / first)) - ratio
+        if abs(miss) < _SETTLED:
+            return found
+        step = miss if before is None or miss == before[1] else miss * (ratio - before[0]) / (before[1] - miss)
+        ratio, before = ratio + step, (ratio, miss)
+    return None
 
 
 def _along(goal: Goal, start: Floats, end: Floats) -> Floats:

@@ -11,7 +11,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice
 from cutwise.decision.goals.blending import blend, common_order
 from cutwise.decision.goals.goal import Goal
-from cutwise.decision.goals.hull import best_on_hull
+from cutwise.decision.goals.hull import at_own_slopes, best_on_hull
 from cutwise.decision.goals.mixing import Lottery, best_lottery
 from cutwise.decision.goals.newton import Priced, at_prices, first_prices, newton
 from cutwise.decision.goals.one_cut import best_place, slide
@@ -113,13 +113,16 @@ def _on_densities(shape: Shape, goal: Goal, unlimited: Rule | None) -> Outcome:
 
     enough = (1e-6 if goal.score else _PROVEN) * goal.scale
     rule = goal.best_of(line, [*rules, *lottery.rules])
+    settled = at_own_slopes(shape, goal, lottery.prices) if goal.score else None
+    if settled and shortfall(settled.rule) <= min(enough, shortfall(rule) + 1e-14 * goal.scale):
+        return Outcome(settled.rule, [], prices=lottery.prices)
     for joints in _joints(shape):
         if shortfall(rule) <= (1e-7 * goal.scale if joints else 1e-14 * goal.scale):
             break
         blended = blend(shape, lottery, joints)
         rule = goal.best_of(line, [rule, polish(shape, goal, blended if shape.allows(blended) else rule)])
     if goal.score:
-        rule = _at_own_slopes(shape, goal, rule)
+        rule = _with_far_thresholds(shape, goal, rule)
     if shortfall(rule) <= enough:
         return Outcome(rule, [], prices=lottery.prices)
     if shape.order is None:
@@ -139,7 +142,7 @@ def _joints(shape: Shape) -> Iterator[list[float]]:
         yield from (points.tolist() for points in (shape.line.breakpoints(), shape.line.points()) if len(points))
 
 
-def _at_own_slopes(shape: Shape, goal: Goal, rule: Rule) -> Rule:
+def _with_far_thresholds(shape: Shape, goal: Goal, rule: Rule) -> Rule:
     """The search under the score's slopes also places the far thresholds that barely move it."""
     assert goal.score
     sums = goal.sums(shape.line, rule)
