@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from scipy.stats import norm
 
-from tests.workbench.parts import chart, crossing, downloaded, give_equal_spreads, named, press
+from tests.workbench.parts import chart, crossing, downloaded, give_equal_spreads, named, press, save
 
 
 def cost(cutoff):
@@ -136,3 +136,29 @@ def test_json_is_taken_only_once_the_server_accepts_it(visit):
     press(page, "Apply")
     expect(named(page, "Cost: high, low")).to_have_value("5")
     expect(named(page, "Threshold")).to_have_text(f"{crossing(0, 2, 1 / 5):.4g}")
+
+
+def test_a_limit_can_name_abstaining_once_that_has_a_cost(visit):
+    page = visit(refusals=[422])
+    press(page, "Add limit")
+    named(page, "Cost of abstaining").press_sequentially("0.5")
+    named(page, "Action").select_option("abstain")
+    named(page, "Given class").select_option(index=0)
+    named(page, "Max").fill("10%")
+    expect(page.get_by_role("row").filter(has=page.get_by_role("cell", name="abstain"))).to_contain_text("10%")
+
+
+def test_a_threshold_keeps_the_digits_that_matter_in_every_view(visit):
+    page = visit()
+    for member, mean in (("Class 1", "25004"), ("Class 2", "25006.8")):
+        named(named(page, member), "Mean").fill(mean)
+    named(named(page, "Class 2"), "SD").fill("1")
+    expected = f"{25000 + crossing():.2f}"
+    expect(named(page, "Threshold")).to_have_text(expected)
+    press(page, "ROC")
+    expect(named(page, "Weight by priors")).to_be_hidden()
+    expect(named(page, "Threshold")).to_have_text(expected)
+    save(page, "far-from-zero")
+    page.get_by_role("link", name="See its versions").click()
+    expect(page.get_by_role("heading", name="far-from-zero, version 1")).to_be_visible()
+    expect(named(page, "Threshold")).to_have_text(expected)

@@ -39,6 +39,9 @@ def test_from_a_csv_to_a_stored_rule_and_a_chart(visit, server):
     expect(page.get_by_text("as version 1")).to_be_visible()
     assert float(named(page, "Cutoff").inner_text()) == pytest.approx(best, abs=0.005)
     expect(page.locator("dd", has=named(page, "Cutoff"))).to_contain_text("95% interval")
+    cells = named(page, "Validation").get_by_role("cell").all_inner_texts()
+    unseen_cost = (int(cells[1]) + 7.3 * int(cells[2])) / len(rows)
+    expect(named(page, "Cost on unseen rows")).to_have_text(f"{unseen_cost:.4g}")
     area = roc_auc_score([0] * len(good) + [1] * len(bad), [*good, *bad])
     expect(named(page, "Area under the ROC curve")).to_have_text(f"{area:.3g}")
     for part in (named(page, "Validation"), chart(page, "roc"), chart(page, "densities")):

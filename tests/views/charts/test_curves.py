@@ -121,3 +121,11 @@ def test_grade_efficiency_and_its_cut_size():
     assert drawn["Measured"]["share"] == pytest.approx([0.2, 0.5, 0.9])
     assert drawn["Without the bypass"]["share"] == pytest.approx([0, 0.375, 0.875])
     assert spec["datasets"]["cut_size"] == [{"size": pytest.approx(8), "label": "Cut size 8"}]
+
+
+def test_a_flat_utility_is_not_magnified_into_noise():
+    def axis_reaches_zero(subject):
+        return cutwise.chart("utility", subject)["layer"][0]["encoding"]["y"]["scale"]["zero"]
+
+    assert axis_reaches_zero(problem(normal(0), normal(0)))
+    assert not axis_reaches_zero(TWO)

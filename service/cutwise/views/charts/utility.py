@@ -12,6 +12,7 @@ from cutwise.views.charts.request import Drawing
 
 _BASELINE = "Without observing"
 _THRESHOLDS_NAMED = 7
+_ROUNDING = 1e-12
 
 
 def utility(classifier: Classifier, drawing: Drawing) -> Spec:
@@ -19,6 +20,9 @@ def utility(classifier: Classifier, drawing: Drawing) -> Spec:
     solution, thresholds = classifier.solution, classifier.rule.thresholds
     x = span.points(classifier.task.line, thresholds)
     curves = _moving_each(classifier, x) if thresholds else [_with_one_cutoff(classifier, x)]
+
+    # Where no cutoff makes a difference, the axis would zoom in on rounding errors.
+    flat = all(np.allclose(y, solution.expected_utility, rtol=_ROUNDING, atol=0) for _, y in curves)
 
     # The worst cutoffs can lose so much that the peak would look flat.
     blind, peak = solution.baseline.expected_utility, max(y.max(initial=solution.expected_utility) for _, y in curves)
@@ -33,7 +37,7 @@ def utility(classifier: Classifier, drawing: Drawing) -> Spec:
     ]
     rows.append({"series": _BASELINE, "curve": -1, "x": x[[0, -1]], "utility": np.array([blind, blind])})
 
-    figure.axis("y", "Expected utility (minus the cost)", nice=True)
+    figure.axis("y", "Expected utility (minus the cost)", nice=True, zero=flat)
     kinds = len(set(names))
     legend = figure.series(
         [*dict.fromkeys(names), _BASELINE], [*map(colour, range(kinds)), GREY], [*[[1, 0]] * kinds, [5, 4]]

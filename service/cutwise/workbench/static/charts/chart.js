@@ -2,6 +2,7 @@
 
 import { onRefusal, post } from "../lib/api.js";
 import { button, download, failure, fill, h } from "../lib/dom.js";
+import { ALONG_THE_LINE } from "../lib/rules.js";
 import { expressionInterpreter } from "../vendor/vega-interpreter.js";
 
 const REPORT_WIDTH = 720;
@@ -61,7 +62,8 @@ export class Chart {
     const shape = JSON.stringify(layout);
     if (shape !== this.#shape) {
       this.view?.finalize();
-      this.view = viewOf({ ...layout, params, background: "transparent" }, { renderer: "svg", container: this.drawing });
+      const spec = { ...layout, params, background: "transparent" };
+      this.view = viewOf(spec, { renderer: "svg", container: this.drawing });
       this.#shape = shape;
     }
     for (const [name, rows] of Object.entries(datasets)) this.view.data(name, rows);
@@ -74,6 +76,11 @@ export class Chart {
     this.element.classList.remove("failed");
     this.element.dataset.kind = kind;
     this.onDrawn();
+  }
+
+  /** The ends of the axis that the thresholds lie on, if the chart on show has that axis. */
+  get lineEnds() {
+    return !this.element.hidden && ALONG_THE_LINE.includes(this.element.dataset.kind) ? this.geometry.domain : null;
   }
 
   /** The horizontal scale in the overlay's own pixels, and the plot's place there. */

@@ -50,7 +50,7 @@ function ownFault(control) {
 }
 
 export class Form {
-  element = h("form", { class: "editor", noValidate: true, "data-pointer": "", onsubmit: (e) => e.preventDefault() });
+  element = h("form", { class: "editor", noValidate: true, "data-pointer": "", onsubmit: () => false });
   /** The latest answer's solution, from which a fixed rule starts. */
   solution = null;
 

@@ -48,6 +48,9 @@ export function payoffFields(root, classes, actions, ...extras) {
 export function abstainField(root) {
   const slot = root.at("abstain_cost");
   const input = numberInput(slot, { placeholder: "not allowed", title: "What it costs to leave a case undecided" });
+  // The fields that name an action gain or lose "abstain".
+  const drawnWith = slot.value !== undefined;
+  input.addEventListener("input", () => drawnWith !== (slot.value !== undefined) && root.form.redraw());
   return h("div", { class: "wide" }, field("Cost of abstaining", slot, input));
 }
 

@@ -23,7 +23,8 @@ export function priorInputs(names, slots, properties) {
       // Two shares are kept adding up to 1. Counts and percentages need no such care.
       if (areShares && own.value >= 0 && own.value < 1) {
         other.set(Number((1 - own.value).toFixed(15)));
-        inputs[1 - index].value = input.value.includes("%") ? `${Number((100 * other.value).toFixed(13))}%` : other.value;
+        const asPercentage = `${Number((100 * other.value).toFixed(13))}%`;
+        inputs[1 - index].value = input.value.includes("%") ? asPercentage : other.value;
         inputs[1 - index].setCustomValidity("");
       }
       explain();

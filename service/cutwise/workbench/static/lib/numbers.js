@@ -3,6 +3,7 @@
 const PLAIN = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const MAYBE_THOUSANDS = /^[-+]?[1-9]\d{0,2},\d{3}$/;
 const DIGITS_ABOVE_NOISE = 15;
+const DIGITS_WITHOUT_A_SCALE = 7;
 
 /** A number; undefined for nothing; or the text itself, which the server then refuses in its place. */
 export function parseNumber(text) {
@@ -20,8 +21,8 @@ export function parseShare(text) {
 
 /** What is wrong with text that `parseNumber` has handed back. */
 export function whyNotANumber(text) {
-  if (MAYBE_THOUSANDS.test(text)) return `“${text}” is unclear. Type ${text.replace(",", "")} or ${text.replace(",", ".")}.`;
-  return `“${text}” is not a number. Type it like 1250.5, with no unit.`;
+  if (!MAYBE_THOUSANDS.test(text)) return `“${text}” is not a number. Type it like 1250.5, with no unit.`;
+  return `“${text}” is unclear. Type ${text.replace(",", "")} or ${text.replace(",", ".")}.`;
 }
 
 /** A comma parts numbers when a space follows it, or when nothing else does and it cannot be a decimal mark. */
@@ -57,7 +58,8 @@ export function count(value) {
 export function cutoffWriter(neighbours) {
   const sorted = [...new Set(neighbours.filter(Number.isFinite))].sort((a, b) => a - b);
   const needed = sorted.slice(1).map((value, index) => Math.log10(Math.abs(value) / (value - sorted[index])) + 2.5);
-  const digits = Math.ceil(Math.max(4, ...needed.filter((each) => each < DIGITS_ABOVE_NOISE)));
+  const fewest = sorted.length > 1 ? 4 : DIGITS_WITHOUT_A_SCALE;
+  const digits = Math.ceil(Math.max(fewest, ...needed.filter((each) => each < DIGITS_ABOVE_NOISE)));
   return (value) => number(value, digits);
 }
 

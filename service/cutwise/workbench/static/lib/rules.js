@@ -13,6 +13,9 @@ const CHARTS = [
   ["sensitivity", "Sensitivity", onALine],
 ];
 
+/** The charts whose horizontal axis is the one that the thresholds lie on. */
+export const ALONG_THE_LINE = ["densities", "posteriors", "utility"];
+
 /** The charts that a problem has, as [kind, label]. */
 export const chartKinds = (problem) => CHARTS.filter(([, , applies]) => applies(problem));
 

@@ -42,8 +42,10 @@ export function namedValues(schema) {
   return own.enum ?? (own.const ? [own.const] : (own.anyOf ?? []).flatMap(namedValues));
 }
 
+/** The start of a description, with fields named as the page labels them. */
 export function summary(schema) {
-  return schema.description?.split("\n\n")[0].replaceAll("`", "");
+  const firstParagraph = schema.description?.split("\n\n")[0];
+  return firstParagraph?.replace(/`(\w+)`/g, (_, name) => `“${inWords(name)}”`).replaceAll("`", "");
 }
 
 const SPELT_OUT = new Map(

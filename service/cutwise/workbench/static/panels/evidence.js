@@ -4,8 +4,10 @@ import { Chart } from "../charts/chart.js";
 import { card, figures, fill, h, hint, notices, table } from "../lib/dom.js";
 import { count, cutoffWriter, interval, number, percent } from "../lib/numbers.js";
 import { chartKinds, hasSeveralFeatures } from "../lib/rules.js";
-import { inBrief } from "./outcomes.js";
+import { inWords } from "../lib/schema.js";
+import { inBrief, worthFigure } from "./outcomes.js";
 
+const CUTOFFS_SHOWN = 8;
 const DIAGNOSTICS = [
   ["sensitivity", "Sensitivity"],
   ["specificity", "Specificity"],
@@ -26,52 +28,57 @@ export class Evidence {
   );
 
   async show(fit, positive) {
-    const { problem, solution, counts, dropped, auc, intervals, validation } = fit;
+    const { problem, solution, intervals, validation } = fit;
     const bounds = intervals?.thresholds ?? [];
     const write = cutoffWriter([...solution.thresholds, ...bounds.flatMap((each) => [each?.lower, each?.upper])]);
-    const within = (ends, writer) => (ends ? `95% interval ${interval(ends, writer)}` : "no interval");
-    const combined = hasSeveralFeatures(problem);
-    const modelled = problem.classes[0].distribution.family !== "empirical";
-    const name = (index) => (solution.thresholds.length > 1 ? `Cutoff ${index + 1}` : "Cutoff");
-    const rows = solution.classes.map((each) => `${count(counts[each])} ${each}`).join(", ");
-    fill(
-      this.#headline,
-      figures(
-        ...solution.thresholds.map((value, index) => [
-          name(index),
-          write(value),
-          combined ? `on a score of ${problem.features.join(", ")}` : within(bounds[index], write),
-        ]),
-        validation && [
-          "Errors on unseen rows",
-          percent(validation.error_rate),
-          within(validation.intervals?.error_rate, percent),
-        ],
-        auc !== null && [
-          "Area under the ROC curve",
-          number(Math.max(auc, 1 - auc), 3),
-          within(areaBounds(fit), (end) => number(end, 3)),
-        ],
-      ),
-      hint(
-        solution.regions.length > 0 && `${inBrief(solution.regions, write)}. `,
-        `From ${rows}`,
-        dropped > 0 && `; ${count(dropped)} with a gap left out`,
-        ".",
-        modelled && " The charts show the fitted model, not the rows.",
-      ),
-    );
+    const isShownBelow = ({ code }) => solution.warnings.some((own) => own.code === code);
+    const warnings = [...fit.warnings.filter((each) => !isShownBelow(each)), ...(validation?.warnings ?? [])];
+    fill(this.#headline, figures(...cutoffFigures(fit, write), ...trustFigures(fit)), summary(fit, write));
     fill(this.#tables, validation && validationTable(solution, validation), diagnosticsTable(fit, positive));
-    fill(
-      this.#warnings,
-      notices([
-        ...fit.warnings.filter(({ code }) => !solution.warnings.some((own) => own.code === code)),
-        ...(validation?.warnings ?? []),
-      ]),
-    );
+    fill(this.#warnings, notices(warnings));
     this.#roc.element.hidden = !chartKinds(problem).some(([kind]) => kind === "roc");
     if (!this.#roc.element.hidden) await this.#roc.show("roc", { problem, positive });
   }
+}
+
+const within = (ends, write) => (ends ? `95% interval ${interval(ends, write)}` : "no interval");
+
+function cutoffFigures({ problem, solution: { thresholds }, intervals }, write) {
+  if (thresholds.length > CUTOFFS_SHOWN) return [["Cutoffs", thresholds.length, "listed under “The rule”"]];
+  return thresholds.map((value, index) => [
+    thresholds.length > 1 ? `Cutoff ${index + 1}` : "Cutoff",
+    write(value),
+    hasSeveralFeatures(problem)
+      ? `on a score of ${problem.features.join(", ")}`
+      : within(intervals?.thresholds?.[index], write),
+  ]);
+}
+
+/** With unequal costs the best rule may err often, so its cost is the test of it. */
+function trustFigures(fit) {
+  const { solution, validation, auc } = fit;
+  const area = (value) => number(value, 3);
+  return [
+    Number.isFinite(validation?.expected_utility) &&
+      worthFigure(validation.expected_utility, solution, (word) => `${inWords(word)} on unseen rows`),
+    validation && [
+      "Errors on unseen rows",
+      percent(validation.error_rate),
+      within(validation.intervals?.error_rate, percent),
+    ],
+    auc !== null && ["Area under the ROC curve", area(Math.max(auc, 1 - auc)), within(areaBounds(fit), area)],
+  ];
+}
+
+function summary({ problem, solution: { classes, regions, thresholds }, counts, dropped }, write) {
+  const isModelled = problem.classes[0].distribution.family !== "empirical";
+  return hint(
+    regions.length > 0 && thresholds.length <= CUTOFFS_SHOWN && `${inBrief(regions, write)}. `,
+    `From ${classes.map((name) => `${count(counts[name])} ${name}`).join(", ")}`,
+    dropped > 0 && `; ${count(dropped)} with a gap left out`,
+    ".",
+    isModelled && " “The rule” shows the fitted model, not the rows.",
+  );
 }
 
 /** The API's area is below a half where the later class reads lower. The rule and its curve point the other way. */
@@ -84,7 +91,7 @@ function validationTable({ classes, actions }, { confusion_counts: counts }) {
   const rows = classes.map((name) => [name, ...actions.map((action) => count(counts[name]?.[action] ?? 0))]);
   return [
     table("Validation", ["Rows held back", ...actions.map((action) => `→ ${action}`)], rows),
-    hint("Each row was classified by a rule fitted without it."),
+    hint("Each row was classified by a rule fitted without it. Their error rate is for the file’s mix of classes."),
   ];
 }
 

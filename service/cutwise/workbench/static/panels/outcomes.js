@@ -16,23 +16,23 @@ export function inBrief(regions, write) {
 
 function thresholdFigure({ thresholds, regions }, write) {
   const actions = regions.map((region) => region.action);
-  if (!thresholds.length)
-    return ["Threshold", "none", regions.length ? `always ${actions[0]}` : "the rule is not on one line"];
+  if (!regions.length) return ["Threshold", "none", "the measurements are weighed together"];
+  if (!thresholds.length) return ["Threshold", "none", `always ${actions[0]}`];
   if (thresholds.length > THRESHOLDS_IN_HEADLINE) return ["Thresholds", thresholds.length, "listed below the chart"];
   return [thresholds.length > 1 ? "Thresholds" : "Threshold", thresholds.map(write).join(", "), actions.join(" | ")];
 }
 
+/** A utility per case beside that of not measuring, as a cost or a gain. `name` makes its label from that word. */
+export function worthFigure(utility, { baseline }, name) {
+  const [sign, word] = utility > 0 ? [1, "gain"] : [-1, "cost"];
+  const blind = number(sign * baseline.expected_utility);
+  return [name(word), number(sign * utility), `per case; ${blind} without measuring`];
+}
+
 export function headline(solution, write) {
-  const { baseline } = solution;
-  const gains = solution.expected_utility > 0;
-  const blind = number(gains ? baseline.expected_utility : -baseline.expected_utility);
   return figures(
     thresholdFigure(solution, write),
-    [
-      gains ? "Expected gain" : "Expected cost",
-      number(Math.abs(solution.expected_cost)),
-      `per case; ${blind} without measuring`,
-    ],
+    worthFigure(solution.expected_utility, solution, (word) => `Expected ${word}`),
     ["Error rate", percent(solution.error_rate), "of all cases"],
   );
 }

@@ -6,10 +6,8 @@ import { checkbox } from "../forms/controls.js";
 import { coalesced, onRefusal, post } from "../lib/api.js";
 import { button, card, failure, fill, h, hint, notices, switcher } from "../lib/dom.js";
 import { cutoffWriter, number, percent } from "../lib/numbers.js";
-import { chartKinds, hasSeveralFeatures, withRule } from "../lib/rules.js";
+import { ALONG_THE_LINE, chartKinds, hasSeveralFeatures, withRule } from "../lib/rules.js";
 import { confusionTable, headline, regionTable } from "./outcomes.js";
-
-const DRAGGABLE = ["densities", "posteriors", "utility"];
 
 export class RulePanel {
   #chart = new Chart(() => this.#placeHandles());
@@ -34,6 +32,8 @@ export class RulePanel {
   #shown = null;
   /** While thresholds are moved: where they are, and the chart's range, which must hold still. */
   #moved = null;
+  /** The range of the readings, as last charted. It says how many digits a threshold needs. */
+  #ends = [];
   #refresh = coalesced(() => this.#solveAndDraw());
 
   /** `onRule` hears of the rule on show: a fixed one, once a threshold has been moved. */
@@ -45,8 +45,14 @@ export class RulePanel {
   show(problem) {
     this.#problem = structuredClone(problem);
     this.#moved = null;
+    this.#ends = [];
     this.#offerKinds();
     return this.#refresh();
+  }
+
+  /** Writes the thresholds of the rule on show. */
+  get writer() {
+    return cutoffWriter([...this.#shown.thresholds, ...this.#ends]);
   }
 
   #change(apply) {
@@ -64,18 +70,18 @@ export class RulePanel {
     const kinds = chartKinds(this.#problem);
     if (!kinds.some(([kind]) => kind === this.#kind)) this.#kind = kinds[0]?.[0];
     this.#chart.element.hidden = !kinds.length;
-    if (this.#kinds.textContent === kinds.map(([, label]) => label).join("")) return;
-    fill(
-      this.#kinds,
-      switcher("Chart", kinds, this.#kind, (kind) => this.#change(() => (this.#kind = kind))),
-    );
+    if (!kinds.length) fill(this.#kinds, hint("Three or more classes can be charted in two measurements at most."));
+    else if (this.#kinds.textContent !== kinds.map(([, label]) => label).join("")) {
+      const choose = (kind) => this.#change(() => (this.#kind = kind));
+      fill(this.#kinds, switcher("Chart", kinds, this.#kind, choose));
+    }
   }
 
   async #solveAndDraw() {
     const [moved, kind] = [this.#moved, this.#kind];
     const problem = moved ? withRule(this.#problem, this.#solved, moved.thresholds) : this.#problem;
     const options = {
-      x_range: DRAGGABLE.includes(kind) ? moved?.range : undefined,
+      x_range: ALONG_THE_LINE.includes(kind) ? moved?.range : undefined,
       weighted: kind === "densities" ? this.#weighted : undefined,
     };
     const solving = post("v1/solve", problem);
@@ -88,6 +94,7 @@ export class RulePanel {
     this.#shown = await solving;
     if (!moved) this.#solved = this.#shown;
     await drawing;
+    this.#ends = this.#chart.lineEnds ?? this.#ends;
     this.#weighting.hidden = kind !== "densities";
     this.#placeHandles();
     this.#describe(problem, moved);
@@ -96,7 +103,7 @@ export class RulePanel {
   }
 
   get #draggable() {
-    return this.#solved && !this.#chart.element.hidden && DRAGGABLE.includes(this.#chart.element.dataset.kind);
+    return Boolean(this.#solved && this.#chart.lineEnds);
   }
 
   #placeHandles() {
@@ -107,8 +114,7 @@ export class RulePanel {
 
   #describe(problem, moved) {
     const solution = this.#shown;
-    const [lower, upper] = this.#draggable ? this.#chart.geometry.domain : [];
-    const write = cutoffWriter(solution.thresholds.length > 1 ? solution.thresholds : [lower, upper]);
+    const write = this.writer;
     const reading = problem.score || hasSeveralFeatures(problem) ? "Score" : problem.features?.[0];
     const back = moved && button("Put it back", () => this.#move(null));
     const canDrag = this.#draggable && solution.thresholds.length > 0;

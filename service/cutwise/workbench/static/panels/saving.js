@@ -44,7 +44,7 @@ export class Saving {
     const name = this.#name.value.trim();
     await loadSchema();
     if (ruleNamePattern().test(name)) return this.#save(name, { "If-None-Match": "*" });
-    const message = "Use a short name such as line-4-width: letters A to Z and digits, joined by “-”, “_” or “.”.";
+    const message = "Use a short name of letters A to Z and digits, joined by “-”, “_” or “.”.";
     fill(this.#outcome, failure({ message }));
   }
 

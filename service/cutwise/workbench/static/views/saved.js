@@ -13,11 +13,13 @@ import { Trial } from "../panels/trial.js";
 const [names, versions, fault] = [h("div", { class: "stack" }), h("div", { class: "stack" }), h("div")];
 const [title, summary, details] = [h("div", { class: "toolbar" }), h("div"), h("div", { class: "details" })];
 const [chart, trial, snippets] = [new Chart(), new Trial(), new Snippets()];
+const usage = h("div", { class: "pair", hidden: true });
+usage.append(card("Try it", trial.element), card("Use it", snippets.element));
 const results = h(
   "div",
   { class: "results stack", hidden: true },
   h("section", { class: "card" }, title, summary, chart.element, details),
-  h("div", { class: "pair" }, card("Try it", trial.element), card("Use it", snippets.element)),
+  usage,
 );
 const refused = onRefusal((error) => fill(fault, failure(error)));
 let wanted = "";
@@ -64,17 +66,18 @@ async function showRule(name, version) {
   const path = (wanted = storedPath(name, `?version=${version}`));
   const { problem, solution } = await get(path);
   if (path !== wanted) return;
-  const write = cutoffWriter(solution.thresholds);
-  const edit = async () => (await import("./problem.js")).edit(problem, name);
+  const [kind] = chartKinds(problem)[0] ?? [];
   results.hidden = false;
+  chart.element.hidden = !kind;
+  if (kind) await chart.show(kind, { problem: solution.regions.length ? withRule(problem, solution) : problem });
+  if (path !== wanted) return;
+  const write = cutoffWriter([...solution.thresholds, ...(chart.lineEnds ?? [])]);
+  const edit = async () => (await import("./problem.js")).edit(problem, name);
   fill(title, h("h2", {}, `${name}, version ${version}`), button("Open in the editor", edit));
   fill(summary, headline(solution, write));
   fill(details, regionTable(solution.regions, write), confusionTable(solution));
-  trial.show({ problem, solution, name, version });
-  snippets.show({ problem, solution, name, version });
-  const [kind] = chartKinds(problem)[0] ?? [];
-  chart.element.hidden = !kind;
-  if (kind) await chart.show(kind, { problem: solution.regions.length ? withRule(problem, solution) : problem });
+  for (const part of [trial, snippets]) part.show({ problem, solution, name, version });
+  usage.hidden = false;
 }
 
 async function showNames() {

@@ -5,7 +5,7 @@ import { anyField, generated } from "../forms/generated.js";
 import { criterionFields, namesIn, payoffFields, payoffKey, payoffRows } from "../forms/payoffs.js";
 import { post } from "../lib/api.js";
 import { card, figures, fill, h } from "../lib/dom.js";
-import { cutoffWriter, percent } from "../lib/numbers.js";
+import { percent } from "../lib/numbers.js";
 import { requestSchema } from "../lib/schema.js";
 import { stretch } from "../panels/outcomes.js";
 import { RulePanel } from "../panels/rule.js";
@@ -49,12 +49,11 @@ const rule = new RulePanel((shown) => usage.show(shown));
 async function answer(request) {
   const { problem, solution, consumer_risk, producer_risk } = await post("v1/tolerance", request);
   await rule.show(problem);
-  const write = cutoffWriter(solution.thresholds);
   const accepted = solution.regions.filter((region) => region.action === "accept");
   fill(
     risks,
     figures(
-      ["Accept readings", accepted.map((region) => stretch(region, write)).join("; ") || "Never"],
+      ["Accept readings", accepted.map((region) => stretch(region, rule.writer)).join("; ") || "Never"],
       ["Consumer’s risk", percent(consumer_risk), "of parts are bad, and accepted"],
       ["Producer’s risk", percent(producer_risk), "of parts are good, and rejected"],
     ),
