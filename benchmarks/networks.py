@@ -165,6 +165,10 @@ def measure() -> Iterator[Row]:
         ("33 decisions in sequence", _sequence(33)),
     ):
         yield _beside_pyagrum(f"Solve a discrete network: {what}", [network], _with_pyagrum, "pyAgrum", 1, 1e-9)
+    long = _sequence(9)
+    ours, theirs = best(partial(cutwise.solve_network, long), partial(_with_pyagrum, long), rounds=3)
+    what = "Solve a discrete network: 9 decisions in sequence, 29,523 contexts listed (pyAgrum: 27)"
+    yield Row(what, "Python", ours, "pyAgrum", theirs)
     for what, network in (("a chain of 200 chance nodes", _chain(200)), ("1,000 contexts", _contexts())):
         [seconds] = best(partial(cutwise.solve_network, network), rounds=3)
         yield Row(f"Solve a network: a reading and {what}", "Python", seconds, target=1)

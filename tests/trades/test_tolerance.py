@@ -80,6 +80,21 @@ def test_one_limit_and_equal_costs_cut_where_the_best_estimate_meets_it(side, ot
     assert getattr(acceptance, other) is None
 
 
+@pytest.mark.parametrize("upper", [52, 54, 57, 62])
+def test_a_kde_gives_the_limits_of_its_normals_however_rare_the_failures(upper):
+    values = [46.5, 49, 50, 50.2, 52]
+    normals = [{"weight": 1, "distribution": NORMAL | {"mean": value, "sd": 1}} for value in values]
+    smoothed, mixed = (
+        cutwise.tolerance(REQUEST | {"process": process, "specification": {"lower": 45, "upper": upper}})
+        for process in (
+            {"family": "kde", "values": values, "bandwidth": 1},
+            {"family": "mixture", "components": normals},
+        )
+    )
+    assert smoothed.solution.thresholds == pytest.approx(mixed.solution.thresholds, rel=1e-11)
+    assert smoothed.consumer_risk == pytest.approx(mixed.consumer_risk, rel=1e-9)
+
+
 def test_a_limit_on_the_bad_parts_shipped():
     limit = {"class": "nonconforming", "given_action": "accept", "max": 1e-4}
     criterion = {"type": "expected_utility", "limits": [limit]}
@@ -90,6 +105,16 @@ def test_a_limit_on_the_bad_parts_shipped():
         return escaped / stats.norm.cdf(cut, 50, np.hypot(2, 0.6))
 
     assert answer.acceptance.upper == pytest.approx(optimize.brentq(lambda cut: bad_share(cut) - 1e-4, 50, 54))
+
+
+def test_a_measured_process_agrees_with_its_formula():
+    process = {"family": "measured", "true_value": {"family": "exponential", "rate": 1}, "noise_sd": 0.5}
+    answer = cutwise.tolerance(process=process, specification={"upper": 9}, noise_sd=0.3)
+    cut, density = answer.acceptance.upper, stats.exponnorm(2, scale=0.5).pdf
+    escaped = integral(lambda t: density(t) * stats.norm.cdf(cut, t, 0.3), 9, 20)
+    assert answer.consumer_risk == pytest.approx(escaped, rel=1e-9)
+    # So far out the density falls as exp(-t), which moves the even-odds reading by the noise's variance.
+    assert cut == pytest.approx(9 + 0.3**2, rel=1e-11)
 
 
 def test_the_side_that_seldom_fails_keeps_its_limit():

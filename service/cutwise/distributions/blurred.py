@@ -9,7 +9,7 @@ from scipy import special
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import within
 from cutwise.distributions.convolution import Convolution
-from cutwise.distributions.curve import NO_POINTS, Part
+from cutwise.distributions.curve import NO_POINTS, Curve, Part
 from cutwise.distributions.cut_normal import CutNormal
 from cutwise.distributions.enumeration import enumerated
 from cutwise.distributions.family import require_resolvable
@@ -24,6 +24,8 @@ from cutwise.distributions.unbounded import Normal
 # Past these, a table is quicker than the formulas.
 _FEW_NORMALS = 8
 _FEW_POINTS = 1024
+# The table of a plain family is cheap, so it reaches as many spans as that of a second gauge will ask for.
+_WIDE_MARGIN = 40.0
 
 
 def blurred(law: Part, sd: float) -> Part:
@@ -102,6 +104,8 @@ class Blurred:
 
     @cached_property
     def _table(self) -> Interpolant:
+        if isinstance(self.true_value, Curve):
+            return Interpolant(self._exact_log_density, panel_edges(self._scan_points, 12, _WIDE_MARGIN))
         return Interpolant(self._exact_log_density, panel_edges(self._scan_points, 12))
 
     def _exact_log_density(self, x: Floats) -> Real:

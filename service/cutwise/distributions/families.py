@@ -49,7 +49,8 @@ __all__ = [
 
 
 def _field(holder: Any, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+    """From a request's data or from a model, whose missing attributes are slow to ask for."""
+    return holder.get(name) if isinstance(holder, (dict, Mapping)) else getattr(holder, "__dict__", {}).get(name)
 
 
 class _Composite(Truncatable):

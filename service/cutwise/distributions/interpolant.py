@@ -32,10 +32,10 @@ def _chebyshev_rule() -> tuple[Floats, Real, Floats]:
 _NODES, _LAST_COEFFICIENTS, _TO_PIECES = _chebyshev_rule()
 
 
-def panel_edges(scan_points: Floats, per_panel: int) -> Floats:
+def panel_edges(scan_points: Floats, per_panel: int, spans: float = _MARGIN) -> Floats:
     """For a table of a log density: across its ascending scan points, and ever wider beyond them."""
     first, last = scan_points[0], scan_points[-1]
-    margin = min((last - first) * _MARGIN, HUGE)
+    margin = min((last - first) * spans, HUGE)
     below, above = (np.minimum(gap * _WIDENING, margin) for gap in np.diff(scan_points)[[0, -1]])
     return np.unique(np.concatenate((scan_points[::per_panel], [last], first - below, last + above)))
 

@@ -19,6 +19,8 @@ from cutwise.distributions.numerics import Real, choose, log
 
 # With this many of the whole law's scan points inside, a window needs no quantiles of its own.
 _ENOUGH_POINTS = 8
+# A scan must reach every region that holds 1e-12 of a class.
+_FAR_ENOUGH = 2.5e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +82,8 @@ class Truncated:
 
     def _beyond_the_scan(self, *, upper: bool) -> Floats:
         """The quantiles that lie further out than the whole law's points reach. Each is costly without a formula."""
+        if SCAN_TAILS[0] / self.kept < _FAR_ENOUGH:
+            return NO_POINTS
         outside = self.above if upper else self.below
         tails = SCAN_TAILS[
             (outside + SCAN_TAILS * self.kept < SCAN_TAILS[0] / 2) & (SCAN_TAILS * self.kept > outside / 32)

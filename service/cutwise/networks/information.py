@@ -46,8 +46,9 @@ def plans(knowledge: Knowledge, nodes: Collection[int]) -> Plans:
     cases = [Foresight(node, range(graph.sizes[node])) for node in graph.order if node in news]
     if not cases:
         return Plans(_policy_plan(knowledge), [], [])
-    together = Plan(knowledge, cases)
-    if together.in_full and _is_comfortable(together):
+    # In a small network one pass serves both purposes.
+    together = Plan(knowledge, cases, ordinary=knowledge.is_small)
+    if knowledge.is_small and _is_comfortable(together):
         return Plans(together, [], [])
     policy_plan = _policy_plan(knowledge)
     if not _is_comfortable(together) and (summary := Summary.if_cheaper(graph, nodes, news)):
@@ -87,11 +88,11 @@ def _in_batches(knowledge: Knowledge, together: Plan) -> Iterator[Plan]:
             yield plan
         elif len(cases) > 1:
             waiting += [cases[len(cases) // 2 :], cases[: len(cases) // 2]]
-        elif (
-            len(cases[0].states) > 1 and Plan(knowledge, [Foresight(cases[0].node, range(1))], ordinary=False).axes.fits
-        ):
-            node, states = cases[0]
-            waiting += [[Foresight(node, states[len(states) // 2 :])], [Foresight(node, states[: len(states) // 2])]]
+        else:
+            [(node, states)] = cases
+            if len(states) > 1 and Plan(knowledge, [Foresight(node, states[:1])], ordinary=False).axes.fits:
+                middle = len(states) // 2
+                waiting += [[Foresight(node, states[middle:])], [Foresight(node, states[:middle])]]
 
 
 def add_gains(gains: dict[int, float], cases: Sequence[Foresight], outcome: Outcome, ordinary: float) -> None:
