@@ -3,12 +3,21 @@ ARG BASE=docker.io/library/python:3.11-slim-bookworm
 
 FROM ${BASE} AS build
 WORKDIR /source
-RUN python3 -m venv /opt/cutwise
+# hadolint ignore=DL3008
+RUN apt-get update && apt-get install --yes --no-install-recommends binutils && rm -r /var/lib/apt/lists/* \
+    && python3 -m venv /opt/cutwise
 COPY pyproject.toml constraints.txt README.md ./
 COPY service service
 RUN /opt/cutwise/bin/pip install --no-cache-dir --constraint constraints.txt ".[postgres,pictures]" \
     && /opt/cutwise/bin/pip uninstall --yes pip setuptools \
-    && rm -r /opt/cutwise/lib/*/site-packages/scipy/*/tests /opt/cutwise/lib/*/site-packages/numpy/*/tests
+    && ln -s /opt/cutwise/lib/*/site-packages /packages
+WORKDIR /packages
+# Drop tests, sources and debugging symbols. numpy's and scipy's libraries are patched, and strip can break those.
+RUN find . -type d -name tests -prune -exec rm -r {} + \
+    && find . -type f \( -name '*.pyi' -o -name '*.pyx' -o -name '*.pxd' -o -name '*.[cha]' \) -delete \
+    && find _polars_runtime* fastexcel httptools pydantic_core sqlalchemy uvloop -name '*.so' -exec strip {} + \
+    && rm -r scipy/io scipy/signal \
+    && /opt/cutwise/bin/python -c "import cutwise.api.app, fastexcel, httptools, polars, scipy.stats, uvloop"
 
 FROM ${BASE}
 RUN groupadd --gid 10001 cutwise \
