@@ -20,7 +20,10 @@ def drafted(cut):
 
 
 @pytest.fixture
-def with_catalogue(tmp_path):
+def with_catalogue(tmp_path, monkeypatch):
+    # On a busy machine, a slow probe would count as an outage and empty the memory.
+    monkeypatch.setattr("cutwise.store.catalogue._PROBE_SECONDS", 60)
+
     async def run(steps):
         catalogue = Catalogue(Database(f"sqlite:///{tmp_path}/cutwise.db"), cache_bytes=100_000)
         async with catalogue.watching():
@@ -60,4 +63,27 @@ def test_a_read_overtaken_by_a_write_is_not_kept(with_catalogue, monkeypatch):
         assert catalogue.loaded(("a", None)) is None
 
     monkeypatch.setattr(queries, "get", slow_get)
+    with_catalogue(steps)
+
+
+def test_overlapping_refreshes_drop_a_rule_only_once(with_catalogue, monkeypatch, tmp_path):
+    turns, changes = threading.Semaphore(0), queries.changes
+
+    def in_turn(*arguments):
+        turns.acquire()
+        return changes(*arguments)
+
+    async def steps(catalogue):
+        with Database(f"sqlite:///{tmp_path}/cutwise.db") as elsewhere:
+            queries.put(elsewhere, "a", drafted(1), Expectation())
+        monkeypatch.setattr(queries, "changes", in_turn)
+        first, second = (asyncio.create_task(catalogue.refresh()) for _ in range(2))
+        turns.release()
+        await first
+        await catalogue.load(("a", None))
+        turns.release()
+        await second
+        assert catalogue.loaded(("a", None))
+
+    monkeypatch.setattr("cutwise.store.catalogue._POLL_SECONDS", 600)
     with_catalogue(steps)

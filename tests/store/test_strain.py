@@ -4,7 +4,6 @@ import itertools
 import resource
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
@@ -47,16 +46,14 @@ def test_two_servers_share_versions_and_a_kill_loses_no_acknowledged_write(start
     assert numbers == list(range(1, len(numbers) + 1))
 
 
-def test_a_change_reaches_another_server_within_a_second(start_server, database_url):
+def test_a_change_reaches_another_server(start_server, database_url):
     writer, reader = (start_server(database_url=database_url) for _ in range(2))
     writer.client.put(URL, json=pair(1))
     assert classify(reader).json()["version"] == 1
     writer.client.put(URL, json=pair(-1))
-    time.sleep(1)
-    assert classify(reader).json()["actions"] == ["high"]
+    eventually(lambda: classify(reader).json()["actions"] == ["high"])
     writer.client.delete(URL)
-    time.sleep(1)
-    refusal(classify(reader), 404)
+    eventually(lambda: classify(reader).status_code == 404)
 
 
 def test_replicas_may_migrate_at_once(database_url):

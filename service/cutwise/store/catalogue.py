@@ -74,7 +74,11 @@ class Catalogue:
             self._tick = None
             raise
         # After an outage, or with the clock turned back, the database may have been restored from a backup.
-        self._forget(None if since is None or tick < since else changed)
+        if since is None or self._tick is None or tick < self._tick:
+            self._forget(None)
+        else:
+            # A refresh that overlapped with this one may already have dealt with some of them.
+            self._forget({name for name, written_at in changed.items() if written_at > self._tick})
         self._tick = tick
 
     @asynccontextmanager
@@ -143,7 +147,7 @@ class Catalogue:
             raise StoreUnavailableError(f"The database did not answer in {seconds} s. Try again shortly.") from None
 
 
-def _changes(database: Database, since: int | None) -> tuple[int, set[str]]:
+def _changes(database: Database, since: int | None) -> tuple[int, dict[str, int]]:
     if since is None:
         try:
             database.migrate()

@@ -74,13 +74,14 @@ def list_versions(database: Database, name: str, after: int, limit: int) -> list
         return entries
 
 
-def changes(database: Database, since: int | None) -> tuple[int, set[str]]:
-    """The clock's tick, and the names written since an earlier one."""
+def changes(database: Database, since: int | None) -> tuple[int, dict[str, int]]:
+    """The clock's tick, and the names written since an earlier one, each with the tick of its last write."""
     with database.reading() as connection:
         tick: int = connection.execute(_TICK).scalar_one()
         if since is None or tick == since:
-            return tick, set()
-        return tick, set(connection.scalars(select(classifiers.c.name).where(classifiers.c.changed_at_tick > since)))
+            return tick, {}
+        written = select(classifiers.c.name, classifiers.c.changed_at_tick).where(classifiers.c.changed_at_tick > since)
+        return tick, dict(connection.execute(written).all())
 
 
 def _take_turn(connection: Connection) -> int:

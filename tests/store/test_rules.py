@@ -1,0 +1,53 @@
+import cProfile
+import pstats
+
+import pytest
+
+from cutwise.decision.batch import Batch
+from cutwise.decision.classifier import Classifier
+from cutwise.decision.problem import THREE_EVENTS, TWO_FEATURES, Problem
+from cutwise.store.records import Record
+from cutwise.store.rules import StoredRule, draft
+from tests.problems import pair
+
+SOLVERS = ("decision/search/", "decision/goals/", "decision/solve.py", "features/solving.py")
+
+
+def of(*distributions, **fields):
+    return {"classes": [{"name": f"c{n}", "distribution": each} for n, each in enumerate(distributions)], **fields}
+
+
+def skewed(shape):
+    return {"family": "independent", "marginals": [{"family": "gamma", "shape": shape, "rate": 1}] * 2}
+
+
+def sample(start):
+    return {"family": "empirical", "values": [start + step / 2 for step in range(9)]}
+
+
+PROBLEMS = {
+    "limits": pair() | {"criterion": {"type": "expected_utility", "limits": [{"action": "high", "max": 0.1}]}},
+    "auto": THREE_EVENTS | {"order": "auto"},
+    "normal features": TWO_FEATURES,
+    "skewed features": of(skewed(2), skewed(4), features=["x", "y"]),
+    "three in two features": of(skewed(2), skewed(9), skewed(30), features=["x", "y"]),
+    "samples": of(sample(0), sample(2), sample(5)),
+}
+
+
+def solves(profile):
+    return any(solver in file for file, _, _ in pstats.Stats(profile).stats for solver in SOLVERS)
+
+
+@pytest.mark.parametrize("kind", PROBLEMS)
+def test_a_stored_rule_is_loaded_and_used_without_solving(kind):
+    problem = Problem.model_validate(PROBLEMS[kind])
+    batch = Batch(observations=[[x, x] if problem.features else x for x in (0.5, 3, 7)])
+    with cProfile.Profile() as storing:
+        fresh = Classifier.solving(problem)
+    record = Record("a", 1, "", *draft(problem, fresh.solution))
+    with cProfile.Profile() as loading:
+        answer = StoredRule.of(record).classifier.classify(batch)
+    assert solves(storing)
+    assert not solves(loading)
+    assert answer.model_dump() == fresh.classify(batch).model_dump()
