@@ -9,6 +9,8 @@ import pytest
 from tests.problems import pair, refusal
 from tests.servers import begin_post, eventually, is_running
 
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows a worker's memory")
+
 
 def pid_of(client, **chore):
     response = client.post("/v1/work", json=chore)
@@ -24,12 +26,13 @@ def test_work_runs_in_another_process_that_is_kept(trial):
     assert pid_of(trial) == pid_of(trial) != os.getpid()
 
 
-def test_work_past_the_deadline_is_stopped(serve, tmp_path):
-    client = serve(max_seconds=3, pool_size=1)
-    eventually(lambda: client.post("/v1/work", json={}).is_success)
-    response = client.post("/v1/work", json={"seconds": 600, "mark": str(tmp_path / "mark")})
-    assert "3 s (CUTWISE_MAX_SECONDS)" in refusal(response, 503)["detail"]
-    eventually(lambda: not is_running(started(tmp_path / "mark")))
+def test_work_past_the_deadline_is_stopped(trial, monkeypatch):
+    # Shortened only now, so that the worker may take its time to start.
+    pid = pid_of(trial)
+    monkeypatch.setitem(vars(trial.settings), "max_seconds", 0.5)
+    response = trial.post("/v1/work", json={"seconds": 600})
+    assert "0.5 s (CUTWISE_MAX_SECONDS)" in refusal(response, 503)["detail"]
+    eventually(lambda: not is_running(pid))
 
 
 def test_work_is_stopped_when_its_caller_has_gone(trial, tmp_path, scratch):
@@ -41,7 +44,8 @@ def test_work_is_stopped_when_its_caller_has_gone(trial, tmp_path, scratch):
     assert pid_of(trial) != pid
 
 
-def test_a_caller_who_leaves_short_work_does_not_cost_a_worker(trial, tmp_path):
+def test_a_caller_who_leaves_short_work_does_not_cost_a_worker(trial, tmp_path, monkeypatch):
+    monkeypatch.setattr("cutwise.api.request._GRACE_SECONDS", 60)
     with begin_post(trial, "/v1/work", json.dumps({"seconds": 0.1, "mark": str(tmp_path / "mark")}).encode()):
         pid = started(tmp_path / "mark")
     assert pid_of(trial) == pid
@@ -53,15 +57,23 @@ def test_the_pool_outlives_a_worker_that_dies_at_work_or_idle(trial):
     assert "died" in refusal(response, 503)["detail"]
     idle = pid_of(trial)
     os.kill(idle, signal.SIGKILL)
+    eventually(lambda: not is_running(idle))
     assert pid_of(trial) != idle
 
 
+def test_a_server_that_was_once_large_still_keeps_its_workers(serve):
+    assert len(b"x" * (520 * 2**20))
+    client = serve(pool_size=1)
+    assert pid_of(client) == pid_of(client)
+
+
+@linux_only
 def test_a_worker_that_has_grown_is_replaced(trial):
     swollen = pid_of(trial, mebibytes=520)
     eventually(lambda: not is_running(swollen))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows a worker's memory")
+@linux_only
 def test_work_past_the_memory_limit_is_stopped(serve):
     response = serve(max_worker_bytes=300 * 2**20).post("/v1/work", json={"mebibytes": 300, "seconds": 600})
     assert "CUTWISE_MAX_WORKER_BYTES" in refusal(response, 503)["detail"]

@@ -11,6 +11,8 @@ from cutwise.api.forms import Upload
 from cutwise.api.reply import Reply, attachment
 from cutwise.contract.models import Model, Range, Result
 
+_BALLAST = []
+
 
 class Chore(Model):
     seconds: float = 0
@@ -27,7 +29,7 @@ class Done(Result):
 def work(chore: Chore) -> Done:
     if chore.mark:
         Path(chore.mark).write_text(str(os.getpid()))
-    _ballast = b"x" * (chore.mebibytes * 2**20)
+    _BALLAST.append(b"x" * (chore.mebibytes * 2**20))
     time.sleep(chore.seconds)
     if chore.then == "die":
         os.kill(os.getpid(), signal.SIGKILL)

@@ -21,6 +21,8 @@ T = TypeVar("T")
 LENGTH_BYTES = 8
 BEGUN = b"."
 _MEMORY_POLL_SECONDS = 0.1
+# Allocators keep what they once needed. A worker that holds more than this is replaced, which gives it back.
+_MOST_IDLE_BYTES = 512 * 2**20
 
 
 class WorkFailedError(Exception):
@@ -99,10 +101,11 @@ class Pool:
             worker.stdin.write(job)
             has_begun = await worker.stdout.readexactly(len(BEGUN)) == BEGUN
             length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
-            outcome, reusable = pickle.loads(await worker.stdout.readexactly(length))
+            outcome = pickle.loads(await worker.stdout.readexactly(length))
+            reusable = _resident_bytes(worker) < _MOST_IDLE_BYTES
             return outcome
         except (asyncio.IncompleteReadError, ConnectionError, RuntimeError):
-            if watch.done() and watch.result():
+            if watch.done():
                 limit = f"the limit of {self._settings.max_worker_bytes:,} bytes (CUTWISE_MAX_WORKER_BYTES)"
                 detail = f"The work's memory passed {limit}. Ask for less at a time, or raise the limit."
                 raise HttpError(503, detail) from None
@@ -145,15 +148,19 @@ async def _start() -> Process:
     )
 
 
-async def _kill_if_over(worker: Process, most_bytes: int) -> bool:
-    """Whether it came to that. Only Linux shows another process's memory in a file."""
-    with suppress(OSError):
-        while True:
-            await asyncio.sleep(_MEMORY_POLL_SECONDS)
-            if int(Path(f"/proc/{worker.pid}/statm").read_text().split()[1]) * mmap.PAGESIZE > most_bytes:
-                _kill(worker)
-                return True
-    return False
+async def _kill_if_over(worker: Process, most_bytes: int) -> None:
+    await asyncio.sleep(_MEMORY_POLL_SECONDS)
+    while _resident_bytes(worker) <= most_bytes:
+        await asyncio.sleep(_MEMORY_POLL_SECONDS)
+    _kill(worker)
+
+
+def _resident_bytes(worker: Process) -> int:
+    """0 if it has gone, and everywhere but on Linux. A worker's own `ru_maxrss` would include its parent's peak."""
+    try:
+        return int(Path(f"/proc/{worker.pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
+    except OSError:
+        return 0
 
 
 def _kill(worker: Process) -> None:

@@ -10,9 +10,6 @@ from cutwise.api import logs, routes
 from cutwise.api.errors import error_reply
 from cutwise.api.pool import BEGUN, LENGTH_BYTES, WorkFailedError, framed
 
-# Allocators keep what they once needed. Past this peak the worker is replaced, which gives the memory back.
-_LARGEST_PEAK_BYTES = 512 * 2**20
-
 
 def main() -> None:
     outcomes = os.fdopen(os.dup(1), "wb")
@@ -27,7 +24,7 @@ def main() -> None:
         job = jobs.get()
         outcomes.write(BEGUN)
         outcomes.flush()
-        outcomes.write(framed((_outcome(job), _is_lean())))
+        outcomes.write(framed(_outcome(job)))
         outcomes.flush()
 
 
@@ -44,15 +41,6 @@ def _outcome(job: bytes) -> object:
         return work(*arguments)
     except Exception as error:
         return WorkFailedError(error_reply(error, request_id))
-
-
-def _is_lean() -> bool:
-    if sys.platform == "win32":
-        return True
-    import resource
-
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit < _LARGEST_PEAK_BYTES
 
 
 if __name__ == "__main__":
