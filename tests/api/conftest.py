@@ -28,6 +28,7 @@ def serving(folder, keep_alive=75, **settings):
     try:
         eventually(lambda: server.started)
         with httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
+            client.settings = settings
             yield client
     finally:
         server.should_exit = True
@@ -43,7 +44,7 @@ def serve(tmp_path):
 @pytest.fixture(scope="session")
 def trial(tmp_path_factory):
     """A shared server with one worker and one place in its queue."""
-    with serving(tmp_path_factory.mktemp("trial"), pool_size=1, max_queue=1, max_idle_seconds=1) as client:
+    with serving(tmp_path_factory.mktemp("trial"), pool_size=1, max_queue=1) as client:
         yield client
 
 

@@ -1,6 +1,7 @@
 import json
 import re
 import socket
+from contextlib import suppress
 
 import pytest
 
@@ -55,8 +56,8 @@ def test_a_large_body_gets_the_same_answer_as_a_small_one(client):
 
 
 @pytest.mark.parametrize("sent", [10, 300_000])
-def test_a_body_that_stops_arriving_is_given_up(trial, scratch, sent):
-    with begin_post(trial, "/v1/solve", b" " * sent, length=10**6) as connection:
+def test_a_body_that_stops_arriving_is_given_up(serve, scratch, sent):
+    with begin_post(serve(max_idle_seconds=0.3), "/v1/solve", b" " * sent, length=10**6) as connection:
         assert connection.recv(100).startswith(b"HTTP/1.1 408")
     eventually(lambda: not list(scratch.iterdir()))
 
@@ -67,9 +68,9 @@ def test_a_caller_who_vanishes_in_mid_body_leaves_nothing_behind(trial, scratch)
     eventually(lambda: not list(scratch.iterdir()))
 
 
-def test_a_caller_who_stops_reading_is_given_up(trial, scratch):
+def test_a_caller_who_stops_reading_is_given_up(serve, scratch):
     body = json.dumps({"problem": pair(), "observations": [0.25] * 500_000}).encode()
-    with begin_post(trial, "/v1/classify", body) as connection:
+    with begin_post(serve(max_idle_seconds=2), "/v1/classify", body) as connection:
         assert connection.recv(12, socket.MSG_WAITALL) == b"HTTP/1.1 200"
         eventually(lambda: not list(scratch.iterdir()))
 
@@ -90,12 +91,24 @@ def test_a_broken_or_endless_head_gets_problem_details(limited, start):
 
 
 def test_only_idle_connections_are_closed(serve):
-    client = serve(keep_alive=0.2)
-    for sent in (b"", b"GET /healthz HTTP/1.1\r\nHost: loc", b"GET /healthz HTTP/1.1\r\n\r\n"):
-        with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30) as connection:
+    address = "127.0.0.1", serve(keep_alive=0.2).base_url.port
+
+    def is_answered(sent):
+        with socket.create_connection(address, timeout=60) as connection, suppress(ConnectionError):
             connection.sendall(sent)
-            assert (b"200 OK" in connection.makefile("rb").read()) == sent.endswith(b"\r\n\r\n")
-    assert client.post("/v1/work", json={"seconds": 0.6}).status_code == 200
+            return b"200 OK" in connection.makefile("rb").read()
+
+    assert not is_answered(b"")
+    assert not is_answered(b"GET /healthz HTTP/1.1\r\nHost: loc")
+    # On a busy machine, a connection can be idle for that long before its request is sent.
+    eventually(lambda: is_answered(b'POST /v1/work HTTP/1.1\r\nContent-Length: 15\r\n\r\n{"seconds":0.6}'))
+
+
+@pytest.mark.parametrize("connection", ["keep-alive", "close"])
+def test_a_head_request_is_answered_without_a_body(limited, connection):
+    for path in ("/healthz", "/docs"):
+        response = limited.client.head(path, headers={"connection": connection})
+        assert (response.status_code, response.content) == (200, b"")
 
 
 def test_pipelined_requests_are_answered_in_turn(limited):

@@ -18,13 +18,18 @@ def test_a_wrong_method_is_405(client, method, path, allowed):
     assert response.headers["allow"] == allowed
 
 
-@pytest.mark.parametrize("headers", [{"content-type": "text/plain"}, {"content-encoding": "gzip"}])
-def test_another_kind_of_body_is_415(client, headers):
-    refusal(client.post("/v1/solve", json=pair(), headers=headers), 415)
+def test_a_compressed_body_is_415(client):
+    refusal(client.post("/v1/solve", json=pair(), headers={"content-encoding": "gzip"}), 415)
 
 
-@pytest.mark.parametrize("content_type", ["application/json; charset=utf-8", "Application/JSON", ""])
-def test_json_may_be_declared_in_any_usual_way(client, content_type):
+def test_a_form_sent_in_place_of_json_is_pointed_to_the_upload_path(client):
+    assert "/file" in refusal(client.post("/v1/fit", files={"file": b"x,y"}), 400)["detail"]
+
+
+@pytest.mark.parametrize(
+    "content_type", ["application/json; charset=utf-8", "application/x-www-form-urlencoded", "text/plain", ""]
+)
+def test_json_is_read_however_it_is_declared(client, content_type):
     assert client.post("/v1/solve", json=pair(), headers={"content-type": content_type}).status_code == 200
 
 

@@ -53,7 +53,7 @@ def test_a_bad_form_is_refused_at_its_field(trial, files, data, pointer, words):
 
 
 def test_json_is_no_form(trial):
-    assert "multipart/form-data" in refusal(trial.post("/v1/receive", json={}), 415)["detail"]
+    assert "multipart/form-data" in refusal(trial.post("/v1/receive", json={}), 422)["detail"]
 
 
 @pytest.mark.parametrize("size", [0, 3_000_000])

@@ -1,6 +1,7 @@
 """The server as a process: metrics, logs and stopping."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -97,3 +98,12 @@ def test_the_manual_names_every_setting():
     names = [f"CUTWISE_{name.upper()}" for name in Settings.model_fields]
     names += [each.setting for each in vars(limits).values() if isinstance(each, limits.Limit)]
     assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_a_misspelt_setting_is_named_in_the_log(start_server):
+    log = start_server(apikey="secret-1", max_clases=5, max_bins=5, publish="8000").log.read_text()
+    assert re.findall(r"(CUTWISE_\w+) is not a setting.*?mean (\w+)", log) == [
+        ("CUTWISE_APIKEY", "CUTWISE_API_KEY"),
+        ("CUTWISE_MAX_CLASES", "CUTWISE_MAX_CLASSES"),
+    ]
+    assert "secret-1" not in log

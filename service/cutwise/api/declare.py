@@ -7,9 +7,10 @@ from typing import Any, NewType, get_type_hints
 
 from pydantic import Field, create_model
 
+from cutwise.api.bodies import read_body
 from cutwise.api.endpoint import FORM, Access, Endpoint, Outcome, Parameters, Versioned
 from cutwise.api.forms import Upload
-from cutwise.api.jobs import Argument, Job, read_body
+from cutwise.api.jobs import Argument, Job
 from cutwise.api.reply import JSON, Reply
 from cutwise.api.request import Request
 from cutwise.contract.models import Model, Result
@@ -64,21 +65,21 @@ def post(
             catalogue, key = services.catalogue, (parameters.name, parameters.version)
             rule = catalogue.loaded(key) or await catalogue.load(key)
             request.version = rule.record.version
-        body, most_values = await request.body(body_type), services.settings.max_json_values
+        body = await request.body(body_type)
         if (
             quick is not None
             and isinstance(body, bytes)
             and len(body) <= inline_bytes
             # Even quick work takes as long as tens of stored calls, which must not wait for it.
             and (together or not services.together.is_in_use())
-            and quick(fields := read_body(job.model, body, most_values), rule)
+            and quick(fields := read_body(job.model, body), rule)
         ):
             if together and rule:
                 return Reply(await services.together.classify(rule, fields))
             reply = job.answer(fields, parameters, rule)
         else:
             content_type, record = request.headers.get(b"content-type"), rule and rule.record
-            reply = await request.offload(job.from_body, body, content_type, parameters, record, most_values)
+            reply = await request.offload(job.from_body, body, content_type, parameters, record)
         if stored and reply.tally is not None:
             services.metrics.count_decisions(parameters.name, reply.tally)
         return reply

@@ -36,7 +36,7 @@ _ERRORS = {
     408: "The body stopped arriving.",
     412: "The classifier is not at the version that `If-Match` or `If-None-Match` requires.",
     413: "The body is over the limit.",
-    415: "The body has another Content-Type, or is compressed.",
+    415: "The body is compressed.",
     422: "The request cannot be answered as it stands. `errors` points at each fault.",
     503: "The queue is full, the work passed its deadline, or the database is away. See `Retry-After`.",
 }

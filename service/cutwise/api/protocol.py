@@ -1,6 +1,7 @@
 """uvicorn's HTTP protocol, with the gaps closed that callers would fall into."""
 
 import asyncio
+from typing import Any, cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
@@ -10,6 +11,34 @@ from cutwise.api.errors import HttpError, error_reply
 _MOST_HEAD_BYTES = 2**20
 
 
+class _Outlet:
+    """Sends an answer's head along with its body. uvicorn writes them apart, and a write is a fifth of a small call."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self._head = transport, b""
+
+    def write(self, data: bytes) -> None:
+        if self._head:
+            data, self._head = self._head + data, b""
+        elif data.startswith(b"HTTP/1.1 200"):
+            self._head = data
+            return
+        self._transport.write(data)
+
+    def flush(self) -> None:
+        """The answer to a HEAD request has no body to go along with."""
+        if self._head:
+            self.write(b"")
+
+    def is_closing(self) -> bool:
+        return self._transport.is_closing()
+
+    def close(self) -> None:
+        if not self.is_closing():
+            self.flush()
+        self._transport.close()
+
+
 class Protocol(HttpToolsProtocol):
     """Bounds a request's head in size and time, and keeps the body of a request that offers an upgrade."""
 
@@ -17,6 +46,7 @@ class Protocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._outlet = _Outlet(transport)
         self._idle_check = self.loop.call_later(self.timeout_keep_alive, self._close_if_idle, None)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -25,6 +55,7 @@ class Protocol(HttpToolsProtocol):
 
     def on_response_complete(self) -> None:
         """Unlike uvicorn's, sets no timer: one for each request costs a tenth of a small call."""
+        self._outlet.flush()
         if self.pipeline:
             super().on_response_complete()
         elif not self.transport.is_closing():
@@ -52,6 +83,10 @@ class Protocol(HttpToolsProtocol):
         head = b"HTTP/1.1 400 Bad Request\r\ncontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n"
         self.transport.write(head % (reply.media_type.encode(), len(reply.content)) + reply.content)
         self.transport.close()
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        cycle.transport = cast("asyncio.Transport", self._outlet)
+        super()._start_asgi_task(cycle, app)
 
     def _close_if_idle(self, answered_before: RequestResponseCycle | None) -> None:
         """Close the connection if no request has been in hand since the last check."""

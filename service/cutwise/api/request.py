@@ -14,7 +14,7 @@ from cutwise.api.endpoint import FORM
 from cutwise.api.errors import HttpError
 from cutwise.api.reply import JSON
 from cutwise.contract import limits
-from cutwise.contract.errors import quoted
+from cutwise.contract.errors import InputError, MalformedJsonError
 
 if TYPE_CHECKING:
     from cutwise.api.services import Services
@@ -84,10 +84,12 @@ class Request:
             leaving.cancel()
 
     def _check_type(self, expected: str) -> None:
-        given = self.headers.get(b"content-type", b"").partition(b";")[0].strip().lower().decode("latin-1")
-        if given != expected and not (expected == JSON and (not given or given.endswith("+json"))):
-            how = "curl -F does" if expected == FORM else "curl --json does"
-            raise HttpError(415, f"The Content-Type is {quoted(given)}. Send {expected}, as {how}.")
+        """Whatever is no form is read as JSON: `curl -d` and urllib give it another type unless told."""
+        is_form = self.headers.get(b"content-type", b"").partition(b";")[0].strip().lower() == FORM.encode()
+        if expected == FORM and not is_form:
+            raise InputError(f"This path takes an upload. Send {FORM}, as curl -F does, or send JSON without /file.")
+        if expected == JSON and is_form:
+            raise MalformedJsonError("The body is a form, not JSON. Send JSON, or upload to a path that ends in /file.")
         if self.headers.get(b"content-encoding", b"identity").lower() != b"identity":
             raise HttpError(415, "A body with a Content-Encoding is not read. Send it uncompressed.")
 

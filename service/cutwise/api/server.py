@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 from cutwise.api import logs
 from cutwise.api.access import is_loopback
 from cutwise.api.protocol import Protocol
-from cutwise.api.settings import Settings
+from cutwise.api.settings import Settings, misspelt_variables
 from cutwise.contract.errors import InputError
 from cutwise.store.database import Database
 from cutwise.store.errors import StoreUnavailableError
@@ -30,11 +30,15 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
             "Set CUTWISE_API_KEY, or CUTWISE_AUTH=off behind a gateway that checks callers."
         )
     logs.configure(settings.log_level)
+    for complaint in misspelt_variables():
+        logger.warning("%s", complaint)
     try:
         with Database(settings.database_url) as database:
             database.migrate()
     except StoreUnavailableError:
         logger.warning("Starting without the database. Stored classifiers will be served once it answers.")
+    # The workers read the environment afresh, and must not stumble over a variable that a flag has overridden.
+    os.environ.update(CUTWISE_PORT=str(settings.port), CUTWISE_WORKERS=str(settings.workers))
     with ExitStack() as stack:
         if settings.workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="cutwise-metrics-"))
@@ -70,4 +74,6 @@ def application() -> ASGIApp:
     gc.set_threshold(10_000)
     # How long a thread that loads a rule or renders the metrics may keep the event loop waiting.
     sys.setswitchinterval(0.0005)
+    # Once it has freed a block this large, glibc reuses smaller ones instead of mapping new pages for each body.
+    bytes(4 * 2**20)
     return app

@@ -1,14 +1,19 @@
 """The server's settings, each read from the `CUTWISE_` variable of its name."""
 
 import os
+from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Annotated, Literal, Self
 
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field
 
+from cutwise.contract import limits
 from cutwise.contract.errors import Fault, InputError
 from cutwise.contract.models import Model
 from cutwise.contract.reading import read
+
+_PREFIX = "CUTWISE_"
 
 
 def _split_keys(value: str | list[str]) -> list[str]:
@@ -38,7 +43,6 @@ class Settings(Model):
     max_queue: int = Field(128, ge=0)
     max_seconds: float = Field(60, gt=0, le=86_400)
     max_idle_seconds: float = Field(30, gt=0, le=86_400)
-    max_json_values: int = Field(12_000_000, ge=1)
     max_worker_bytes: int = Field(4 * 2**30, ge=1)
     cache_bytes: int = Field(64 * 2**20, ge=1)
 
@@ -62,5 +66,15 @@ class Settings(Model):
         return not self.has_keys and self.auth == "on"
 
 
+def misspelt_variables() -> Iterator[str]:
+    """Not refused: deployments keep variables of their own under the same prefix."""
+    every_limit = [value for value in vars(limits).values() if isinstance(value, limits.Limit)]
+    known = [*Settings.model_fields, *(limit.setting.removeprefix(_PREFIX).lower() for limit in every_limit)]
+    for variable in os.environ:
+        name = variable.removeprefix(_PREFIX).lower()
+        if variable.startswith(_PREFIX) and name not in known and (meant := get_close_matches(name, known, 1, 0.75)):
+            yield f"{variable} is not a setting, and has no effect. Did you mean {_variable(meant[0])}?"
+
+
 def _variable(field: str) -> str:
-    return f"CUTWISE_{field.upper()}"
+    return _PREFIX + field.upper()

@@ -63,6 +63,8 @@ class Together:
         batches, version = [batch for batch, _ in calls], rule.record.version
         try:
             answer = rule.classifier.classify(batches[0] if len(calls) == 1 else _joined(batches))
+            contents = [stored_json(answer, version)] if len(calls) == 1 else list(_shares(answer, batches, version))
+            self._metrics.count_decisions(rule.record.name, tally(answer))
         except Exception as error:
             for call in calls:
                 if len(calls) > 1:
@@ -70,8 +72,6 @@ class Together:
                 elif not call[1].cancelled():
                     call[1].set_exception(error)
             return
-        self._metrics.count_decisions(rule.record.name, tally(answer))
-        contents = [stored_json(answer, version)] if len(calls) == 1 else _shares(answer, batches, version)
         for (_, future), content in zip(calls, contents, strict=True):
             if not future.cancelled():
                 future.set_result(content)
@@ -96,7 +96,7 @@ def _joined(batches: list[Batch]) -> Batch:
 
 def _shares(whole: Classification, batches: list[Batch], version: int) -> Iterator[bytes]:
     """Each batch's part of the answer to all of them."""
-    actions, outliers, end = whole.actions, whole.outliers, 0
+    actions, outliers, end = whole.actions[:], whole.outliers, 0
     columns = [(name, column.tolist()) for name, column in (whole.posteriors or {}).items()]
     for batch in batches:
         start, end = end, end + len(batch.observations)

@@ -50,6 +50,7 @@ def limit(name: str, counts: str, default: int, error: type[InputError] = InputE
 BODY_BYTES = limit("BODY_BYTES", "bytes in the body", 64 * 2**20, TooLargeError)
 UPLOAD_BYTES = limit("UPLOAD_BYTES", "bytes in the file", 512 * 2**20, TooLargeError)
 ROWS = limit("ROWS", "rows", 10_000_000)
+JSON_VALUES = limit("JSON_VALUES", "values in the JSON", 12_000_000)
 OBSERVATIONS = limit("OBSERVATIONS", "observations in JSON", 1_000_000)
 CLASSES = limit("CLASSES", "classes", 100)
 ACTIONS = limit("ACTIONS", "actions", 100)

@@ -11,10 +11,11 @@ from cutwise.contract.models import Result
 
 
 def to_json(value: Any, *, indent: bool = False) -> bytes:
-    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY | (indent and orjson.OPT_INDENT_2))
+    return orjson.dumps(value, default=plain, option=orjson.OPT_SERIALIZE_NUMPY | (indent and orjson.OPT_INDENT_2))
 
 
-def _plain(value: BaseModel | np.ndarray) -> Any:
+def plain(value: BaseModel | np.ndarray) -> Any:
+    """One level of it as a dict or a list."""
     if not isinstance(value, BaseModel):
         return value.tolist()
     fields = value.__dict__

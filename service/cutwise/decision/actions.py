@@ -21,6 +21,12 @@ class Actions(Sequence[str | None]):
         names: list[str | None] = self._names[self._codes].tolist()
         return names
 
+    def counts(self) -> dict[str | None, int]:
+        """How often each action occurs, for those that do."""
+        # The code -1 is the last name.
+        counts = np.bincount(self._codes + 1).tolist()
+        return {self._names[code]: count for code, count in enumerate(counts, -1) if count}
+
     @overload
     def __getitem__(self, place: int) -> str | None: ...
     @overload

@@ -92,7 +92,7 @@ class Mixture(_Composite):
 
     family: Literal["mixture"] = "mixture"
     """The family's name."""
-    components: Annotated[list[Component], Field(min_length=1)]
+    components: Annotated[list[Component], Field(min_length=1, fail_fast=True)]
     """The parts."""
 
     def check(self) -> None:

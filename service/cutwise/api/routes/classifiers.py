@@ -8,8 +8,8 @@ from pathlib import Path
 import orjson
 from pydantic import Field
 
+from cutwise.api.bodies import read_body
 from cutwise.api.endpoint import Endpoint, Named, Outcome, Parameters, Versioned
-from cutwise.api.jobs import read_body
 from cutwise.api.reply import JSON, Reply
 from cutwise.api.request import Request
 from cutwise.contract.models import Result
@@ -73,13 +73,13 @@ class Removal(Named):
     """Also erase every version, for good."""
 
 
-def solved(body: bytes | Path, most_values: int) -> Draft:
-    problem = read_body(Problem, body, most_values)
+def solved(body: bytes | Path) -> Draft:
+    problem = read_body(Problem, body)
     return draft(problem, solve(problem))
 
 
 async def store(request: Request) -> Reply:
-    solution = await request.offload(solved, await request.body(JSON), request.services.settings.max_json_values)
+    solution = await request.offload(solved, await request.body(JSON))
     record, is_new = await request.services.catalogue.put(request.parameters.name, solution, _expectation(request))
     request.version = record.version
     reply = _show(record, 201 if is_new else 200)
