@@ -75,7 +75,7 @@ spec:
                 command: [sleep, "5"]
           resources:
             requests: {cpu: "1", memory: 1Gi}
-            limits: {cpu: "2", memory: 4Gi}
+            limits: {cpu: "2", memory: 5Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

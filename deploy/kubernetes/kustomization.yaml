@@ -16,7 +16,10 @@ images:
 configMapGenerator:
   - name: cutwise
     literals:
-      - CUTWISE_WORKERS=2
+      # Their product stays under the container's memory limit, so that a huge request fails alone, not the pod.
+      - CUTWISE_WORKERS=1
+      - CUTWISE_POOL_SIZE=2
+      - CUTWISE_MAX_WORKER_BYTES=2147483648
 
 secretGenerator:
   - name: cutwise
