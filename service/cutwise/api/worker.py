@@ -1,5 +1,6 @@
 """A process of the pool: takes jobs on standard input, and gives their outcomes on standard output."""
 
+import gc
 import os
 import pickle
 import sys
@@ -16,6 +17,9 @@ def main() -> None:
     os.dup2(2, 1)
     logs.configure("warning")
     routes.endpoints()
+    # At the usual pace, collections take longer than the parsing of a million rows does.
+    gc.freeze()
+    gc.set_threshold(100_000)
     if sys.platform != "win32":
         os.nice(5)
     jobs: SimpleQueue[bytes] = SimpleQueue()

@@ -138,6 +138,9 @@ def _one_by_one(items: Any, *, nan_is_missing: bool) -> Records:
     def checked(record: Any, position: int) -> Any:
         if type(record) is float and math.isfinite(record):
             return record
+        # A fault may lie at the end of a million sound rows.
+        if type(record) in (list, dict) and _is_sound(record):
+            return record
         record = items_of(record)
         if isinstance(record, Mapping | list | tuple):
             limits.FEATURES.check(len(record), position)
@@ -148,6 +151,13 @@ def _one_by_one(items: Any, *, nan_is_missing: bool) -> Records:
         return number(record, position)
 
     return [checked(item, position) for position, item in enumerate(items)]
+
+
+def _is_sound(record: list[Any] | dict[str, Any]) -> bool:
+    for value in record.values() if isinstance(record, dict) else record:
+        if type(value) not in (float, int) or not -1e308 < value < 1e308:
+            return False
+    return len(record) <= limits.FEATURES.value
 
 
 def _packed(records: Records) -> Sent:

@@ -82,7 +82,7 @@ class _Choices(LabelledRows):
     `naive_bayes`, `naive_histogram` or `piecewise`."""
     priors: dict[ClassName, Weight] | None = None
     """How common each class is where the rule will be used. Default: its share of the rows."""
-    classes: Annotated[list[ClassName], Field(min_length=2)] | None = None
+    classes: Annotated[list[ClassName], Field(min_length=2, fail_fast=True)] | None = None
     """The classes, in order. Needed if costs or utilities are an array. Default: the labels, sorted."""
     positive: ClassName | None = None
     """The class to detect. It adds `diagnostics` to the answer, and `piecewise` needs it."""

@@ -9,6 +9,7 @@ from cutwise.contract.models import Model
 
 Basis = Literal["mass", "passing", "retained"]
 Stream = Literal["feed", "fines", "coarse"]
+Shares = Annotated[list[Weight], Field(fail_fast=True)]
 STREAMS: tuple[Stream, ...] = ("feed", "fines", "coarse")
 
 
@@ -37,7 +38,7 @@ class SpecificSurface(Model):
 class TrialFacts(Model):
     """What is known of a trial beside its table of sizes."""
 
-    sizes: list[Positive] | None = None
+    sizes: Annotated[list[Positive], Field(fail_fast=True)] | None = None
     """The size that stands for each class. Default: the geometric mean of its edges; half the upper edge for a class
     from 0; the lower edge times the square root of 2 for an open class."""
     overall_efficiency: Number | None = None
@@ -65,14 +66,14 @@ class Trial(TrialFacts):
         }
     )
 
-    edges: Annotated[list[Weight | None], Field(min_length=2)]
+    edges: Annotated[list[Weight | None], Field(min_length=2, fail_fast=True)]
     """The bounds of the size classes, ascending or descending. Null at the coarse end leaves that class open."""
     basis: Basis = "mass"
     """`mass`: each stream gives its mass per class, in any unit. `passing` or `retained`: it gives its cumulative
     percentage at each edge, and there is a class below the finest edge and one above the coarsest."""
-    feed: list[Weight] | None = None
+    feed: Shares | None = None
     """What enters the separator, in the order of `edges`."""
-    fines: list[Weight] | None = None
+    fines: Shares | None = None
     """The fine product: a cyclone's overflow, a screen's undersize."""
-    coarse: list[Weight] | None = None
+    coarse: Shares | None = None
     """The coarse product: a cyclone's underflow, an air separator's tailings."""
