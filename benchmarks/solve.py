@@ -18,7 +18,7 @@ from cutwise.contract import limits
 Problem = dict[str, Any]
 
 SCRIPT = "scipy.stats script"
-PROBLEMS_PER_TURN = 10
+PROBLEMS_PER_TURN = 40
 CRITERIA = {
     3: [
         {"type": "fixed", "thresholds": [3, 7], "actions": ["c0", "c1", "c2"]},
@@ -78,10 +78,10 @@ def measure() -> Iterator[Row]:
 
 def in_python() -> Iterator[Row]:
     for what, draw, peer, solver, agreement, rounds, target in [
-        ("three normal classes", partial(normals, 3), SCRIPT, scipy_script.solve, 1e-8, 31, 8),
-        ("gamma, lognormal and Weibull classes", skewed, SCRIPT, scipy_script.solve, 1e-8, 31, 8),
-        ("twenty normal classes", partial(normals, 20), SCRIPT, scipy_script.solve, 1e-8, 11, 3),
-        ("three normal classes", partial(normals, 3), "pyAgrum, 10,000 bins", binned_diagram.solve, 1e-5, 11, 40),
+        ("three normal classes", partial(normals, 3), SCRIPT, scipy_script.solve, 1e-8, 15, 8),
+        ("gamma, lognormal and Weibull classes", skewed, SCRIPT, scipy_script.solve, 1e-8, 15, 8),
+        ("twenty normal classes", partial(normals, 20), SCRIPT, scipy_script.solve, 1e-8, 5, 3),
+        ("three normal classes", partial(normals, 3), "pyAgrum, 10,000 bins", binned_diagram.solve, 1e-5, 5, 40),
     ]:
         check = draw(np.random.default_rng(1))
         np.testing.assert_allclose(solver(check)["error_rate"], cutwise.solve(check).error_rate, atol=agreement)
@@ -108,7 +108,7 @@ def criteria_and_questions() -> Iterator[Row]:
         ("A query", 3, partial(cutwise.query, evidence=evidence)),
     ]
     for what, count, solver in contenders:
-        ours, plain = race(partial(normals, count), solver, cutwise.solve, rounds=11)
+        ours, plain = race(partial(normals, count), solver, cutwise.solve, rounds=5)
         yield Row(f"{what}, {count} classes", "Python", ours, "a plain solve", plain, target_ratio=0.1)
     (ours,) = race(partial(normals, 3), cutwise.sensitivity, rounds=5)
     yield Row("Sensitivity to every prior and payoff, 3 classes", "Python", ours, target=0.1)
@@ -167,10 +167,10 @@ def over_http() -> Iterator[Row]:
                 lambda random, count=count: json.dumps(normals(count, random)).encode(),
                 partial(server.post, "/v1/solve"),
                 partial(route.post, "/solve"),
-                rounds=11,
+                rounds=5,
             )
             yield Row(f"Solve {what} normal classes", "HTTP", ours, f"{SCRIPT} in FastAPI", theirs, target_ratio=2)
         questions = posting("/v1/query", evidence={"result": "error"}), posting("/v1/sensitivity")
-        query, sensitivity = race(partial(normals, 3), *questions, rounds=11)
+        query, sensitivity = race(partial(normals, 3), *questions, rounds=5)
         yield Row("A query, 3 classes", "HTTP", query)
         yield Row("Sensitivity to every prior and payoff, 3 classes", "HTTP", sensitivity, target=0.1)

@@ -40,6 +40,11 @@ class Mixed:
     def cdf(self, x):
         return sum(weight * part.cdf(x) for weight, part in zip(self.weights, self.parts, strict=True))
 
+    def logpdf(self, x):
+        return np.logaddexp(
+            *(np.log(weight) + part.logpdf(x) for weight, part in zip(self.weights, self.parts, strict=True))
+        )
+
     def ppf(self, q):
         return np.concatenate([part.ppf(q) for part in self.parts])
 

@@ -79,3 +79,19 @@ def test_many_actions_lose_nothing_by_skipping_distant_pairs(kind, seed, monkeyp
     solution = cutwise.solve(posed)
     monkeypatch.setattr(ordered, "_FEW_ACTIONS", 100)
     assert solution.expected_cost == pytest.approx(cutwise.solve(posed).expected_cost, abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+@np.errstate(all="ignore")
+def test_a_sliver_at_any_peak_of_the_likelihood_ratio_is_found(seed):
+    case = random_case("smooth", seed, classes=2, abstain=False)
+    first, second = case.laws
+    x = np.unique([*first.ppf(np.linspace(1e-4, 1 - 1e-4, 4000)), *second.ppf(np.linspace(1e-4, 1 - 1e-4, 4000))])
+    ratio = second.logpdf(x) - first.logpdf(x)
+    peaks = np.flatnonzero((ratio[1:-1] > ratio[:-2]) & (ratio[1:-1] > ratio[2:]) & (np.abs(ratio[1:-1]) < 20)) + 1
+    missed = []
+    for peak in peaks[:5]:
+        priors = 1e9 * np.exp([ratio[peak] - 1e-8, 0])
+        classes = [each | {"prior": prior} for each, prior in zip(case.problem["classes"], priors, strict=True)]
+        missed += [x[peak]] if cutwise.classify({"classes": classes}, [x[peak]]).actions != ["b"] else []
+    assert not missed

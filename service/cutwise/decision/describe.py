@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from cutwise.contract.arrays import Floats
 from cutwise.decision.notices import notices_of
 from cutwise.decision.payoffs import Payoffs
@@ -34,13 +36,15 @@ def describe(task: Task, choice: Choice) -> Solution:
 
 def performance(payoffs: Payoffs, priors: Floats, confusion: Floats) -> dict[str, Any]:
     """The fields of a solution that follow from its confusion table alone."""
-    classes, actions, regrets = payoffs.classes, payoffs.actions, payoffs.regrets
+    classes, actions = payoffs.classes, payoffs.actions
     joint = confusion * priors[:, None]
-    rates = joint.sum(axis=0).tolist()
-    error_areas = (confusion * payoffs.errors).sum(axis=1)
+    columns = joint.T.tolist()
+    rates = [sum(column) for column in columns]
+    error_areas = np.vecdot(confusion, payoffs.errors)
     # Losses are summed apart from the best payoffs, so that a large constant in those cannot swamp them.
-    ideal = float(priors @ payoffs.utilities.max(axis=1))
-    loss = float(joint.ravel() @ regrets.ravel())
+    regrets = payoffs.regrets
+    ideal = float(priors @ np.maximum.reduce(payoffs.utilities, axis=1))
+    loss = float(np.vdot(joint, regrets))
     blind_losses = (priors @ regrets).tolist()
     blind_loss = min(blind_losses)
     blind = next(action for action, each in zip(actions, blind_losses, strict=True) if each <= blind_loss * (1 + 1e-14))
@@ -57,7 +61,7 @@ def performance(payoffs: Payoffs, priors: Floats, confusion: Floats) -> dict[str
         },
         "confidence": {
             action: {name: share / rate for name, share in zip(classes, column, strict=True)} if rate > 0 else None
-            for action, rate, column in zip(actions, rates, joint.T.tolist(), strict=True)
+            for action, rate, column in zip(actions, rates, columns, strict=True)
         },
         "action_rates": dict(zip(actions, rates, strict=True)),
         "baseline": {"action": blind, "expected_utility": ideal - blind_loss + 0.0},

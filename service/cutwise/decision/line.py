@@ -52,7 +52,7 @@ class Line:
     def scan_at(self, x: Floats) -> Scan:
         logs = self.log_densities(x)
         np.minimum(logs, _HUGE_LOG, out=logs)
-        logs -= logs.max(axis=0, initial=-_HUGE_LOG)
+        logs -= np.maximum.reduce(logs, initial=-_HUGE_LOG)
         return Scan(x, np.exp(logs, out=logs))
 
     def scans(self) -> Iterable[Scan]:
@@ -186,7 +186,8 @@ def _around_breakpoints(points: Floats, breaks: Floats) -> Floats:
     """Read a density on both sides of each breakpoint but never on it, and at least thrice between two."""
     step = np.maximum(np.spacing(np.abs(breaks)), NEAREST_TO_ZERO)
     before, after = breaks - step, breaks + step
-    points = np.concatenate([points, midpoint(breaks[:-1], breaks[1:])])
+    if len(breaks) > 1:
+        points = np.concatenate([points, midpoint(breaks[:-1], breaks[1:])])
     clear = before.searchsorted(points, side="right") == after.searchsorted(points, side="left")
     return _distinct(np.concatenate([points[clear], before, after]))
 

@@ -35,7 +35,7 @@ class Payoffs(NamedTuple):
     @property
     def regrets(self) -> Floats:
         """What each action loses against the class's best. A constant in the utilities cancels here, exactly."""
-        regrets: Floats = self.utilities.max(axis=1, keepdims=True) - self.utilities
+        regrets: Floats = np.maximum.reduce(self.utilities, axis=1, keepdims=True) - self.utilities
         return regrets
 
     @property

@@ -42,8 +42,8 @@ def best_free(line: Line, losses: Floats) -> Found:
 
 
 def _search(line: Line, regrets: Floats) -> Found:
-    runs = survey(line, regrets)
-    found = _between_atoms(line, runs) if line.discrete else Found(_at_crossings(line, regrets, runs), [])
+    runs, crowded = survey(line, regrets)
+    found = _between_atoms(line, runs) if line.discrete else Found(_at_crossings(line, regrets, runs, crowded), [])
     rule = without_negligible_regions(line, found.rule, regrets)
     return found if rule is found.rule else Found(rule, found.ties if rule.thresholds else [])
 
@@ -87,7 +87,7 @@ def _between_atoms(line: Line, runs: list[Run]) -> Found:
     return Found(Rule(thresholds, actions), ties)
 
 
-def _at_crossings(line: Line, regrets: Floats, runs: list[Run]) -> Rule:
+def _at_crossings(line: Line, regrets: Floats, runs: list[Run], crowded: bool) -> Rule:
     rows = regrets.tolist()
     known: dict[_Switch, float] = {}
     for _ in range(_THIRD_ACTION_ROUNDS):
@@ -104,7 +104,7 @@ def _at_crossings(line: Line, regrets: Floats, runs: list[Run]) -> Rule:
             if lower < root < upper and not tie:
                 roots.append(root)
                 rivals.append(1 << before | 1 << after)
-        if len(rows) == 2 or not roots:
+        if not (crowded and roots):
             break
         # Where two actions cross, a third may be better than both.
         best = action_bits(margins_of(regrets, line.scan_at(np.array(roots))) <= TIE)

@@ -1,10 +1,11 @@
 """Which actions are best along the line: a scan, looked at more closely wherever it might hide a region."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from cutwise.contract.arrays import Floats, Mask
+from cutwise.contract.arrays import Floats, Indices, Mask
 from cutwise.decision.line import NEAREST_TO_ZERO, Line, SampleLine, Scan
 
 # Expected losses whose logs differ by less than this are equal but for rounding.
@@ -12,11 +13,12 @@ TIE = 1e-11
 _NO_LOSS = 1e-300
 _CLOSER_LOOKS = 24
 _BITS = 1 << np.arange(62)
+_FIRST, _LAST = np.array([0]), np.array([-1])
 _STEPS = np.arange(1, 8) / 8
 # A margin may fall this much faster within an interval than it did in the one beside it.
 _STEEPENING = 1.5
-# A lead that changes hands this gently may do so three times within one interval.
-_GENTLE = 0.01
+# Where a margin stays this small, it may turn twice within one interval.
+_GENTLE = 0.1
 
 
 class Run(NamedTuple):
@@ -33,7 +35,7 @@ def margins_of(regrets: Floats, scan: Scan) -> Floats:
     losses = regrets @ scan.densities
     losses += _NO_LOSS
     np.log(losses, out=losses)
-    losses -= losses.min(axis=0)
+    losses -= np.minimum.reduce(losses)
     return losses
 
 
@@ -45,29 +47,47 @@ def action_bits(best: Mask) -> list[int]:
     return [low | high << len(_BITS) for low, high in zip(bits, action_bits(best[len(_BITS) :]), strict=True)]
 
 
-def survey(line: Line, regrets: Floats) -> list[Run]:
+class Survey(NamedTuple):
+    runs: list[Run]
+    crowded: bool
+    """Whether a third action comes close at some change of action."""
+
+
+def survey(line: Line, regrets: Floats) -> Survey:
     runs: list[Run] = []
+    crowded = False
     for scan in line.scans():
-        x, best = _look_closely(line, regrets, scan)
-        if runs:
-            # This piece overlaps the one before, and knows better what lies beyond its own second point.
-            start = x.searchsorted(scan.x[1] if scan.x[0] < runs[-1].last else scan.x[0])
-            x, best = x[start:], best[:, start:]
-            while runs and runs[-1].first >= x[0]:
-                runs.pop()
-            if runs and runs[-1].last >= x[0]:
-                runs[-1] = runs[-1]._replace(last=float(x[0]))
-        ends = (best[:, 1:] != best[:, :-1]).any(axis=0).nonzero()[0].tolist()
-        starts = np.array([0, *[end + 1 for end in ends]])
-        runs += map(Run, x[starts].tolist(), x[[*ends, -1]].tolist(), action_bits(best[:, starts]))
+        x, margins, best, changes = _look_closely(line, regrets, scan)
+        ends = changes.nonzero()[0]
+        if len(regrets) > 2 and not crowded:
+            # A third action must lose by more than the lead swings between the two that change places.
+            gaps = margins[:, ends] + margins[:, ends + 1]
+            gaps.sort(axis=0)
+            crowded = any(third < 2 * (first + second) for first, second, third in gaps[:3].T.tolist())
+        starts, ends = np.concatenate([_FIRST, ends + 1]), np.concatenate([ends, _LAST])
+        piece = map(Run, x[starts].tolist(), x[ends].tolist(), action_bits(best[:, starts]))
+        runs = _joined(runs, piece, float(scan.x[1])) if runs and scan.x[0] < runs[-1].last else [*runs, *piece]
+    return Survey(runs, crowded)
+
+
+def _joined(runs: list[Run], piece: Iterable[Run], seam: float) -> list[Run]:
+    """Pieces overlap, and each knows better what lies on its own side of the seam."""
+    while runs[-1].first >= seam:
+        runs.pop()
+    runs[-1] = runs[-1]._replace(last=min(runs[-1].last, seam))
+    runs += (run if run.first >= seam else run._replace(first=seam) for run in piece if run.last >= seam)
     return runs
 
 
-def _look_closely(line: Line, regrets: Floats, scan: Scan) -> tuple[Floats, Mask]:
+def _look_closely(line: Line, regrets: Floats, scan: Scan) -> tuple[Floats, Floats, Mask, Mask]:
+    """The points, their margins, the best actions at each, and the intervals in which those change."""
     x, margins = scan.x, margins_of(regrets, scan)
-    best = margins <= TIE
-    for look in range(0 if isinstance(line, SampleLine) or len(x) < 2 else _CLOSER_LOOKS):
-        doubtful = _may_hide_a_region(line, x, margins, best, first_look=look == 0).nonzero()[0]
+    for look in range(_CLOSER_LOOKS + 1):
+        best = margins <= TIE
+        changes: Mask = np.logical_or.reduce(best[:, 1:] != best[:, :-1])
+        if look == _CLOSER_LOOKS or isinstance(line, SampleLine) or len(x) < 2:
+            break
+        doubtful = _may_hide_a_region(line, x, margins, changes, first_look=look == 0)
         if not len(doubtful):
             break
         lower, upper = x[doubtful, None], x[doubtful + 1, None]
@@ -76,31 +96,29 @@ def _look_closely(line: Line, regrets: Floats, scan: Scan) -> tuple[Floats, Mask
             inner = np.clip(np.rint(inner), np.floor(lower) + 1, np.ceil(upper) - 1)
         x, kept = np.unique(np.concatenate([x, inner.ravel()]), return_index=True)
         margins = np.hstack([margins, margins_of(regrets, line.scan_at(inner.ravel()))])[:, kept]
-        best = margins <= TIE
-    return x, best
+    return x, margins, best, changes
 
 
-def _may_hide_a_region(line: Line, x: Floats, margins: Floats, best: Mask, first_look: bool) -> Mask:
+def _may_hide_a_region(line: Line, x: Floats, margins: Floats, changes: Mask, first_look: bool) -> Indices:
     """The intervals in which a losing action's margin might dip to zero unseen.
 
-    A convex dip stays above the slopes that lead into it, so both of those must reach zero within the interval.
+    A convex dip stays above the slopes that lead into it, so those two must meet below zero.
     """
     widths = x[1:] - x[:-1]
     if line.discrete:
         divisible = np.floor(x[:-1]) + 1 < x[1:]
     else:
-        divisible = widths > np.maximum(np.abs(x[1:]) * 2e-15, 4 * NEAREST_TO_ZERO)
-        # No slope carries across a breakpoint.
-        widths[~divisible] = np.nan
+        divisible = widths > np.abs(x[1:]) * 2e-15 + 4 * NEAREST_TO_ZERO
     left, right = margins[:, :-1], margins[:, 1:]
-    slopes = (right - left) / widths
-    reach = widths * _STEEPENING
-    safe = best[:, :-1] | best[:, 1:]
-    safe[:, 1:] |= left[:, 1:] + slopes[:, :-1] * reach[1:] > 0
-    safe[:, :-1] |= right[:, :-1] > slopes[:, 1:] * reach[:-1]
-    doubtful: Mask = np.logical_not(safe.all(axis=0))
-    if line.discrete:
-        doubtful |= (best[:, :-1] != best[:, 1:]).any(axis=0)
-    elif first_look:
-        doubtful |= ((best[:, :-1] != best[:, 1:]) & (left + right < _GENTLE)).any(axis=0)
-    return doubtful & divisible
+    # Beyond the ends, and across a breakpoint, the slope is unknown and taken as steep.
+    slopes = np.full((len(margins), len(x) + 1), np.nan)
+    np.divide(right - left, widths, out=slopes[:, 1:-1], where=line.discrete or divisible)
+    run_in = left / np.abs(np.minimum(slopes[:, :-2], 0))
+    run_out = right / np.abs(np.maximum(slopes[:, 2:], 0))
+    doubts = np.fmax(run_in, 0) + np.fmax(run_out, 0) < _STEEPENING * widths
+    doubts &= np.minimum(left, right) > TIE
+    if first_look:
+        both = left + right
+        doubts |= (both < _GENTLE) & (both > 2 * TIE)
+    doubtful: Mask = np.logical_or.reduce(doubts)
+    return ((doubtful | changes if line.discrete else doubtful) & divisible).nonzero()[0]
