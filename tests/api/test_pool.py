@@ -26,6 +26,13 @@ def test_work_runs_in_another_process_that_is_kept(trial):
     assert pid_of(trial) == pid_of(trial) != os.getpid()
 
 
+def test_a_worker_gives_way_to_the_server_and_is_out_of_reach_of_ctrl_c(trial):
+    pid = pid_of(trial)
+    assert os.getpriority(os.PRIO_PROCESS, pid) == min(os.getpriority(os.PRIO_PROCESS, 0) + 10, 19)
+    assert os.getsid(pid) == os.getsid(0)
+    assert os.getpgid(pid) != os.getpgid(0)
+
+
 def test_work_past_the_deadline_is_stopped(trial, monkeypatch):
     # Shortened only now, so that the worker may take its time to start.
     pid = pid_of(trial)

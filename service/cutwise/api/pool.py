@@ -137,14 +137,12 @@ class Pool:
 
 async def _start() -> Process:
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    # Its own session keeps Ctrl-C from reaching a worker before the server has finished its calls.
     return await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "cutwise.api.worker"),
         stdin=PIPE,
         stdout=PIPE,
         env=environment,
         limit=2**20,
-        start_new_session=True,
     )
 
 

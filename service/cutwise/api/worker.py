@@ -13,6 +13,11 @@ from cutwise.api.pool import BEGUN, LENGTH_BYTES, WorkFailedError, framed
 
 
 def main() -> None:
+    if sys.platform != "win32":
+        # Its own group keeps Ctrl-C from reaching it before the server has finished its calls. Not its own session:
+        # Linux shares the processor equally among sessions, however nice their processes are.
+        os.setpgid(0, 0)
+        os.nice(10)
     outcomes = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     logs.configure("warning")
@@ -20,8 +25,6 @@ def main() -> None:
     # At the usual pace, collections take longer than the parsing of a million rows does.
     gc.freeze()
     gc.set_threshold(100_000)
-    if sys.platform != "win32":
-        os.nice(5)
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
     while True:
