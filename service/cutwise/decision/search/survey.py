@@ -12,12 +12,13 @@ from cutwise.decision.line import NEAREST_TO_ZERO, Line, SampleLine, Scan
 TIE = 1e-11
 _NO_LOSS = 1e-300
 _CLOSER_LOOKS = 24
+_LONG_SCAN = 1000
 _BITS = 1 << np.arange(62)
 _FIRST, _LAST = np.array([0]), np.array([-1])
 _STEPS = np.arange(1, 8) / 8
 # A margin may fall this much faster within an interval than it did in the one beside it.
 _STEEPENING = 1.5
-# Where a margin stays this small, it may turn twice within one interval.
+# Where two actions stay this close, their margin may turn twice within one interval.
 _GENTLE = 0.1
 
 
@@ -110,15 +111,20 @@ def _may_hide_a_region(line: Line, x: Floats, margins: Floats, changes: Mask, fi
     else:
         divisible = widths > np.abs(x[1:]) * 2e-15 + 4 * NEAREST_TO_ZERO
     left, right = margins[:, :-1], margins[:, 1:]
+    rises = right - left
+    if len(x) > _LONG_SCAN and not line.discrete and not np.abs(rises).max(axis=0)[divisible].max(initial=0) > TIE:
+        # Steps, as of histograms, hide nothing.
+        return np.zeros(0, dtype=np.intp)
     # Beyond the ends, and across a breakpoint, the slope is unknown and taken as steep.
     slopes = np.full((len(margins), len(x) + 1), np.nan)
-    np.divide(right - left, widths, out=slopes[:, 1:-1], where=line.discrete or divisible)
+    np.divide(rises, widths, out=slopes[:, 1:-1], where=line.discrete or divisible)
     run_in = left / np.abs(np.minimum(slopes[:, :-2], 0))
     run_out = right / np.abs(np.maximum(slopes[:, 2:], 0))
     doubts = np.fmax(run_in, 0) + np.fmax(run_out, 0) < _STEEPENING * widths
     doubts &= np.minimum(left, right) > TIE
     if first_look:
-        both = left + right
-        doubts |= (both < _GENTLE) & (both > 2 * TIE)
+        close = left + right < _GENTLE
+        if (contested := np.add.reduce(close, dtype=np.intp) > 1).any():
+            doubts |= contested & close & (np.abs(rises) > TIE)
     doubtful: Mask = np.logical_or.reduce(doubts)
     return ((doubtful | changes if line.discrete else doubtful) & divisible).nonzero()[0]
