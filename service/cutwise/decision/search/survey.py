@@ -106,10 +106,7 @@ def _may_hide_a_region(line: Line, x: Floats, margins: Floats, changes: Mask, fi
     A convex dip stays above the slopes that lead into it, so those two must meet below zero.
     """
     widths = x[1:] - x[:-1]
-    if line.discrete:
-        divisible = np.floor(x[:-1]) + 1 < x[1:]
-    else:
-        divisible = widths > np.abs(x[1:]) * 2e-15 + 4 * NEAREST_TO_ZERO
+    divisible = np.floor(x[:-1]) + 1 < x[1:] if line.discrete else widths > np.abs(x[1:]) * 2e-15 + 4 * NEAREST_TO_ZERO
     left, right = margins[:, :-1], margins[:, 1:]
     rises = right - left
     if len(x) > _LONG_SCAN and not line.discrete and not np.abs(rises).max(axis=0)[divisible].max(initial=0) > TIE:
