@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -33,9 +35,10 @@ def test_evidence_is_bayes_rule_on_the_cells(kind, seed):
     wrong = np.array([[action not in (name, "abstain") for action in taken] for name in solution.classes])
     joint = case.priors[:, None] * np.diff(case.below(cuts)) * wrong
     evidence = {"result": "error", "observation": {"lower": 1.1, "upper": 6.1}}
-    if joint.sum() < 1e-14:
-        with pytest.raises(cutwise.InputError, match="/evidence"):
-            cutwise.query(case.problem, evidence)
+    if joint.sum() < 1e-9:
+        # Too little for the oracle's differences: it must be refused, or as unlikely.
+        with suppress(cutwise.InputError):
+            assert cutwise.query(case.problem, evidence).probability < 2e-9
         return
     answer = cutwise.query(case.problem, evidence)
     classes = joint.sum(axis=1) / joint.sum()
@@ -65,3 +68,8 @@ def test_the_default_bins_hold_nearly_everything(posed):
     histogram = cutwise.query(posed).histogram
     assert len(histogram.edges) < 40
     assert sum(histogram.probabilities) > 0.998
+
+
+def test_impossible_evidence_is_refused():
+    with pytest.raises(cutwise.InputError, match="/evidence"):
+        cutwise.query(CLASSIFIER, {"class": "a", "action": "a", "result": "error"})

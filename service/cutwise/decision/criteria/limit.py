@@ -11,6 +11,7 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import Name, Probability
 from cutwise.contract.models import Model
 from cutwise.decision.goals.goal import Goal
+from cutwise.decision.goals.polishing import polish
 from cutwise.decision.goals.pursuit import Outcome, pursue
 from cutwise.decision.line import Line
 from cutwise.decision.payoffs import Payoffs
@@ -107,7 +108,13 @@ def pursue_within(
         if is_better(other.rule, slight):
             goal, outcome = wider, other
     settled = _settled(line, outcome.rule)
-    return goal, outcome._replace(rule=settled) if is_better(settled, -slight) else outcome
+    if is_better(settled, -slight):
+        outcome = outcome._replace(rule=settled)
+    if any(limit.value(task, task.confusion(outcome.rule)) > limit.max for limit in limits):
+        # Over by a rounding error: step back inside, if that costs nothing.
+        inside = polish(shape, limited_goal(task, objective, limits), outcome.rule)
+        outcome = outcome._replace(rule=inside) if is_better(inside, -slight) else outcome
+    return goal, outcome
 
 
 def _settled(line: Line, rule: Rule) -> Rule:
