@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutwise.contract.arrays import Floats, Indices
+from cutwise.distributions.numerics import NEGLIGIBLE
 
 Complexes = NDArray[np.complex128]
 
 _BEND = 0.36  # Under π/8: the rule needs as much room again before the path leaves the sector where normals decay.
 _STEP = 0.06
 _NODE_COUNTS = (112, 320, 1400)
-_NEGLIGIBLE = -37.0
 _UNDERFLOW = -745.0
 # Where paths may cross the real axis, in units of one over the standard deviation.
 _CROSSINGS = 2.0 ** np.arange(-2, 58, 0.25)
@@ -108,7 +108,7 @@ class QuadraticForm:
         """The tail and the density over their Chernoff bound, on the path that dies out first; and whether it did."""
         steps, heights = map(np.array, zip(*(self._path(index, nodes) for index in crossing.tolist()), strict=True))
         sizes = heights.real - z[:, None, None] * steps.real
-        alive = np.logical_and.accumulate(sizes > sizes[:, :, :1] + _NEGLIGIBLE, axis=2)
+        alive = np.logical_and.accumulate(sizes > sizes[:, :, :1] - NEGLIGIBLE, axis=2)
         lengths = alive.sum(axis=2)
         bend = np.where(lengths[:, 0] == lengths[:, 1], z > 0, lengths.argmin(axis=1))
         chosen = np.arange(len(z)), bend, slice(lengths.min(axis=1).max())
