@@ -17,7 +17,7 @@ from cutwise.distributions.interpolant import Interpolant, panel_edges
 from cutwise.distributions.inversion import invert
 from cutwise.distributions.kernels import Kernels, points_around
 from cutwise.distributions.mixed import Mixed, mixed
-from cutwise.distributions.numerics import LOG_ROOT_TAU, Real, power_of_two
+from cutwise.distributions.numerics import LOG_ROOT_TAU, Real, normal_lattice
 from cutwise.distributions.truncated import Truncated
 from cutwise.distributions.unbounded import Normal
 
@@ -92,7 +92,8 @@ class Blurred:
     @cached_property
     def _scan_points(self) -> Floats:
         """The true value's points where it is wider than the noise, and the noise's own around all that is narrower."""
-        points, step = np.unique(self.true_value.scan_points()), power_of_two(self.sd / 2.8)
+        points = np.unique(self.true_value.scan_points())
+        step, _ = normal_lattice(self.sd)
         narrow = points[1:][np.diff(points) <= 2 * self.sd]
         centres = np.sort(np.concatenate((narrow, self.true_value.breakpoints())))
         points = points - np.fmod(points, step)

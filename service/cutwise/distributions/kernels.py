@@ -11,7 +11,7 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.distributions.curve import NO_POINTS
 from cutwise.distributions.interpolant import Interpolant, panel_edges
 from cutwise.distributions.inversion import invert
-from cutwise.distributions.numerics import BLOCK, LOG_ROOT_TAU, NEGLIGIBLE, Real, log_sum_exp, power_of_two, runs
+from cutwise.distributions.numerics import BLOCK, LOG_ROOT_TAU, NEGLIGIBLE, Real, log_sum_exp, normal_lattice, runs
 from cutwise.distributions.sample import Sample
 
 _NORMAL_INTERQUARTILE = 1.349
@@ -95,8 +95,7 @@ def silverman(sd: float, interquartile: float, size: float) -> float:
 
 def points_around(centres: Floats, sd: float) -> Real:
     """The lattice points out to the 1e-14 tails of normals at these ascending centres."""
-    step = power_of_two(sd / 2.8)
-    reach = int(7.7 * sd / step + 1.5)
+    step, reach = normal_lattice(sd)
     nearest = np.rint(centres / step)
     counts = np.minimum(np.diff(nearest, prepend=-np.inf), 2 * reach + 1).astype(np.intp)
     return runs(nearest + reach + 1 - counts, counts)[1] * step

@@ -89,6 +89,12 @@ def power_of_two(at_most: float) -> float:
     return math.ldexp(0.5, math.frexp(at_most)[1])
 
 
+def normal_lattice(sd: float) -> tuple[float, int]:
+    """The step between a normal's scan points, and how many steps reach from its mean to its 1e-14 tails."""
+    step = power_of_two(sd / 2.8)
+    return step, int(7.7 * sd / step + 1.5)
+
+
 def snapped(points: Floats, room: Floats) -> Floats:
     """Each point moved to the nearest multiple of the largest power of two within its room."""
     step = np.ldexp(0.5, np.frexp(room)[1])

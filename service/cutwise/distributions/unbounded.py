@@ -20,7 +20,7 @@ from cutwise.distributions.numerics import (
     exp,
     factorial_excess,
     log,
-    power_of_two,
+    normal_lattice,
 )
 
 _STEPS = np.arange(-48.0, 49.0)
@@ -53,8 +53,7 @@ class Normal(Formula):
         return self.mean + (-self.sd if upper else self.sd) * special.ndtri(tails)
 
     def scan_points(self) -> Floats:
-        step = power_of_two(self.sd / 2.8)
-        reach = int(7.7 * self.sd / step + 1.5)
+        step, reach = normal_lattice(self.sd)
         return (_STEPS[48 - reach : 49 + reach] + round(self.mean / step)) * step
 
     def breakpoints(self) -> Floats:
