@@ -10,7 +10,7 @@ from pydantic import Field
 
 from cutwise.api.bodies import read_body
 from cutwise.api.endpoint import Endpoint, Named, Outcome, Parameters, Versioned
-from cutwise.api.reply import JSON, Reply
+from cutwise.api.reply import JSON, Header, Reply
 from cutwise.api.request import Request
 from cutwise.contract.models import Result
 from cutwise.decision.problem import Problem
@@ -90,7 +90,7 @@ async def store(request: Request) -> Reply:
 async def get(request: Request) -> Reply:
     record = await request.services.catalogue.get(request.parameters.name, request.parameters.version)
     if _expectation(request).none_of & {"*", str(record.version)}:
-        return Reply(status=304, headers=_show(record).headers)
+        return Reply(status=304, headers=_cache_headers(record))
     return _show(record)
 
 
@@ -123,7 +123,11 @@ def _expectation(request: Request) -> Expectation:
 def _show(record: Record, status: int = 200) -> Reply:
     stored = {"problem": orjson.Fragment(record.problem), "solution": orjson.Fragment(record.solution)}
     content = orjson.dumps(Entry(*record[:3])._asdict() | stored)
-    return Reply(content, status=status, headers=[(b"etag", b'"%d"' % record.version), (b"cache-control", b"no-cache")])
+    return Reply(content, status=status, headers=_cache_headers(record))
+
+
+def _cache_headers(record: Record) -> list[Header]:
+    return [(b"etag", b'"%d"' % record.version), (b"cache-control", b"no-cache")]
 
 
 def _page(entries: list[Entry], limit: int, cursor: Callable[[Entry], str]) -> Reply:
