@@ -38,6 +38,11 @@ def answer_object(
         raise
 
 
+def names_json(file: str) -> bool:
+    """For a FILE that may also be a table: whether it is to be read as JSON."""
+    return file == "-" or file.lower().endswith(".json")
+
+
 def read_problem(file: str) -> dict[str, Any]:
     """The JSON object in a file or, if that is the saved answer of a fit, a tolerance or the store, its problem."""
     data = read_object(file)

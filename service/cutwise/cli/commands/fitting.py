@@ -7,7 +7,7 @@ from typing import Any
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
 from cutwise.cli.evidence import print_drift, print_fit, print_validation
-from cutwise.cli.requests import answer_object, json_value, read_object, read_problem
+from cutwise.cli.requests import answer_object, json_value, names_json, read_object, read_problem
 from cutwise.cli.table_options import TABLE_OPTIONS, table_options
 from cutwise.cli.terminal import progress
 from cutwise.contract.errors import InputError
@@ -72,7 +72,7 @@ def fit(given: Namespace) -> None:
     if given.folds is not None or given.holdout is not None:
         fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
     with progress("Fitting") as report, watched_by(report):
-        if given.file == "-" or given.file.lower().endswith(".json"):
+        if names_json(given.file):
             _refuse_table_options(given)
             answer = answer_object(cutwise.fit, read_object(given.file), **fields)
         else:
