@@ -44,7 +44,9 @@ def fit_upload(upload: Upload, form: FitForm) -> Fit:
 
 def validate_upload(upload: Upload, form: ValidateForm) -> Validation:
     """Count a rule's errors on a file's labelled rows, with exact intervals."""
-    return validate_upload_stored(Classifier.solving(form.problem), upload, form)
+    from cutwise.tables.labelled import validate_file
+
+    return validate_file(upload.path, form)
 
 
 def validate_upload_stored(classifier: Classifier, upload: Upload, form: StoredValidateForm) -> Validation:
@@ -56,7 +58,9 @@ def validate_upload_stored(classifier: Classifier, upload: Upload, form: StoredV
 
 def drift_upload(upload: Upload, form: DriftForm) -> Drift:
     """Estimate today's priors from a file of unlabelled observations, and price keeping the old rule."""
-    return drift_upload_stored(Classifier.solving(form.problem), upload, form)
+    from cutwise.tables.labelled import drift_file
+
+    return drift_file(upload.path, form)
 
 
 def drift_upload_stored(classifier: Classifier, upload: Upload, form: StoredDriftForm) -> Drift:
