@@ -16,7 +16,8 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
-def _as_list(array: Floats) -> list[Any]:
+def with_nulls(array: Floats) -> list[Any]:
+    """As lists, with None for NaN."""
     return np.where(np.isnan(array), np.array(None), array).tolist()  # type: ignore[no-any-return]
 
 
@@ -39,7 +40,7 @@ class _ArraySchema:
             python_schema=core_schema.no_info_wrap_validator_function(
                 self._from_python, list_of(core_schema.float_schema(strict=True))
             ),
-            serialization=core_schema.plain_serializer_function_ser_schema(_as_list, return_schema=finite_numbers),
+            serialization=core_schema.plain_serializer_function_ser_schema(with_nulls, return_schema=finite_numbers),
         )
 
     def _from_python(self, value: Any, each_item: core_schema.ValidatorFunctionWrapHandler) -> Floats:

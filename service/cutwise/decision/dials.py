@@ -31,8 +31,7 @@ class Setting(NamedTuple):
 
     @property
     def losses(self) -> Floats:
-        losses: Floats = self.payoffs.regrets * self.priors[:, None]
-        return losses
+        return self.payoffs.losses(self.priors)
 
 
 class Dial(NamedTuple):

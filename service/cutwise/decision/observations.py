@@ -11,7 +11,7 @@ from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
 from pydantic_core import core_schema
 
 from cutwise.contract import limits
-from cutwise.contract.arrays import Floats
+from cutwise.contract.arrays import Floats, with_nulls
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.fields import require_distinct
 from cutwise.decision.readings import as_column, as_doubles, as_reading, items_of, require_finite
@@ -198,7 +198,7 @@ def _as_lists(observations: Sent) -> Records:
         columns = [_as_lists(as_column(column, name)) for name, column in observations.items()]
         return [dict(zip(observations, row, strict=True)) for row in zip(*columns, strict=True)]
     if isinstance(observations, np.ndarray):
-        return list(np.where(np.isnan(observations), np.array(None), observations).tolist())
+        return with_nulls(observations)
     return observations
 
 

@@ -48,6 +48,11 @@ class Payoffs(NamedTuple):
             errors[:, self.abstain] = 0
         return errors
 
+    def losses(self, priors: Floats) -> Floats:
+        """What each action adds to the expected cost, if all of a class gets it."""
+        losses: Floats = self.regrets * priors[:, None]
+        return losses
+
     def class_index(self, name: str, *path: str | int) -> int:
         return _index("class", name, self.classes, *path)
 

@@ -51,9 +51,7 @@ class Task(NamedTuple):
 
     @property
     def losses(self) -> Floats:
-        """What each action adds to the expected cost, if all of a class gets it."""
-        losses: Floats = self.payoffs.regrets * self.priors[:, None]
-        return losses
+        return self.payoffs.losses(self.priors)
 
     @property
     def _has_samples(self) -> bool:
