@@ -71,7 +71,7 @@ class Task(NamedTuple):
         )
 
     def confusion(self, rule: Rule) -> Floats:
-        return Shape(self.line, len(self.payoffs.actions), None).confusion(rule)
+        return rule.confusion(self.line.masses(rule.thresholds), len(self.payoffs.actions))
 
     def loss(self, rule: Rule) -> float:
         """The rule's expected cost above that of knowing the class."""

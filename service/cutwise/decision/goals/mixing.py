@@ -32,13 +32,14 @@ def best_lottery(shape: Shape, goal: Goal, rules: list[Rule]) -> Lottery | None:
         # A rule's confusion rows each add up to 1, so a bound can be folded into the weights.
         excesses = goal.weights[goal.objectives : -1] - goal.bounds[:, None, None] / goal.weights.shape[1]
         least_excess = Goal(np.concatenate([excesses / goal.units[:, None, None], 0 * goal.weights[:1]]))
-        _generate(shape, least_excess, rules, enough=0.0)
-    return _generate(shape, goal, rules, enough=-np.inf)
+        _generate(shape, least_excess, rules, until_feasible=True)
+    return _generate(shape, goal, rules, until_feasible=False)
 
 
-def _generate(shape: Shape, goal: Goal, rules: list[Rule], enough: float) -> Lottery | None:
+def _generate(shape: Shape, goal: Goal, rules: list[Rule], until_feasible: bool) -> Lottery | None:
+    """With `until_feasible` the loss is an excess, and only its sign is wanted."""
     sums = [goal.sums(shape.line, rule) for rule in rules]
-    lottery, floor, unit = None, -np.inf, 1.0 if enough == 0 else goal.scale
+    lottery, floor, unit = None, -np.inf, 1.0 if until_feasible else goal.scale
     for _ in range(min(_ROUNDS_PER_PRICE * (len(goal.weights) - 1), _MOST_ROUNDS)):
         if (solved := _master(goal, np.array(sums).T, unit)) is None:
             break
@@ -50,11 +51,11 @@ def _generate(shape: Shape, goal: Goal, rules: list[Rule], enough: float) -> Lot
         lottery = Lottery(
             [rules[at] for at in drawn], (shares[drawn] / shares[drawn].sum()).tolist(), floor, best_prices
         )
-        if loss < enough or loss - floor <= _GAP * unit or newest.rule in rules or (enough == 0 and floor > _GAP):
+        if loss - floor <= _GAP * unit or newest.rule in rules or (until_feasible and (loss < 0 or floor > _GAP)):
             break
         rules.append(newest.rule)
         sums.append(newest.sums)
-        unit = unit if enough == 0 else max(abs(loss), 1e-6 * goal.scale)
+        unit = unit if until_feasible else max(abs(loss), 1e-6 * goal.scale)
     return lottery
 
 

@@ -119,7 +119,7 @@ def _on_densities(shape: Shape, goal: Goal, unlimited: Rule | None) -> Outcome:
     for joints in _joints(shape):
         if shortfall(rule) <= (1e-7 * goal.scale if joints else 1e-14 * goal.scale):
             break
-        blended = blend(shape, lottery, joints)
+        blended = blend(line, shape.order, lottery.rules, lottery.shares, joints)
         rule = goal.best_of(line, [rule, polish(shape, goal, blended if shape.allows(blended) else rule)])
     if goal.score:
         rule = _with_far_thresholds(shape, goal, rule)
