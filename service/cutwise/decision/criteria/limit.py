@@ -93,7 +93,8 @@ def pursue_within(
     task: Task, shape: Shape, objective: Floats, limits: list[Limit], unlimited: Rule | None = None
 ) -> tuple[Goal, Outcome]:
     """A probability can equal its limit over a whole flat stretch or gap, which only the limit on paper admits."""
-    line, goal = task.line, limited_goal(task, objective, limits)
+    line = task.line
+    goal = strict = limited_goal(task, objective, limits)
     outcome = pursue(shape, goal, unlimited)
     if line.discrete or not len(line.breakpoints()):
         return goal, outcome
@@ -112,7 +113,7 @@ def pursue_within(
         outcome = outcome._replace(rule=settled)
     if any(limit.value(task, task.confusion(outcome.rule)) > limit.max for limit in limits):
         # Over by a rounding error: step back inside, if that costs nothing.
-        inside = polish(shape, limited_goal(task, objective, limits), outcome.rule)
+        inside = polish(shape, strict, outcome.rule)
         outcome = outcome._replace(rule=inside) if is_better(inside, -slight) else outcome
     return goal, outcome
 

@@ -66,10 +66,8 @@ class Precision(OneLimitCriterion):
         positive, lowest = task.payoffs.classes.index(self.positive), 1.0
         for _ in range(100):
             confusion = shape.confusion(shape.best(counted - lowest * among).rule)
-            if (
-                confusion[positive, task.payoffs.right[positive]] < _LEAST_RECALL
-                or limit.value(task, confusion) >= lowest
-            ):
+            false_share = limit.value(task, confusion)
+            if confusion[positive, task.payoffs.right[positive]] < _LEAST_RECALL or false_share >= lowest:
                 break
-            lowest = limit.value(task, confusion)
+            lowest = false_share
         return 1 - lowest

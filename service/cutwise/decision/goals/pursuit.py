@@ -86,10 +86,8 @@ def _on_atoms(shape: Shape, goal: Goal) -> Outcome:
     rule, ties = goal.best_of(line, found), []
     if len(order := common_order(line, lottery.rules)) in range(2, MOST_CUTS + 2) and shape.allows(Rule([], order)):
         combined = best_combination(line.every_cut(), goal, order)[0]
-        if goal.standing(line, combined.rule)[:2] <= (
-            goal.standing(line, rule).excess,
-            goal.standing(line, rule).loss + 1e-14 * goal.scale,
-        ):
+        excess, loss, _ = goal.standing(line, rule)
+        if goal.standing(line, combined.rule)[:2] <= (excess, loss + 1e-14 * goal.scale):
             rule, ties = combined
     shortfall = goal.standing(line, rule).loss - max(floor, lottery.floor)
     return Outcome(rule, ties, shortfall if shortfall > _PROVEN * goal.scale else 0.0, lottery.prices)

@@ -119,17 +119,19 @@ def _at_crossings(line: Line, regrets: Floats, runs: list[Run], crowded: bool) -
 
 def _threshold(contest: Contest, lower: float, upper: float, tie: tuple[float, float] | None) -> float:
     if tie and tie[0] < tie[1]:
-        start = _first_known(contest.crossing(lower, tie[0], -TIE), contest.crossing(lower, upper, -TIE), tie[0])
-        end = _first_known(contest.crossing(tie[1], upper, TIE), contest.crossing(lower, upper, TIE), tie[1])
+
+        def tie_end(bracket: tuple[float, float], level: float, last_tied: float) -> float:
+            # A tie that is only underflow ends somewhere else between `lower` and `upper`.
+            if (end := contest.crossing(*bracket, level)) is None:
+                end = contest.crossing(lower, upper, level)
+            return last_tied if end is None else end
+
+        start, end = tie_end((lower, tie[0]), -TIE, tie[0]), tie_end((tie[1], upper), TIE, tie[1])
         return start / 2 + end / 2
     if tie and abs(contest.lead(tie[0])) < 1e-15:
         return tie[0]
     root = contest.crossing(lower, upper)
     return lower / 2 + upper / 2 if root is None else root
-
-
-def _first_known(*places: float | None) -> float:
-    return next(place for place in places if place is not None)
 
 
 def without_negligible_regions(line: Line, rule: Rule, regrets: Floats) -> Rule:
@@ -148,7 +150,7 @@ def without_negligible_regions(line: Line, rule: Rule, regrets: Floats) -> Rule:
             thresholds.append(_count_crossing(line, regrets[before] - regrets[after], lower, upper))
         else:
             crossing = Contest(line, *regrets[[before, after]].tolist()).crossing(lower, upper)
-            thresholds.append(_first_known(crossing, lower / 2 + upper / 2))
+            thresholds.append(lower / 2 + upper / 2 if crossing is None else crossing)
     return Rule.tidy(thresholds, [rule.actions[region] for region in kept])
 
 
