@@ -58,8 +58,7 @@ def fit(request: FitRequest) -> Fit:
             percentiles, resampled, notices = bootstrap(learner, solution, for_resamples, progress)
             intervals |= percentiles
             warnings += notices
-            if resampled:
-                intervals |= boundary_intervals(Classifier(problem, solution), resampled, rows, request.level)
+            intervals |= boundary_intervals(solution, resampled, rows, request.level)
     except TooFewRowsError as error:
         warnings.append(Notice(code="not_resampled", detail=f"There are no bootstrap intervals. {error}"))
     return Fit(

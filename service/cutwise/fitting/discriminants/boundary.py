@@ -7,7 +7,6 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds, finite_or_none
-from cutwise.decision.classifier import Classifier
 from cutwise.decision.features.scores import LinearScore, PiecewiseScore, QuadraticScore
 from cutwise.decision.solution import Solution
 from cutwise.fitting.discriminants.fields import Band, Section
@@ -21,9 +20,9 @@ _BEYOND = np.geomspace(1 / 128, 4, 24)
 _PLACES = np.concatenate([-_BEYOND[::-1], np.linspace(0, 1, 129), 1 + _BEYOND])
 
 
-def boundary_intervals(full: Classifier, resampled: list[Solution], rows: Rows, level: float) -> dict[str, Any]:
+def boundary_intervals(full: Solution, resampled: list[Solution], rows: Rows, level: float) -> dict[str, Any]:
     """The fields of `BoundaryIntervals`."""
-    score, ends = full.solution.score, [(1 - level) / 2, (1 + level) / 2]
+    score, ends = full.score, [(1 - level) / 2, (1 + level) / 2]
     if not resampled or not isinstance(score, _Formula):
         return {}
     intervals: dict[str, Any] = {}
@@ -32,7 +31,7 @@ def boundary_intervals(full: Classifier, resampled: list[Solution], rows: Rows, 
         bounds = np.quantile([[*vector.weights, vector.offset] for vector in vectors], ends, axis=0)
         *intervals["weights"], intervals["offset"] = (Bounds.of(*pair) for pair in bounds.T)
     if len(rows.features or ()) == 2:
-        intervals["band"] = _band(score, full.solution, resampled, rows, ends)
+        intervals["band"] = _band(score, full, resampled, rows, ends)
     return intervals
 
 
