@@ -17,6 +17,7 @@ from cutwise.fitting.labels import ClassName, as_name, matching
 from cutwise.fitting.rows import LabelledRows, Rows
 
 MOST_POINTS = 2000
+DEFAULT_FOLDS = 5
 
 OneFeatureModel = Literal[
     "empirical",
@@ -92,7 +93,7 @@ class _Choices(LabelledRows):
     """The confidence level of the intervals."""
     seed: Count = 0
     """Seeds the folds and the resamples."""
-    validation: ValidationPlan = ValidationPlan(folds=5)
+    validation: ValidationPlan = ValidationPlan(folds=DEFAULT_FOLDS)
     """How to test the fit on rows that it did not see. Default: 5 folds."""
     bins: Annotated[Count, Field(ge=1, le=MOST_POINTS)] | None = None
     """With `histogram` and `naive_histogram`: how many bins of equal count. Default: 3 to 20, by the rows at hand."""

@@ -17,11 +17,9 @@ from cutwise.fitting.bisection import resampled_rules
 from cutwise.fitting.empirical import whole_line
 from cutwise.fitting.learner import Learner, Refit
 from cutwise.fitting.progress import Progress
-from cutwise.fitting.request import ValidationPlan
+from cutwise.fitting.request import DEFAULT_FOLDS, ValidationPlan
 from cutwise.fitting.rows import Rows
 from cutwise.fitting.validate import Validation, action_counts, assess
-
-_DEFAULT_FOLDS = 5
 
 
 class TooFewRowsError(Exception):
@@ -31,7 +29,7 @@ class TooFewRowsError(Exception):
 def fold_count(plan: ValidationPlan, rows: Rows) -> int:
     if plan.holdout is not None:
         return 1
-    return min(_DEFAULT_FOLDS if plan.folds is None else plan.folds, *(sample.units for sample in rows.samples))
+    return min(DEFAULT_FOLDS if plan.folds is None else plan.folds, *(sample.units for sample in rows.samples))
 
 
 def cross_validate(learner: Learner, rng: np.random.Generator, progress: Progress) -> Validation:
