@@ -12,13 +12,13 @@ from cutwise.decision.line import SampleLine
 from cutwise.decision.rule import midpoint
 from cutwise.decision.solve import choose
 from cutwise.decision.task import Choice, Task
+from cutwise.distributions.curve import NO_POINTS
 from cutwise.fitting.pruning import Blocks, Pruner
 from cutwise.fitting.request import MOST_POINTS
 from cutwise.fitting.sample import Sample
 
 _MOST_CELLS = 50_000_000
 _CELLS_BOUNDED = 5_000_000
-_NO_POINTS = np.zeros(0)
 
 
 def is_short(samples: Sequence[Sample]) -> bool:
@@ -57,14 +57,14 @@ def _require_room(samples: Sequence[Sample], values: Floats) -> None:
         )
 
 
-def landmarks(samples: Sequence[Sample], per_class: int, kept: Floats = _NO_POINTS) -> Floats:
+def landmarks(samples: Sequence[Sample], per_class: int, kept: Floats = NO_POINTS) -> Floats:
     """Each class's extremes and evenly spaced quantiles, staggered so that like classes fill each other's gaps."""
     steps = np.arange(-1, per_class + 1)
     shares = [((steps + (position + 0.5) / len(samples)) / per_class).clip(0, 1) for position in range(len(samples))]
     return _union(kept, *map(Sample.quantiles, samples, shares))
 
 
-def thinned(samples: Sequence[Sample], kept: Floats = _NO_POINTS) -> SampleLine:
+def thinned(samples: Sequence[Sample], kept: Floats = NO_POINTS) -> SampleLine:
     """At most MOST_POINTS points for each class, with `kept` among them."""
     if is_short(samples):
         return whole_line(samples)
