@@ -44,14 +44,13 @@ def classify_file_with(
         if (index := first_true(pl.Series(fields["stakes"]).is_nan())) is not None:
             raise InputError(f"{table.place(picked['stake'][0], index)} has no stake. Enter one.", "stake")
     with in_terms_of(table, picked, observations="features", stakes="stake"):
-        batch = read(Batch, fields)
-        codes, posteriors, outliers = classifier.decide(batch)
+        codes, posteriors, outliers = classifier.decide(read(Batch, fields))
     actions = [None, *classifier.solution.actions]
     codes = codes - NO_ACTION
     is_outlier = np.zeros(len(codes), dtype=np.bool_)
     is_outlier[outliers] = True
     added = [pl.Series("action", actions, dtype=pl.String).gather(codes)]
-    if posteriors is not None and batch.include_posteriors:
+    if posteriors is not None:
         named = zip(classifier.solution.classes, posteriors, strict=True)
         added += [pl.Series(f"posterior_{name}", own, nan_to_null=True) for name, own in named]
     added.append(pl.Series("outlier", is_outlier))
