@@ -207,7 +207,7 @@ class _Cells(NamedTuple):
 def _over_a_range(classifier: Classifier, known: Range, edges: Floats | None) -> _Cells:
     priors = classifier.priors[:, None]
     if edges is None:
-        confusion = np.array([list(row.values()) for row in classifier.solution.confusion.values()])
+        confusion = classifier.solution.confusion_table()
         return _Cells(np.zeros(confusion.shape[1]), np.arange(confusion.shape[1]), priors * confusion)
     lower, upper = known.ends
     starts = np.unique([-np.inf, *classifier.rule.thresholds, *edges, lower, *([upper] if upper < np.inf else [])])

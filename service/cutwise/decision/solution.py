@@ -1,7 +1,9 @@
 """A solved problem: the rule, and how well it does."""
 
+import numpy as np
 from pydantic import Field
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice, Result
 from cutwise.decision.features.scores import QuadraticScore, Score
 from cutwise.decision.notebook import solution_html
@@ -80,6 +82,10 @@ class Solution(Result):
     """With classes in several features: that of `error_rate`, at most 1e-4, where the areas were integrated; else 0."""
     warnings: list[Notice]
     """Things worth knowing about this answer."""
+
+    def confusion_table(self) -> Floats:
+        """`confusion` as an array: a row for each class, a column for each action."""
+        return np.array([list(row.values()) for row in self.confusion.values()])
 
     def _repr_html_(self) -> str:
         return solution_html(self)

@@ -53,7 +53,7 @@ class AcrossFeatures:
 
     def __init__(self, setting: Setting) -> None:
         self._problem, self._original = setting.problem, _solved(setting.problem)
-        self.confusion = np.array([list(row.values()) for row in self._original.solution.confusion.values()])
+        self.confusion = self._original.solution.confusion_table()
         self._weights, (self._kept,) = _weighted_points(setting.problem, self._original)
 
     def run(self, varied: Setting) -> Trial:

@@ -18,7 +18,6 @@ from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solve
 from cutwise.fitting.empirical import line_at
 from cutwise.fitting.goodness import GoodnessOfFit, goodness_of_fit, on_the_axis, sample_sizes
-from cutwise.fitting.learner import confusion_of
 from cutwise.fitting.request import Level
 from cutwise.fitting.rows import dropped_rows, outside_of, unusable
 from cutwise.fitting.sample import Sample
@@ -148,7 +147,7 @@ def _solved_under(priors: Floats, classifier: Classifier) -> tuple[Solution, flo
         for each, prior in zip(classifier.problem.classes, priors.tolist(), strict=True)
     ]
     solution = solve.run(classifier.problem.model_copy(update={"classes": classes}))
-    extra = (confusion_of(classifier.solution) - confusion_of(solution)) * classifier.payoffs.regrets
+    extra = (classifier.solution.confusion_table() - solution.confusion_table()) * classifier.payoffs.regrets
     return solution, max(0.0, float(priors @ extra.sum(axis=1)))
 
 

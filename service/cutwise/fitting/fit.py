@@ -18,7 +18,7 @@ from cutwise.decision.terms import Terms
 from cutwise.fitting.answer import Fit, FitIntervals
 from cutwise.fitting.discriminants.boundary import boundary_intervals
 from cutwise.fitting.labels import matching
-from cutwise.fitting.learner import Learner, confusion_of
+from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
 from cutwise.fitting.ranks import area_under_curve
 from cutwise.fitting.rates import diagnose, normal_quantile, tally
@@ -46,7 +46,7 @@ def fit(request: FitRequest) -> Fit:
         auc, intervals["auc"] = _auc(learner, problem, solution)
     if request.positive:
         diagnostics, intervals["diagnostics"] = diagnose(
-            confusion_of(solution), rows.sizes, learner.priors, learner.payoffs, request.positive, request.level
+            solution.confusion_table(), rows.sizes, learner.priors, learner.payoffs, request.positive, request.level
         )
     for_folds, for_resamples = np.random.default_rng(request.seed).spawn(2)
     try:

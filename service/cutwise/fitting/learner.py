@@ -89,11 +89,11 @@ class Learner:
         if fitted.distributions:
             classifier = Classifier.solving(self._problem(fitted.distributions), accuracy_for(rows.sizes.sum()))
             solution = classifier.solution
-            return Refit(classifier.rule, confusion_of(solution), classifier.actions, solution)
+            return Refit(classifier.rule, solution.confusion_table(), classifier.actions, solution)
         samples = _on_the_line(rows, fitted)
         _, solution, _ = self._shortened(samples, fitted.score)
         rule = Rule.of(solution)
-        return Refit(rule, confusion_of(solution), lambda x: rule.actions_at(fitted.score.at(x)), solution)
+        return Refit(rule, solution.confusion_table(), lambda x: rule.actions_at(fitted.score.at(x)), solution)
 
     def _refit_on_the_line(self, rows: Rows) -> Refit:
         if self.request.model_name == "empirical":
@@ -164,10 +164,6 @@ class Learner:
             )
         ]
         return read(Problem, dict(self.terms, classes=classes, features=self.rows.features, score=score))
-
-
-def confusion_of(solution: Solution) -> Floats:
-    return np.array([list(row.values()) for row in solution.confusion.values()])
 
 
 def _on_the_line(rows: Rows, fitted: Fitted) -> list[Sample]:

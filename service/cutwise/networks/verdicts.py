@@ -99,7 +99,7 @@ def _in_several(measurement: Measurement, readings: list[int], origins: Origins,
         distributions += map(_within, (setting.graph.distributions[source] for source in own), intervals)
         kinds.append(Kind(str(number), float(weight), (gains / weight).tolist(), {places: 1.0}))
     solution = setting.solve(problem_of(setting.graph, readings, kinds, distributions))
-    return np.array([list(row.values()) for row in solution.confusion.values()])
+    return solution.confusion_table()
 
 
 def _within(distribution: Distribution, interval: Range) -> Any:
