@@ -10,6 +10,7 @@ from cutwise.contract.errors import InputError, listed, quoted
 
 # Products and squares of amounts must stay finite.
 LARGEST_AMOUNT = 1e100
+LONGEST_NAME = 200
 
 
 def _refuse_text_and_truth(value: Any) -> Any:
@@ -36,5 +37,5 @@ Positive = Annotated[Number, Field(ge=1 / LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
 Probability = Annotated[Number, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, le=2**53), BeforeValidator(_refuse_text_and_truth)]
 Flag = Annotated[bool, Strict()]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=LONGEST_NAME)]
 Names = Annotated[list[Name], Field(fail_fast=True), AfterValidator(_distinct)]

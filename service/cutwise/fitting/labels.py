@@ -14,14 +14,13 @@ from pydantic_core import core_schema
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, listed, quoted
-from cutwise.contract.fields import Name
+from cutwise.contract.fields import LONGEST_NAME, Name
 
 Codes = NDArray[np.signedinteger[Any]]
 
 MISSING = -1
 # Labels that differ in padding or letter case merge later, so a column may hold more spellings than classes.
 SPELLINGS_PER_CLASS = 10
-_LONGEST_NAME = 200
 _FEW_LABELS = 16
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
@@ -149,8 +148,8 @@ def label_text(label: Any) -> str | None:
     if not isinstance(label, str | int | np.integer | Decimal):
         raise InputError(_not_a_label(label))
     text = str(label).strip()
-    if len(text) > _LONGEST_NAME:
-        raise InputError(f"The label {quoted(text)} is longer than {_LONGEST_NAME} characters. Shorten it.")
+    if len(text) > LONGEST_NAME:
+        raise InputError(f"The label {quoted(text)} is longer than {LONGEST_NAME} characters. Shorten it.")
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text or None
 

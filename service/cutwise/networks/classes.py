@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.fields import LONGEST_NAME
 from cutwise.contract.reading import read
 from cutwise.decision.problem import Problem
 from cutwise.networks.graph import UNMEASURED, Graph
 
 Sources = tuple[int, ...]
 """For each reading, a position in the graph's distributions."""
-
-_LONGEST_NAME = 200
 
 
 class Kind(NamedTuple):
@@ -95,9 +94,9 @@ def _states(graph: Graph, nodes: list[int], joint_state: int) -> str:
 
 def _distinct(names: list[str]) -> list[str]:
     """Joined names may clash or grow too long. Then all are numbered."""
-    if len(set(names)) == len(names) and max(map(len, names)) <= _LONGEST_NAME:
+    if len(set(names)) == len(names) and max(map(len, names)) <= LONGEST_NAME:
         return names
-    return [f"{number}: {name}"[:_LONGEST_NAME] for number, name in enumerate(names, 1)]
+    return [f"{number}: {name}"[:LONGEST_NAME] for number, name in enumerate(names, 1)]
 
 
 def _pooled(kinds: list[Kind]) -> list[Kind]:
