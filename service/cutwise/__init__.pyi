@@ -14,7 +14,9 @@ from .contract.errors import InputError as InputError
 
 # Parts of requests
 from .contract.models import Range as Range
-from .decision.problem import Class as Class, Problem as Problem, Segment as Segment
+from .decision.classes import Class as Class
+from .decision.problem import Problem as Problem
+from .decision.segments.segment import Segment as Segment
 from .decision.multivariate.discriminants import DiscriminantScore as DiscriminantScore
 from .decision.multivariate.discriminants import Formula as Formula, Transform as Transform
 from .decision.multivariate.scores import LinearScore as LinearScore, PiecewiseScore as PiecewiseScore, Plane as Plane

@@ -1,7 +1,5 @@
 """A problem: the classes, and the terms of the decision between them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any, Self, cast
 
 import numpy as np
@@ -9,34 +7,30 @@ from pydantic import ConfigDict, Field, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
-from cutwise.contract.errors import Fault, InputError, listed, within
-from cutwise.contract.fields import Name, Names, Positive, Weight, require_distinct
+from cutwise.contract.errors import InputError, listed
+from cutwise.contract.fields import Names, require_distinct
 from cutwise.contract.models import Model
-from cutwise.contract.shares import normalised, require_shares
+from cutwise.contract.shares import normalised
+from cutwise.decision.classes import JOINT, Classes, check_score_samples, check_shares
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.conditionals import Conditionals, conditionals_of
 from cutwise.decision.criteria import ExpectedUtility
 from cutwise.decision.multivariate.areas import FULL, Accuracy, on_score_table
-from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.multivariate.normal_pair import NormalPair
 from cutwise.decision.multivariate.population import Population
 from cutwise.decision.multivariate.score_samples import ScoreSamples
 from cutwise.decision.multivariate.scores import OwnScore
 from cutwise.decision.payoffs import Payoffs, PayoffTable
-from cutwise.decision.stakes.amounts import require_staked_terms, with_costs_per_stake, without_partner
-from cutwise.decision.stakes.model import Stakes
+from cutwise.decision.segments.segment import Segment, about_segment, check_segments
+from cutwise.decision.stakes.amounts import with_costs_per_stake
+from cutwise.decision.stakes.model import Stakes, check_stakes
 from cutwise.decision.terms import Terms
 from cutwise.distributions.families.catalogue import Distribution
 from cutwise.distributions.families.multivariate import (
-    AnyDistribution,
     Independent,
     MultivariateEmpirical,
     MultivariateNormal,
 )
-
-_JOINT = (Independent, MultivariateNormal)
-_SEVERAL_NUMBERS = (*_JOINT, MultivariateEmpirical)
-
 
 THREE_EVENTS: dict[str, Any] = {
     "classes": [
@@ -65,42 +59,6 @@ TWO_FEATURES: dict[str, Any] = {
     ],
     "costs": {"dry": {"damp": 1}, "damp": {"dry": 6}},
 }
-
-
-class Class(Model):
-    """One of the things that a case may truly be."""
-
-    name: Name
-    """The class's name, which is also its action's unless `actions` are given."""
-    prior: Weight | None = None
-    """How common the class is: a probability, percentage or count. Give it on every class, or on none for equal."""
-    distribution: AnyDistribution
-    """How the observation is distributed in this class; with the problem's own `score`, how that is."""
-    sample_size: Positive | None = None
-    """How many rows the distribution was estimated from, if it was. Tests of drift and of shape allow for it."""
-
-
-Classes = Annotated[list[Class], Field(min_length=2, fail_fast=True)]
-
-
-class Segment(Model):
-    """A part of the population that is known before deciding, such as a country, and gets a rule of its own."""
-
-    name: Name
-    """The segment's name, by which a case says that it belongs here."""
-    share: Positive | None = None
-    """How common the segment is: a probability, percentage or count. Give it on every one, or on none for equal."""
-    classes: Classes
-    """The classes as they are in this segment. Every segment has the same names."""
-    costs: PayoffTable | None = None
-    """This segment's costs, in place of the problem's payoffs."""
-    utilities: PayoffTable | None = None
-    """This segment's utilities, in place of the problem's payoffs."""
-
-    @property
-    def own_payoffs(self) -> dict[str, PayoffTable | None]:
-        is_stated = self.costs is not None or self.utilities is not None
-        return {"costs": self.costs, "utilities": self.utilities} if is_stated else {}
 
 
 class _Classes(Model):
@@ -146,19 +104,8 @@ class Problem(Terms, _Classes):
         ):
             detail = "A rule by segment takes stakes only as fit writes it. Fit it to rows with stakes and segments."
             raise InputError(detail, "stakes" if self.stakes else "costs_per_stake")
-        limits.SEGMENTS.check(len(segments), "segments")
-        require_distinct([each.name for each in segments], "segments")
-        _check_shares([each.share for each in segments], "segments", "share")
-        names = self.class_names
+        check_segments(segments)
         for position, segment in enumerate(segments):
-            own = [each.name for each in segment.classes]
-            has_rows = isinstance(segment.costs or segment.utilities, list)
-            with within("segments", position):
-                if own != names and (has_rows or sorted(own) != sorted(names)):
-                    raise InputError(f"Give the first segment's classes here too: {listed(names)}.", "classes")
-                if not {type(each.distribution) for each in segment.classes}.isdisjoint(_SEVERAL_NUMBERS):
-                    detail = "A segment's classes are distributed over one number. Use such a family, with a score."
-                    raise InputError(detail, "classes")
             with about_segment(position, "classes"):
                 self.model_copy(update={"classes": segment.classes, "segments": None})._check_classes()
 
@@ -190,43 +137,15 @@ class Problem(Terms, _Classes):
         require_distinct(self.class_names, "classes")
         kinds = {type(each.distribution) for each in self.classes}
         if self.score or MultivariateEmpirical in kinds:
-            self._check_score_samples()
-        if self.features or self.score or not kinds.isdisjoint(_JOINT):
+            check_score_samples(self.classes, self.score)
+        if self.features or self.score or not kinds.isdisjoint(JOINT):
             self._check_features()
         if self.stakes or self.costs_per_stake is not None:
-            self._check_stakes()
-        _check_shares([each.prior for each in self.classes], "classes", "prior")
-
-    def _check_stakes(self) -> None:
-        if self.costs_per_stake is None:
-            raise without_partner("costs_per_stake")
-        require_staked_terms(self)
-        if self.stakes:
-            self.stakes.check(len(self.classes), self.has_axis, "stakes")
-        elif not self.criterion.is_plain:
-            detail = "To keep a limit, a rule must know how large stakes are. Fit it to rows with stakes."
-            raise InputError(detail, "criterion", "limits")
-
-    def _check_score_samples(self) -> None:
-        count = len(self.score.formulas) if isinstance(self.score, DiscriminantScore) else 1
-        if count not in (1, len(self.classes) - 1):
-            detail = f"Found {count} formulas. Give one, or one for each class after the first."
-            raise InputError(detail, "score", "formulas")
-        for position, each in enumerate(self.classes):
-            own, place = each.distribution, ("classes", position, "distribution")
-            if isinstance(own, MultivariateEmpirical) != (count > 1):
-                detail = (
-                    "This score has several formulas. Give every class the family multivariate_empirical."
-                    if count > 1
-                    else "multivariate_empirical takes several features, and a score with several formulas. For one "
-                    "reading or one score, use empirical."
-                )
-                raise InputError(detail, *place, "family")
-            if isinstance(own, MultivariateEmpirical) and own.width != count:
-                raise InputError(f"Found {own.width} values. Give {count}, one for each formula.", *place, "values", 0)
+            check_stakes(self.stakes, self.costs_per_stake, self, len(self.classes), self.has_axis)
+        check_shares([each.prior for each in self.classes], "classes", "prior")
 
     def _check_features(self) -> None:
-        joint = [type(each.distribution) in _JOINT for each in self.classes]
+        joint = [type(each.distribution) in JOINT for each in self.classes]
         if any(joint) and self.score:
             raise InputError(
                 "With a score of your own, each class's distribution is that of the score. Use a family for one "
@@ -259,7 +178,7 @@ class Problem(Terms, _Classes):
     @property
     def is_joint(self) -> bool:
         """Whether the classes are distributed over the features, rather than over one reading or score."""
-        return not self.segments and type(self.classes[0].distribution) in _JOINT
+        return not self.segments and type(self.classes[0].distribution) in JOINT
 
     @property
     def has_score_samples(self) -> bool:
@@ -277,7 +196,7 @@ class Problem(Terms, _Classes):
         return ScoreSamples([np.array(each.values) for each in samples], [each.counts for each in samples])
 
     def _joint_distributions(self) -> list[Independent | MultivariateNormal]:
-        return [each.distribution for each in self.classes if isinstance(each.distribution, _JOINT)]
+        return [each.distribution for each in self.classes if isinstance(each.distribution, JOINT)]
 
     def population(self) -> Population:
         """The classes of a problem that `is_joint`."""
@@ -338,27 +257,3 @@ class Problem(Terms, _Classes):
                 return on_score_table(population, payoffs, priors, self.criterion, self.order, accuracy)[0]
             conditionals = NormalPair(*population.gaussians).conditionals()
         return CompiledProblem(payoffs, priors, conditionals, self.criterion, self.order)
-
-
-def _check_shares(shares: list[float | None], items: str, field: str) -> None:
-    if limits.are_lifted():
-        return
-    stated = [share for share in shares if share is not None]
-    if len(stated) == len(shares):
-        require_shares(stated, f"The {field}s", (items,))
-    elif stated:
-        detail = f"Other {items} have a {field}. Give one here too, or none at all."
-        raise InputError(detail, items, shares.index(None), field)
-
-
-@contextmanager
-def about_segment(position: int, *fields: str) -> Iterator[None]:
-    """Points errors about these fields of one of a problem's `parts` at its segment."""
-    try:
-        yield
-    except InputError as error:
-        error.faults = [
-            Fault(("segments", position, *path) if path and path[0] in fields else path, detail)
-            for path, detail in error.faults
-        ]
-        raise

@@ -8,9 +8,11 @@ from typing import Literal
 from cutwise.contract.arguments import Fields, Table
 from cutwise.contract.models import Range
 from cutwise.decision import solve as solving
+from cutwise.decision.classes import Class
 from cutwise.decision.criteria.base import BaseCriterion
 from cutwise.decision.multivariate.scores import OwnScore
-from cutwise.decision.problem import Class, Problem, Segment
+from cutwise.decision.problem import Problem
+from cutwise.decision.segments.segment import Segment
 from cutwise.decision.solution import Solution
 from cutwise.decision.stakes.model import Stakes
 from cutwise.library.operation import operation

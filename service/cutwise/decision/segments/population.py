@@ -12,8 +12,9 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.shares import normalised
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.payoffs import Payoffs
-from cutwise.decision.problem import Problem, about_segment
+from cutwise.decision.problem import Problem
 from cutwise.decision.rule import Rule
+from cutwise.decision.segments.segment import about_segment
 
 
 @dataclass(frozen=True)

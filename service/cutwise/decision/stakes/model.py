@@ -11,6 +11,9 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Amount, Count, Positive, Weight
 from cutwise.contract.models import Model
+from cutwise.decision.payoffs import PayoffTable
+from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
+from cutwise.decision.terms import Terms
 
 LEAST_LOG_SHARE = -25.0
 """No class is taken to be less likely than this beside the likeliest, on the reading alone."""
@@ -165,6 +168,20 @@ class Stakes(StakeEvidence):
             raise InputError(f"Found {len(self.cases)} samples. Give one for each class.", *path, "cases")
         for at, own in enumerate(self.cases):
             _require_shape(own.log_ratios, len(own.stakes), later, *path, "cases", at, "log_ratios")
+
+
+def check_stakes(
+    stakes: Stakes | None, costs_per_stake: PayoffTable | None, terms: Terms, class_count: int, has_axis: bool
+) -> None:
+    """For a problem that has `stakes` or `costs_per_stake`."""
+    if costs_per_stake is None:
+        raise without_partner("costs_per_stake")
+    require_staked_terms(terms)
+    if stakes:
+        stakes.check(class_count, has_axis, "stakes")
+    elif not terms.criterion.is_plain:
+        detail = "To keep a limit, a rule must know how large stakes are. Fit it to rows with stakes."
+        raise InputError(detail, "criterion", "limits")
 
 
 def ratios_of(log_likelihoods: Floats) -> Floats:

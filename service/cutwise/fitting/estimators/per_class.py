@@ -11,7 +11,8 @@ import numpy as np
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
-from cutwise.decision.problem import Class, Problem
+from cutwise.decision.classes import Class
+from cutwise.decision.problem import Problem
 from cutwise.decision.rule import midpoint
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
