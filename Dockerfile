@@ -12,14 +12,16 @@ RUN /opt/cutwise/bin/pip install --no-cache-dir --constraint constraints.txt ".[
     && /opt/cutwise/bin/pip uninstall --yes pip setuptools \
     && ln -s /opt/cutwise/lib/*/site-packages /packages
 WORKDIR /packages
-# Drop tests, sources and debugging symbols. numpy's and scipy's libraries are patched, and strip can break those.
-# cutwise reads its own stub to find its public names.
+# Drop tests, C sources, debugging symbols and optional parts: pyarrow's RPC and cloud storage, scipy's files and signals.
+# numpy's and scipy's libraries are patched, and strip can break those. cutwise reads its own stub for its public names.
 RUN find . -type d -name tests -prune -exec rm -r {} + \
-    && find . -type f ! -path './cutwise/*' \( -name '*.pyi' -o -name '*.pyx' -o -name '*.pxd' -o -name '*.[cha]' \) -delete \
-    && find _polars_runtime* fastexcel httptools pydantic_core sqlalchemy uvloop -name '*.so' -exec strip {} + \
-    && rm -r scipy/io scipy/signal \
+    && find . -type f ! -path './cutwise/*' \( -name '*.pyi' -o -name '*.pyx' -o -name '*.px[di]' -o -name '*.[cha]' \) -delete \
+    && rm -r scipy/io scipy/signal pyarrow/include pyarrow/src pyarrow/*flight*.so* \
+        pyarrow/libarrow_s3.* pyarrow/libarrow_gcs.* pyarrow/libarrow_azure.* pyarrow/_s3fs.* pyarrow/_gcsfs.* pyarrow/_azurefs.* \
+    && find _polars_runtime* fastexcel httptools pyarrow pydantic_core python_calamine sqlalchemy uvloop \
+        -type f -name '*.so*' -exec strip {} + \
     && /opt/cutwise/bin/python -c \
-        "from cutwise import *; import cutwise.api.app, fastexcel, httptools, polars, pyarrow.parquet, scipy.stats, uvloop"
+        "from cutwise import *; import cutwise.api.app, fastexcel, httptools, polars, pyarrow.compute, pyarrow.parquet, python_calamine, scipy.stats, uvloop"
 
 FROM ${BASE}
 RUN groupadd --gid 10001 cutwise \
