@@ -5,7 +5,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from cutwise.views.text.blocks import Block, Brief, Interval, Numeral, Percent, PValue, warning_lines
 
 if TYPE_CHECKING:
     from cutwise.contract.models import Bounds, Notice
@@ -13,10 +15,6 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 200
 # rich would otherwise cut numbers short to fit the window.
 _UNLIMITED_WIDTH = 1_000_000
-
-
-class Numeral(str):
-    """A number that is already written out. Tables align it as they do numbers."""
 
 
 def printable(text: str) -> str:
@@ -74,8 +72,23 @@ def print_facts(title: str, facts: Iterable[tuple[str, object]]) -> None:
 
 
 def print_warnings(warnings: "Iterable[Notice]") -> None:
-    for warning in warnings:
-        print_line(f"Warning ({warning.code}): {warning.detail}")
+    for line in warning_lines(warnings):
+        print_line(line)
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    follows_text = False
+    for block in blocks:
+        if isinstance(block, str):
+            print_line(block)
+        else:
+            print(end="\n" * follows_text)
+            print_table(*block)
+        follows_text = isinstance(block, str)
+
+
+def printer_of(describe: Callable[[Any], Iterable[Block]]) -> Callable[[Any], None]:
+    return lambda answer: print_blocks(describe(answer))
 
 
 @contextmanager
@@ -94,8 +107,15 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, Numeral):
-        return value
-    if isinstance(value, bool):
-        return "yes" if value else "no"
+    match value:
+        case Numeral():
+            return value
+        case bool():
+            return "yes" if value else "no"
+        case Percent(share):
+            return percent(share)
+        case Brief(figure) | PValue(figure):
+            return number(figure, 3)
+        case Interval(bounds, of):
+            return interval(bounds, lambda end: _cell(of(end) if of else end))
     return number(value) if value is None or isinstance(value, int | float) else printable(str(value))

@@ -50,7 +50,7 @@ def chart(
 ) -> str: ...
 @overload
 def chart(
-    kind: _Request, problem: _Problem = None, *, format: Literal["png"], **options: Unpack[_ChartOptions]
+    kind: _Request, problem: _Problem = None, *, format: Literal["png", "pdf"], **options: Unpack[_ChartOptions]
 ) -> bytes: ...
 @overload
 def chart(
@@ -79,7 +79,7 @@ def chart(
     """Draw a `problem`'s rule, a `network` or a separator's `trial`.
 
     Returns:
-        By `format`: a dict for `vega-lite`, text for `svg`, and bytes for `png`.
+        By `format`: a dict for `vega-lite`, text for `svg`, and bytes for `png` and `pdf`.
 
     Example:
         >>> problem = cutwise.fit([1, 2, 7, 8], ["low", "low", "high", "high"]).problem

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 import cutwise
-from cutwise.cli.evidence import print_fit
+from cutwise.cli.terminal import print_blocks
+from cutwise.views.text.evidence import describe_fit
 
 
 def criterion(sensitivity=0.95, specificity=0.9):
@@ -102,7 +103,7 @@ def test_a_fit_reports_the_rates_that_its_rows_show(model, capsys):
         assert getattr(fitted.diagnostics, name) == pytest.approx(hits / rows)
         bounds, exact = getattr(fitted.intervals.diagnostics, name), stats.binomtest(hits, rows).proportion_ci()
         assert (bounds.lower, bounds.upper) == pytest.approx(exact, abs=0.03)
-    print_fit(fitted)
+    print_blocks(describe_fit(fitted))
     printed = capsys.readouterr().out
     assert "On unseen rows ruling out has a sensitivity of 9" in printed
     assert "\nrule out sensitivity" in printed

@@ -7,8 +7,9 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import cutwise
-from cutwise.cli.comparison import print_comparison
+from cutwise.cli.terminal import print_blocks
 from cutwise.fitting.comparison.delong import holm
+from cutwise.views.text.comparison import describe_comparison
 
 YOUDEN = {"type": "youden"}
 QUICK = {"model": "lda", "validation": {"repeats": 1}}
@@ -119,7 +120,7 @@ def test_a_marker_without_a_rule_drops_out_and_the_rest_go_on(capsys):
     values[:, 0], values[:, 2] = np.exp(values[:, 0]), 1
     compared = cutwise.compare(values, labels, model="lognormal", validation={"holdout": 0.3})
     assert (compared.best, compared.markers["x2"].solution, compared.pairs[0].cost_difference) == ("x1", None, None)
-    print_comparison(compared)
+    print_blocks(describe_comparison(compared))
     assert "'x2' is out of the running" in capsys.readouterr().out
 
 

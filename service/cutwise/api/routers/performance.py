@@ -33,7 +33,7 @@ router = api_router("Decisions and outcomes", "/v1/classifiers/{name}")
     "/performance",
     summary="Price a stored rule on its outcomes",
     response_model=Performance,
-    responses=one_of_media(MEDIA_TYPES["svg"], MEDIA_TYPES["png"])["responses"],
+    responses=one_of_media(MEDIA_TYPES["svg"], MEDIA_TYPES["png"], MEDIA_TYPES["pdf"])["responses"],
 )
 async def get_performance(
     name: Name,

@@ -13,7 +13,12 @@ from cutwise.views.charts.pictures import as_bytes
 from cutwise.views.charts.request import Drawing
 from cutwise.views.sql.export import export
 
-MEDIA_TYPES: dict[Format, str] = {"vega-lite": JSON, "svg": "image/svg+xml", "png": "image/png"}
+MEDIA_TYPES: dict[Format, str] = {
+    "vega-lite": JSON,
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "pdf": "application/pdf",
+}
 
 router = api_router()
 router.post("/export", tags=["Export"], summary="Write a rule as SQL")(export)

@@ -10,14 +10,16 @@ from cutwise.cli.requests import answer_object, json_value, read_problem
 from cutwise.contract.errors import InputError, quoted
 from cutwise.views.charts.kinds import Format, Kind
 
-FORMAT_OF_ENDING: dict[str, Format] = {".json": "vega-lite", ".svg": "svg", ".png": "png"}
+FORMAT_OF_ENDING: dict[str, Format] = {".json": "vega-lite", ".svg": "svg", ".png": "png", ".pdf": "pdf"}
 
 
 @command(
     "chart",
     Argument("kind", metavar="KIND", choices=get_args(Kind), help="one of %(choices)s"),
     json_file(f"the problem, the network, the trial, a comparison or the whole request, {NETWORK_FILES}"),
-    Argument("-o", "--output", type=Path, help="the file to write: .svg, .png or .json; default: standard output"),
+    Argument(
+        "-o", "--output", type=Path, help="the file to write: .svg, .png, .pdf or .json; default: standard output"
+    ),
     Argument("--format", choices=get_args(Format), help="default: by the output's ending, or else vega-lite"),
     Argument("--segment", metavar="NAME", help="with segments: the one to draw (default: all)"),
     Argument("--title", help="the chart's heading"),
@@ -27,7 +29,7 @@ FORMAT_OF_ENDING: dict[str, Format] = {".json": "vega-lite", ".svg": "svg", ".pn
     Argument("--positive", metavar="CLASS", help="for roc and decision_curve: the class to detect"),
 )
 def chart(given: Namespace) -> None:
-    """Draw a chart, as a Vega-Lite spec, SVG or PNG."""
+    """Draw a chart, as a Vega-Lite spec, SVG, PNG or PDF."""
     from cutwise import chart
     from cutwise.views.charts.chart import CHARTS
     from cutwise.views.charts.pictures import as_bytes
@@ -50,12 +52,13 @@ def chart(given: Namespace) -> None:
 def _format(given: Namespace) -> str | None:
     output: Path | None = given.output
     if output is None:
-        if given.format == "png" and sys.stdout.isatty():
-            raise InputError("A terminal cannot show a PNG. Name a file with --output.")
+        if given.format in ("png", "pdf") and sys.stdout.isatty():
+            raise InputError(f"A terminal cannot show a {given.format.upper()}. Name a file with --output.")
         return given.format  # type: ignore[no-any-return]
     if output.exists() and given.file != "-" and output.samefile(given.file):
         raise InputError(f"The chart would overwrite {quoted(given.file)}, which it is drawn from. Name another file.")
     format: str | None = given.format or FORMAT_OF_ENDING.get(output.suffix.lower())
     if format is None:
-        raise InputError(f"{quoted(output.name)} names no format. End it in .svg, .png or .json, or give --format.")
+        endings = ".svg, .png, .pdf or .json"
+        raise InputError(f"{quoted(output.name)} names no format. End it in {endings}, or give --format.")
     return format

@@ -12,8 +12,9 @@ import cutwise
 from cutwise.cli.command import JSON, NETWORK_FILES, Argument, command, json_file, print_answer
 from cutwise.cli.requests import answer_object, json_value, read_problem
 from cutwise.cli.table_options import TABLE_OPTIONS, table_options
-from cutwise.cli.terminal import Numeral, percent, print_line, print_table, printable
+from cutwise.cli.terminal import percent, print_line, print_table, printable
 from cutwise.contract.errors import InputError, quoted
+from cutwise.views.text.blocks import Numeral
 
 if TYPE_CHECKING:
     from cutwise.decision.predict.batch import Classification

@@ -7,12 +7,12 @@ from typing import Any
 
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
-from cutwise.cli.comparison import print_comparison
-from cutwise.cli.evidence import print_drift, print_fit, print_validation
 from cutwise.cli.requests import answer_object, json_value, names_json, read_object, read_problem
 from cutwise.cli.table_options import TABLE_OPTIONS, table_options
-from cutwise.cli.terminal import progress
+from cutwise.cli.terminal import printer_of, progress
 from cutwise.contract.errors import InputError
+from cutwise.views.text.comparison import describe_comparison
+from cutwise.views.text.evidence import describe_drift, describe_fit, describe_validation
 
 
 def _json_or_word(text: str) -> Any:
@@ -87,7 +87,7 @@ def fit(given: Namespace) -> None:
 
         return fit_file(path, form)
 
-    print_answer(_fitted(given, "Fitting", on_table, cutwise.fit), print_fit, given.json)
+    print_answer(_fitted(given, "Fitting", on_table, cutwise.fit), printer_of(describe_fit), given.json)
 
 
 @command("compare", _ROWS, _LABEL, _FEATURES, _WEIGHT, *_FIT_OPTIONS)
@@ -99,7 +99,7 @@ def compare(given: Namespace) -> None:
 
         return compare_file(path, form)
 
-    print_answer(_fitted(given, "Comparing", on_table, cutwise.compare), print_comparison, given.json)
+    print_answer(_fitted(given, "Comparing", on_table, cutwise.compare), printer_of(describe_comparison), given.json)
 
 
 @command(
@@ -115,7 +115,7 @@ def validate(given: Namespace) -> None:
 
         return validate_file(given.data, _with_label(form))
 
-    print_answer(_answer(given, on_table, cutwise.validate, "values"), print_validation, given.json)
+    print_answer(_answer(given, on_table, cutwise.validate, "values"), printer_of(describe_validation), given.json)
 
 
 @command(
@@ -131,7 +131,7 @@ def drift(given: Namespace) -> None:
 
         return drift_file(given.data, form)
 
-    print_answer(_answer(given, on_table, cutwise.drift, "observations"), print_drift, given.json)
+    print_answer(_answer(given, on_table, cutwise.drift, "observations"), printer_of(describe_drift), given.json)
 
 
 def _fitted(given: Namespace, doing: str, on_table: Callable[..., Any], on_json: Callable[..., Any]) -> Any:

@@ -8,8 +8,7 @@ from cutwise.cli.command import JSON, Argument, command, print_answer
 from cutwise.cli.commands.chart import FORMAT_OF_ENDING
 from cutwise.cli.commands.decisions import NAME, SINCE, UNTIL, VERSION
 from cutwise.cli.database import migrated_database
-from cutwise.cli.solution import print_summary
-from cutwise.cli.terminal import interval, percent, print_table, print_warnings
+from cutwise.cli.terminal import interval, percent, print_blocks, print_table, print_warnings
 from cutwise.contract.errors import InputError, listed
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ _FIGURES = ("decisions", "labelled", "cost", "95% interval", "promised")
     UNTIL,
     VERSION,
     Argument("--period", choices=("day", "week", "month"), help="default: by how long the cases span"),
-    Argument("--chart", type=Path, metavar="FILE", help="also draw the cost over time: .svg, .png or .json"),
+    Argument("--chart", type=Path, metavar="FILE", help="also draw the cost over time: .svg, .png, .pdf or .json"),
     JSON,
 )
 def performance(given: Namespace) -> None:
@@ -55,7 +54,7 @@ def _print_performance(answer: "Performance") -> None:
     sentences = [f"Advice on version {answer.version}: {advice.verdict}.", advice.detail]
     if advice.problem and advice.solution:
         sentences.append(rule_sentence(advice.problem, advice.solution, cutoffs_of(advice.problem, advice.solution)))
-    print_summary(sentences)
+    print_blocks([*sentences, ""])
     # The latest come first, since a long table is cut short.
     periods = [("all", answer), *((str(period.start), period) for period in reversed(answer.periods))]
     print_table("Cost per case", [answer.period, *_FIGURES], (_row(*each) for each in periods))

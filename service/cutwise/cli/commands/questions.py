@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from cutwise.cli.command import NETWORK_FILES, Argument, operation_command
 from cutwise.cli.requests import json_value
-from cutwise.cli.solution import cutoff
 from cutwise.cli.terminal import number, percent, print_facts, print_line, print_table, print_warnings
 from cutwise.contract.errors import quoted
+from cutwise.views.text.blocks import cutoff
 
 if TYPE_CHECKING:
     from cutwise.decision.analysis.query import QueryAnswer

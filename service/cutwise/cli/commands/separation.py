@@ -8,12 +8,11 @@ import cutwise
 from cutwise.cli.command import JSON, Argument, command, print_answer
 from cutwise.cli.requests import answer_object, json_value, names_json, read_problem
 from cutwise.cli.table_options import TABLE_OPTIONS
-from cutwise.cli.terminal import percent, print_facts, print_table, print_warnings
+from cutwise.cli.terminal import print_blocks, print_warnings
+from cutwise.views.text.separation import separation_tables
 
 if TYPE_CHECKING:
     from cutwise.trades.separation.result import Separation
-
-_SIZES = ("cut_size", "d25", "d75", "sharpness", "probable_error", "imperfection")
 
 
 @command(
@@ -48,38 +47,5 @@ def separation(given: Namespace) -> None:
 
 
 def _show(answer: "Separation") -> None:
-    residuals = answer.balance.residuals if answer.balance else [None] * len(answer.sizes)
-    shares = answer.reconstituted_feed, answer.grade_efficiency, answer.corrected.grade_efficiency, residuals
-    print_table(
-        "Grade efficiency",
-        ("from", "to", "size", "of feed", "to coarse", "corrected", "residual"),
-        (
-            (bounds.lower, bounds.upper, size, *map(percent, row))
-            for bounds, size, *row in zip(answer.size_classes, answer.sizes, *shares, strict=True)
-        ),
-    )
-    print_table(
-        "Sizes",
-        ("", "measured", "corrected"),
-        ((name.replace("_", " "), getattr(answer, name), getattr(answer.corrected, name)) for name in _SIZES),
-    )
-    misplaced = answer.misplaced
-    print_facts(
-        "Separation",
-        [
-            (f"overall efficiency ({answer.split_method.replace('_', ' ')})", percent(answer.overall_efficiency)),
-            ("bypass", percent(answer.bypass)),
-            ("size at overall efficiency", answer.size_at_overall_efficiency),
-            ("analytical cut size", answer.analytical_cut_size),
-            ("fines in coarse, of feed", percent(misplaced.fines_in_coarse if misplaced else None)),
-            ("coarse in fines, of feed", percent(misplaced.coarse_in_fines if misplaced else None)),
-            ("circulating load", answer.circulating_load),
-            ("circulation factor", answer.circulation_factor),
-        ],
-    )
-    fits = [
-        (name.title(), fit.cut_size, fit.steepness, percent(fit.bypass), fit.rmse) for name, fit in answer.curves if fit
-    ]
-    if fits:
-        print_table("Fitted curves", ("", "corrected cut size", "steepness", "bypass", "rmse"), fits)
+    print_blocks(separation_tables(answer))
     print_warnings(answer.warnings)

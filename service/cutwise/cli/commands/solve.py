@@ -7,8 +7,8 @@ from typing import Any
 import cutwise
 from cutwise.cli.command import JSON, command, json_file, print_answer
 from cutwise.cli.requests import answer_object, read_problem
-from cutwise.cli.solution import print_solution, print_summary
-from cutwise.cli.terminal import print_warnings
+from cutwise.cli.terminal import print_blocks, print_warnings
+from cutwise.views.text.solution import solution_tables
 
 
 @command("solve", json_file("the problem"), JSON)
@@ -23,6 +23,5 @@ def _print(fields: dict[str, Any], solution: "cutwise.Solution") -> None:
 
     problem = cutwise.Problem(**fields)
     cutoffs = cutoffs_of(problem, solution)
-    print_summary(summary(problem, solution, cutoffs))
-    print_solution(solution, cutoffs, problem.features)
+    print_blocks([*summary(problem, solution, cutoffs), *solution_tables(solution, cutoffs, problem.features)])
     print_warnings(solution.warnings)

@@ -49,7 +49,7 @@ _COMMON_SETTINGS = ("title", "width", "height")
 
 
 def chart(request: ChartRequest) -> Spec | str | bytes:
-    """A chart: a dict for `vega-lite`, text for `svg`, and bytes for `png`."""
+    """A chart: a dict for `vega-lite`, text for `svg`, and bytes for `png` and `pdf`."""
     return draw(request.kind, request.format, request)
 
 

@@ -15,4 +15,4 @@ Kind = Literal[
     "network",
     "grade_efficiency",
 ]
-Format = Literal["vega-lite", "svg", "png"]
+Format = Literal["vega-lite", "svg", "png", "pdf"]

@@ -1,4 +1,4 @@
-"""A spec as SVG or PNG."""
+"""A spec as SVG, PNG or PDF."""
 
 from types import ModuleType
 
@@ -12,19 +12,23 @@ _MOST_PIXELS = 16_000
 
 
 def svg(spec: Spec) -> str:
-    return str(_renderer().vegalite_to_svg(spec, allowed_base_urls=[]))
+    return str(renderer("format").vegalite_to_svg(spec, allowed_base_urls=[]))
 
 
 def png(spec: Spec) -> bytes:
     """Twice as fine as a screen, unless a large network would then need too many pixels."""
     scale = min(_PNG_SCALE, _MOST_PIXELS / (spec.get("width", 1) + spec.get("height", 1)) / 2)
-    return bytes(_renderer().vegalite_to_png(spec, scale=scale, allowed_base_urls=[]))
+    return bytes(renderer("format").vegalite_to_png(spec, scale=scale, allowed_base_urls=[]))
+
+
+def pdf(spec: Spec) -> bytes:
+    return bytes(renderer("format").vegalite_to_pdf(spec, allowed_base_urls=[]))
 
 
 def in_format(spec: Spec, format: Format) -> Spec | str | bytes:
     if format == "vega-lite":
         return spec
-    return svg(spec) if format == "svg" else png(spec)
+    return svg(spec) if format == "svg" else png(spec) if format == "png" else pdf(spec)
 
 
 def as_bytes(chart: Spec | str | bytes) -> bytes:
@@ -34,13 +38,13 @@ def as_bytes(chart: Spec | str | bytes) -> bytes:
     return chart.encode() if isinstance(chart, str) else chart
 
 
-def _renderer() -> ModuleType:
+def renderer(*path: str) -> ModuleType:
     try:
         import vl_convert
     except ModuleNotFoundError:
         raise InputError(
-            "SVG and PNG need the extra 'pictures'. In cutwise's folder run pip install '.[pictures]', "
-            "or ask for vega-lite.",
-            "format",
+            "SVG, PNG, PDF and reports need the extra 'pictures'. In cutwise's folder run pip install '.[pictures]'. "
+            "A chart in the format vega-lite does without it.",
+            *path,
         ) from None
     return vl_convert

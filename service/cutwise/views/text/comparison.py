@@ -1,35 +1,43 @@
 """A comparison of markers, as tables."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cutwise.cli.solution import cutoff, print_summary
-from cutwise.cli.terminal import interval, number, percent, print_facts, print_table, print_warnings
+from cutwise.views.text.blocks import (
+    Block,
+    Brief,
+    Interval,
+    Percent,
+    PValue,
+    Table,
+    cutoff,
+    warning_lines,
+)
+from cutwise.views.text.evidence import row_counts
 
 if TYPE_CHECKING:
     from cutwise.fitting.comparison.answer import Comparison, Difference, Marker
 
 
-def print_comparison(comparison: "Comparison") -> None:
-    print_summary(comparison.summary())
-    print_facts(
-        "Rows", [*comparison.counts.items(), *([("(left out)", comparison.dropped)] if comparison.dropped else [])]
-    )
+def describe_comparison(comparison: "Comparison") -> Iterator[Block]:
+    yield from comparison.summary()
+    yield row_counts(comparison.counts, comparison.dropped)
+    yield from marker_tables(comparison)
+    yield from warning_lines(comparison.warnings)
+
+
+def marker_tables(comparison: "Comparison") -> Iterator[Table]:
     rates = _rates_shown(comparison)
-    print_table(
+    yield Table(
         "Each marker alone, with its rates and cost on unseen rows",
         ["marker", "AUC", "interval", "cutoffs", *(name.replace("_", " ") for name in rates), "cost"],
         ([name, *_figures(marker, rates)] for name, marker in comparison.markers.items()),
     )
-    rows = [[*pair.features, *_differences(pair), _short(pair.adjusted_p_value)] for pair in comparison.pairs]
+    rows = [[*pair.features, *_differences(pair), PValue(pair.adjusted_p_value)] for pair in comparison.pairs]
     if combined := comparison.combined:
         rows.insert(0, ["(all together)", combined.against, *_differences(combined), None])
     header = ["first", "second", "cost", "interval", "AUC", "interval", "p (DeLong)", "p (Holm)"]
-    print_table("First less second", header, rows)
-    print_warnings(comparison.warnings)
-
-
-def _short(value: float | None) -> str:
-    return number(value, 3)
+    yield Table("First less second", header, rows)
 
 
 def _rates_shown(comparison: "Comparison") -> tuple[str, ...]:
@@ -44,19 +52,19 @@ def _rates_shown(comparison: "Comparison") -> tuple[str, ...]:
 def _figures(marker: "Marker", rates: tuple[str, ...]) -> list[object]:
     solution, validation = marker.solution, marker.validation
     return [
-        _short(marker.auc),
-        interval(marker.intervals.auc, _short),
+        Brief(marker.auc),
+        Interval(marker.intervals.auc, Brief),
         ", ".join(map(cutoff, solution.thresholds if solution else ())) or "none",
-        *(percent(getattr(validation and validation.diagnostics, name, None)) for name in rates),
-        _short(validation.expected_cost if validation else None),
+        *(Percent(getattr(validation and validation.diagnostics, name, None)) for name in rates),
+        Brief(validation.expected_cost if validation else None),
     ]
 
 
 def _differences(own: "Difference") -> list[object]:
     return [
-        _short(own.cost_difference),
-        interval(own.intervals.cost_difference, _short),
-        _short(own.auc_difference),
-        interval(own.intervals.auc_difference, _short),
-        _short(own.p_value),
+        Brief(own.cost_difference),
+        Interval(own.intervals.cost_difference, Brief),
+        Brief(own.auc_difference),
+        Interval(own.intervals.auc_difference, Brief),
+        PValue(own.p_value),
     ]

@@ -1,0 +1,48 @@
+"""Acceptance limits, as tables."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from cutwise.views.text.blocks import (
+    Block,
+    Numeral,
+    Percent,
+    Table,
+    cutoff,
+)
+from cutwise.views.text.solution import solution_tables
+
+if TYPE_CHECKING:
+    from cutwise.trades.tolerance import Tolerance
+
+
+def tolerance_tables(answer: "Tolerance") -> Iterator[Block]:
+    from cutwise.decision.problem import Problem
+    from cutwise.decision.wording import cutoffs_of
+
+    problem, solution = answer.problem, answer.solution
+    cutoffs = cutoffs_of(problem, solution) if solution and isinstance(problem, Problem) else None
+    write = cutoffs or cutoff
+
+    def limit(value: float | None) -> Numeral:
+        return Numeral("none" if value is None else write(value))
+
+    limits, bands = answer.acceptance, answer.guard_bands
+    if limits is not None and bands is not None:
+        sides = [("lower", limits.lower, bands.lower), ("upper", limits.upper, bands.upper)]
+        yield Table(
+            "Acceptance limits" + (", where one reading is enough" if answer.retest else ""),
+            ["side", "limit", "guard band"],
+            ([side, limit(end), band] for side, end, band in sides),
+        )
+    if (retest := answer.retest) and retest.within and retest.acceptance:
+        steps = [("reject a first reading beyond", retest.within), ("accept a mean of two within", retest.acceptance)]
+        rows = ([step, limit(ends.lower), limit(ends.upper)] for step, ends in steps)
+        yield Table("Retest", ["step", "lower", "upper"], rows)
+    risks = [
+        ("consumer's: nonconforming and accepted", answer.consumer_risk),
+        ("producer's: conforming and rejected", answer.producer_risk),
+    ]
+    yield Table("Risks", ["risk", "of all parts", "per million"], ([name, Percent(p), 1e6 * p] for name, p in risks))
+    if solution and cutoffs:
+        yield from solution_tables(solution, cutoffs)
