@@ -12,7 +12,7 @@ from cutwise.contract.labels import matching, positive_class
 from cutwise.contract.shares import normalised, require_shares
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.rows import Rows
-from cutwise.fitting.estimators.base import Estimator
+from cutwise.fitting.estimators.base import Estimator, are_plenty
 from cutwise.fitting.guarantee.guarantor import Guarantor
 from cutwise.fitting.request import FitRequest
 from cutwise.fitting.solving.estimates import Estimate, Refit
@@ -51,6 +51,15 @@ class Learner:
 
     def fit(self) -> tuple[Estimate, Solved, Self]:
         """Fit to all the rows. The learner that it returns, for folds and resamples, keeps this fit's order."""
+        # A guarantee needs rows that had no say in the model.
+        settles = not self.guarantor and are_plenty(self.rows)
+        return (self._settled() if settles else self)._fit()
+
+    @np.errstate(all="ignore")
+    def _settled(self) -> Self:
+        return replace(self, estimator=self.estimator.settled(self.rows))
+
+    def _fit(self) -> tuple[Estimate, Solved, Self]:
         estimate = self.estimate(self.rows)
         template = self.template.with_terms(**({} if self.request.states_terms else estimate.default_terms))
         if self.guarantor:

@@ -98,3 +98,22 @@ def test_any_sample_gives_a_rule_and_intervals(seed):
     assert answer.solution.error_rate <= 1 - max(answer.solution.priors.values()) + 1e-9
     for bounds in answer.intervals.error_areas.values():
         assert 0 <= bounds.lower <= bounds.upper <= 1 + 1e-12
+
+
+@pytest.mark.parametrize("plan", [{"folds": 5}, {"holdout": 0.9}])
+@pytest.mark.parametrize("shift", [0, 0.5, 1, 1.5])
+def test_refits_of_a_form_settled_on_many_rows_reach_the_bayes_error(shift, plan):
+    labels = np.arange(24_000) % 2
+    values = np.random.default_rng(0).random(len(labels)) + shift * labels
+    error = max(1 - shift, 0) / 2
+    chance = 3 * np.sqrt(error * (1 - error) / len(labels))
+    assert cutwise.fit(values, labels, validation=plan).validation.error_rate == pytest.approx(error, abs=chance + 1e-3)
+
+
+def test_a_score_settled_on_many_rows_is_refitted_in_its_own_form():
+    labels = np.arange(24_000) % 2
+    values = np.random.default_rng(0).normal(size=(len(labels), 2)) * (1 + labels[:, None])
+    # The best rule is a circle, and each class's squared radius is exponential.
+    squared = 8 / 3 * np.log(4)
+    error = (np.exp(-squared / 2) + 1 - np.exp(-squared / 8)) / 2
+    assert cutwise.fit(values, labels).validation.error_rate == pytest.approx(error, abs=0.01)

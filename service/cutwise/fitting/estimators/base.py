@@ -10,6 +10,8 @@ from cutwise.decision.problem import Problem
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.solving.estimates import Estimate, RawSamples
 
+_PLENTY = 10_000
+
 
 @dataclass(frozen=True)
 class Estimator(ABC):
@@ -23,6 +25,10 @@ class Estimator(ABC):
     def fit(self, rows: Rows) -> Estimate:
         """Called on all the rows, and again on each fold and resample. Raises InputError if they do not suit it."""
 
+    def settled(self, rows: Rows) -> "Estimator":
+        """With the model's form chosen on these rows, so that a fit to a part of them finds only its coefficients."""
+        return self
+
     def check_values(self, values: Floats, classes: list[str]) -> None:  # noqa: B027
         """Refuses values that the model cannot take, while they are still in the request's order."""
 
@@ -35,6 +41,11 @@ class Estimator(ABC):
 
     def with_parameters(self, **values: Any) -> Self:
         return replace(self, **values)
+
+
+def are_plenty(rows: Rows) -> bool:
+    """Whether every class has so many rows that a form chosen on them all cannot flatter the folds."""
+    return all(min(sample.size, sample.units) >= _PLENTY for sample in rows.samples)
 
 
 class EmpiricalRisk(Estimator):

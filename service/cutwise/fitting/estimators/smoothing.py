@@ -1,6 +1,7 @@
 """The model `auto`: each value's rows are shared out among the classes by a smooth estimate of the posterior."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,6 +29,23 @@ class PosteriorSmoother(Estimator):
     def fit(self, rows: Rows) -> SmoothedSamples:
         smoother = _Smoother(_points_of(rows.samples))
         return SmoothedSamples(rows.samples, smoother.smoothed(), smoother.observed, smoother.shared_out)
+
+    def settled(self, rows: Rows) -> Estimator:
+        return _OneStepSmoother(_Smoother(_points_of(rows.samples)))
+
+
+@dataclass(frozen=True)
+class _OneStepSmoother(Estimator):
+    """Counts rows at the points of a fit that has been made, and takes one Newton step from its models."""
+
+    smoother: "_Smoother"
+
+    def fit(self, rows: Rows) -> SmoothedSamples:
+        observed = binned(rows.samples, self.smoother.observed.values)
+        filled = observed.counts.any(axis=0)
+        counts = self.smoother.shared_out(observed.counts[:, None])[:, 0].compress(filled, axis=1)
+        shared = SampleConditionals(observed.values[filled], counts, observed.sizes())
+        return SmoothedSamples(rows.samples, shared, observed, self.smoother.shared_out)
 
 
 def smoothed(samples: Sequence[Sample]) -> SampleConditionals:

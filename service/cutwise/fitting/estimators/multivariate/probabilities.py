@@ -12,11 +12,13 @@ from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.multivariate.discriminants import Forms, Transform
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.logistic import coefficient_count, ridge_logistic
 from cutwise.fitting.estimators.multivariate.selection import (
     MOST_LOGISTIC_COEFFICIENTS,
     BestDiscriminant,
     Candidate,
+    ChosenDiscriminant,
     ScoreSelection,
 )
 from cutwise.fitting.solving.estimates import Estimate, Scored, SmoothedSamples
@@ -134,3 +136,6 @@ class SeveralFeatures(BestDiscriminant):
 
     def fit(self, rows: Rows) -> Estimate:
         return Probabilities().fit(rows) if are_probabilities(rows) else super().fit(rows)
+
+    def settled(self, rows: Rows) -> Estimator:
+        return self if are_probabilities(rows) else ChosenDiscriminant(self.chosen(rows))

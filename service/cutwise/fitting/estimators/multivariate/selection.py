@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -100,6 +101,14 @@ class BestDiscriminant(ScoreSelection):
             for transforms in shapes.bounded(), robust:
                 for shrinkage in shrinkages:
                     yield Candidate(transforms, partial(regularised_discriminants, shrinkage=shrinkage, quadratic=True))
+
+
+@dataclass(frozen=True)
+class ChosenDiscriminant(BestDiscriminant):
+    candidate: Candidate
+
+    def chosen(self, rows: Rows) -> Candidate:
+        return self.candidate
 
 
 def _at_most(sample: Sample) -> Sample:
