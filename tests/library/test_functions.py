@@ -15,6 +15,7 @@ from starlette.testclient import TestClient
 import cutwise
 from cutwise.api import create_app
 from cutwise.api.settings import Settings
+from cutwise.contract.descriptions import descriptions_of
 from cutwise.decision.criteria import Criterion
 from cutwise.decision.problem import INSPECTION
 from cutwise.distributions.families.multivariate import AnyDistribution
@@ -45,7 +46,7 @@ def test_a_function_has_its_models_fields_and_defaults_and_its_operations_answer
     for name, field in model.model_fields.items():
         is_simple = isinstance(field.default, int | float | str)
         assert keywords[name] in ([field.default] if is_simple else [None, inspect.Parameter.empty]), name
-        assert f"    {name}: {field.description.splitlines()[0]}" in function.__doc__
+        assert f"    {name}: {descriptions_of(model)[name].splitlines()[0]}" in function.__doc__
         for simple in {int, float, bool} & {field.annotation}:
             assert simple in (hints[name], *get_args(hints[name])), name
     assert model in members(hints[next(iter(parameters))])

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Collection
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, model_validator
+from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, create_model, model_validator
 from pydantic_core import CoreSchema
 
+from cutwise.contract.descriptions import descriptions_of
 from cutwise.contract.errors import InputError, InvalidModelError
 from cutwise.contract.fields import Number
 from cutwise.contract.reading import TAGS, read
@@ -35,9 +36,15 @@ _ITEMS_SHOWN, _REPR_LENGTH = 6, 400
 
 
 class _Base(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, use_attribute_docstrings=True, validate_by_name=True, serialize_by_alias=True, defer_build=True
-    )
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, text in descriptions_of(cls).items():
+            properties.get(cls.model_fields[name].alias or name, {})["description"] = text
+        return schema
 
     def __eq__(self, other: object) -> bool:
         """By the fields alone, arrays included."""
@@ -53,12 +60,18 @@ class Model(_Base, metaclass=_ReadsItsArguments):
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         """A union's tag has a default for Python's constructors alone."""
-        schema = handler(core_schema)
+        schema = super().__get_pydantic_json_schema__(core_schema, handler)
         for tag in cls.model_fields.keys() & TAGS:
             own = handler.resolve_ref_schema(schema)
             own["required"] = list(dict.fromkeys([tag, *own.get("required", [])]))
             own["properties"][tag].setdefault("description", f"The {tag}'s name.")
         return schema
+
+
+def with_fields_of(request: type[Model], name: str, kept: Collection[str]) -> Any:
+    """A base for another request, which has these of its fields and none of its checks."""
+    fields: dict[str, Any] = {key: (each.annotation, each) for key, each in request.model_fields.items() if key in kept}
+    return create_model(name, __base__=Model, fields_from=(ClassVar[type], request), **fields)
 
 
 class Result(_Base):

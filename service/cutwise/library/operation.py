@@ -5,6 +5,7 @@ from functools import wraps
 from inspect import cleandoc, signature
 from typing import Any, TypeVar, cast, get_type_hints
 
+from cutwise.contract.descriptions import descriptions_of
 from cutwise.contract.models import Model
 from cutwise.contract.reading import read, read_amended
 
@@ -48,7 +49,7 @@ def operation(run: Callable[[Any], Any]) -> Callable[[Function], Function]:
 
 
 def _args(model: type[Model], names: list[str]) -> str:
-    texts = {name: field.description or "" for name, field in model.model_fields.items()}
+    texts = dict.fromkeys(model.model_fields, "") | descriptions_of(model)
     whole = "whole request, as a dict or a model. Keywords replace its fields."
     texts[names[0]] = f"{texts[names[0]]}\nOr the {whole}" if names[0] in texts else f"The {whole}"
     return "Args:\n" + "".join(f"    {name}: " + texts[name].replace("\n", "\n        ") + "\n" for name in names)

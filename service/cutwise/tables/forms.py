@@ -2,10 +2,10 @@
 
 from typing import Any, ClassVar, Literal
 
-from pydantic import ConfigDict, create_model, model_validator
+from pydantic import ConfigDict, model_validator
 
 from cutwise.contract.fields import Name, Names
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, with_fields_of
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.problem import THREE_EVENTS
 from cutwise.fitting.comparison.request import CompareRequest, refuse_options_of_fit
@@ -19,10 +19,7 @@ _ROWS = ("observations", "values", "labels", "weights", "features", "segments")
 
 
 def _without_rows(request: type[Model]) -> Any:
-    fields: dict[str, Any] = {
-        name: (field.annotation, field) for name, field in request.model_fields.items() if name not in _ROWS
-    }
-    return create_model(f"{request.__name__}Fields", __base__=Model, **fields)
+    return with_fields_of(request, f"{request.__name__}Fields", request.model_fields.keys() - _ROWS)
 
 
 def _example(**fields: Any) -> ConfigDict:

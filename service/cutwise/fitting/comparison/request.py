@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from pydantic import ConfigDict, create_model, field_validator, model_validator
+from pydantic import ConfigDict, field_validator, model_validator
 
 from cutwise.contract.errors import InputError, quoted, within
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, with_fields_of
 from cutwise.contract.reading import read
 from cutwise.decision.predict.observations import as_array, features_of
 from cutwise.decision.terms import Terms
@@ -20,9 +20,6 @@ _MOST_MARKERS = 200
 _HYPERPARAMETERS = "bins", "bandwidth", "trials", "shrinkage"
 _SETTINGS = "features", "priors", "classes", "positive", "guarantee", "level", "seed", "validation", *_HYPERPARAMETERS
 
-_fields: dict[str, Any] = {
-    name: (field.annotation, field) for name, field in FitRequest.model_fields.items() if name in _SETTINGS
-}
 if TYPE_CHECKING:
 
     class _Settings(Model):
@@ -30,7 +27,7 @@ if TYPE_CHECKING:
         validation: ValidationPlan
 
 else:
-    _Settings = create_model("ComparisonSettings", __base__=Model, **_fields)
+    _Settings = with_fields_of(FitRequest, "ComparisonSettings", _SETTINGS)
 
 
 def refuse_options_of_fit(fields: Any, own: type[Model], fit: type[Model]) -> Any:
