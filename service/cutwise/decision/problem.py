@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self, cast
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
+from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
@@ -66,7 +67,7 @@ class _Classes(Model):
     """The classes: two or more, with distinct names. Give these or `segments`."""
 
 
-class Problem(Terms, _Classes):
+class Problem(TextFeatures, Terms, _Classes):
     """Classes with their priors and distributions, and what each decision is worth."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [THREE_EVENTS, INSPECTION, TWO_FEATURES]})
@@ -91,11 +92,18 @@ class Problem(Terms, _Classes):
         if bool(self.classes) == bool(self.segments):
             raise InputError("Give either classes or, for a rule in each of several segments, segments.", "classes")
         self.check_segments([each.name for each in self.segments or ()])
+        if self.categories or self.grades:
+            self._check_text()
         if self.segments:
             self._check_each_segment(self.segments)
         else:
             self._check_classes()
         return self
+
+    def _check_text(self) -> None:
+        self.coding.check(self.valid_range)
+        if self.categories and not self.score:
+            raise InputError("Categories have no order, so they need a score. Add one, or give grades.", "categories")
 
     def _check_each_segment(self, segments: list[Segment]) -> None:
         has_evidence = self.stakes and len(self.stakes.segments or ()) == len(segments)
@@ -157,23 +165,27 @@ class Problem(Terms, _Classes):
                 "Other classes are distributed over several features. Use multivariate_normal or independent here too.",
                 *("classes", joint.index(False), "distribution", "family"),
             )
-        if self.features is None:
+        if (terms := self.coding.terms) is None:
             raise InputError('Name the measurements in a row\'s order, such as ["width", "weight"].', "features")
-        limits.FEATURES.check(len(self.features), "features")
+        limits.FEATURES.check(len(terms), "features")
         if self.score:
-            self.score.check(self.features, "score")
-        elif len(self.features) > 1 and not any(joint):
+            self.score.check(terms, "score")
+        elif len(terms) > 1 and not any(joint):
             raise InputError(
-                f"There are {len(self.features)} features, but the classes are distributed over one number. Use the "
+                f"There are {len(terms)} features, but the classes are distributed over one number. Use the "
                 "families multivariate_normal or independent, or add a score.",
                 "features",
             )
         for position, each in enumerate(self._joint_distributions()):
-            if each.width != len(self.features):
+            if each.width != len(terms):
                 raise InputError(
-                    f"Found {each.width} entries. Give one for each of the features: {listed(self.features)}.",
+                    f"Found {each.width} entries. Give one for each of the features: {listed(terms)}.",
                     *("classes", position, "distribution", "marginals" if isinstance(each, Independent) else "mean"),
                 )
+
+    @property
+    def coding(self) -> Coding:
+        return Coding(self.features, self.categories or {}, self.grades or {})
 
     @property
     def is_joint(self) -> bool:

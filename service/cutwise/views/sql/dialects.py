@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
+from cutwise.decision.predict.coding import Coding, ignores_case
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import LARGEST_AMOUNT
 
@@ -17,19 +18,48 @@ _EXACT_FACTOR = 2.0**-200
 
 
 class Writer:
-    """Writes the parts of one expression. Each column is read as a double, as an observation in JSON is."""
+    """Writes the parts of one expression. Each reading is a double, as in classifying: a term of the coding."""
 
-    def __init__(self, dialect: DialectName, columns: Sequence[str], stake: str | None = None) -> None:
+    def __init__(self, dialect: DialectName, columns: Sequence[str], coding: Coding, stake: str | None = None) -> None:
         self._name = "postgres" if dialect == "postgresql" else dialect
         self._least, self._greatest = ("MIN", "MAX") if dialect == "sqlite" else ("LEAST", "GREATEST")
         self._texts: dict[str | None, str] = {}
-        self._columns = [self._column(name) for name in columns]
-        self.readings = [self._cast(column) for column in self._columns]
+        self._columns: list[str] = []
+        self._unknown: list[str] = []
+        self.readings: list[str] = []
+        for name, feature in zip(columns, coding.features or columns, strict=True):
+            if feature in coding.names:
+                self._add_text(name, feature, coding)
+            else:
+                self._columns.append(self._column(name))
+                self.readings.append(self._cast(self._columns[-1]))
         self._stake_column = stake and self._column(stake)
         self.stake = self._stake_column and self._cast(self._stake_column)
         self._alias = "cutwise_"
         while any(name.lower().startswith(self._alias) for name in (*columns, stake or "")):
             self._alias += "_"
+
+    def _add_text(self, column: str, feature: str, coding: Coding) -> None:
+        names = coding.names[feature]
+        fold = "LOWER({})" if ignores_case(names) else "{}"
+        subject = fold.format(self.as_text(column))
+        spellings = [joined(fold.format(self.text(each)) for each in self._spellings(name, names)) for name in names]
+        self._unknown.append(f"{self._column(column)} IS NULL OR {subject} NOT IN ({joined(spellings)})")
+        tests = [f"WHEN {subject} IN ({own}) THEN" for own in spellings]
+        if feature in coding.grades:
+            ranks = (f"{test} {rank}" for rank, test in enumerate(tests, 1))
+            terms = [f"CASE {joined(ranks, ' ')} END"]
+        else:
+            terms = [f"CASE {tests[position]} 1 ELSE 0 END" for position in coding.indicated(feature)]
+        self.readings += map(self._cast, terms)
+
+    def _spellings(self, name: str, names: Sequence[str]) -> list[str]:
+        """What a cast to text makes of a whole number in a column of doubles, and of SQLite's truth values."""
+        if name.removeprefix("-").isdecimal():
+            return [name, f"{name}.0"]
+        if self._name == "sqlite" and {each.lower() for each in names} <= {"true", "false"}:
+            return [name, str(int(name.lower() == "true"))]
+        return [name]
 
     def text(self, value: str | None) -> str:
         from sqlglot import exp
@@ -73,9 +103,10 @@ class Writer:
         return f"{self._least}({self._greatest}({value}, {self.number(low)}), {self.number(high)})"
 
     def unusable(self, lower: float, upper: float) -> Iterable[str]:
-        """For each column, the test for a reading that is missing or out of range. NaN is in no finite range."""
+        """For each column, the test for a reading that is missing, unknown or out of range. NaN is in no finite range."""
         for column in self._columns:
             yield self._outside(column, max(lower, -sys.float_info.max), min(upper, sys.float_info.max))
+        yield from self._unknown
         if self._stake_column:
             yield self._outside(self._stake_column, 0, LARGEST_AMOUNT)
 

@@ -51,8 +51,8 @@ class Export(Result):
     """A rule as SQL."""
 
     expression: str
-    """A `CASE` expression whose value is the action's name. A missing reading, or one outside `valid_range`, gives
-    `fallback_action` or NULL."""
+    """A `CASE` expression whose value is the action's name. A missing reading, an unknown category or a reading
+    outside `valid_range` gives `fallback_action` or NULL."""
     dialect: DialectName
     """The engine that it is written for."""
     features: list[str]
@@ -73,7 +73,7 @@ def export_rule(classifier: Classifier, options: ExportOptions) -> Export:
     problem = classifier.problem
     columns = _columns(problem, options.features)
     stake = _stake_column(problem, options.stake)
-    sql = Writer(options.dialect, columns, stake)
+    sql = Writer(options.dialect, columns, problem.coding, stake)
     lower, upper = (problem.valid_range or Range()).ends
     unusable = chain(sql.unusable(lower, upper), "OR")
     if (readable := classifier.readable) is not None and (lower < readable[0].max() or upper > readable[1].min()):

@@ -1,0 +1,99 @@
+"""Which features of labelled rows are categories, and what their names are."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from cutwise.contract.arrays import Floats, Mask
+from cutwise.contract.errors import InputError, listed, quoted, within
+from cutwise.contract.frames import Frame, is_missing, items_of
+from cutwise.contract.labels import Labels
+from cutwise.decision.predict.coding import Categories, Coding, ignores_case
+from cutwise.decision.predict.observations import Sent, columns_of, may_hold_text
+
+_MOST_CATEGORIES, _LEAST_CASES_PER_CATEGORY = 100, 2
+_FIRST_LOOK = 100
+
+_DIGITS = r"[-+\u2212]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?"
+_NUMBER = re.compile(rf"[<>≤≥=~\s]*({_DIGITS}|[-+]?inf)", re.IGNORECASE)
+# As 12 mg, 5% and $4.20, but not 1st or 65+.
+_AMOUNT = rf"([^\w\s]+|[A-Z]{{3}}\s)?\s*{_DIGITS}(?!(st|nd|rd|th|\+)$)\D*"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = rf"(\d+[-/.]\d+[-/.]\d|\d{{4}}[-/]\d\d?$|\d+:\d\d|\d+[-\s.]*{_MONTH}|{_MONTH}[-\s.]+\d).*"
+_QUANTITY = re.compile(f"{_AMOUNT}|{_DATE}", re.IGNORECASE)
+
+
+def are_categories(names: Sequence[str]) -> bool:
+    """Not if any is a number or a bound on one, since the rest are then slips; nor if most are amounts or dates."""
+    if any(map(_NUMBER.fullmatch, names)):
+        return False
+    return 2 * sum(_QUANTITY.fullmatch(name) is not None for name in names) < len(names)
+
+
+def coding_of(values: Sent, stated: Coding, weights: Floats | None) -> Coding:
+    """With the categories of each column of text for which none are stated. Errors point into the request."""
+    if not (stated.features and may_hold_text(values)):
+        return stated
+    with within("values"):
+        columns = columns_of(values, stated.features)
+    categories = dict(stated.categories)
+    for feature, column in columns.items():
+        try:
+            labels = Categories.of(column) if feature not in stated.names and _starts_with_text(column) else None
+        except InputError:
+            # Reading the rows will point at the cell.
+            continue
+        if labels and are_categories(labels.names):
+            cases = max(len(labels), 0 if weights is None else np.nansum(weights))
+            categories[feature] = _names(feature, labels, cases)
+    return replace(stated, categories=categories)
+
+
+def narrowed(coding: Coding, values: Floats, used: Mask) -> tuple[Coding, Floats]:
+    """Without the categories that no row in use has, which the rule would take for the reference."""
+    columns = coding.decoded(values)
+    assert isinstance(columns, Frame)
+    categories = {
+        feature: [names[code] for code in np.flatnonzero(np.bincount(columns[feature].codes[used]))] or names
+        for feature, names in coding.categories.items()
+    }
+    if categories == coding.categories:
+        return coding, values
+    coding = replace(coding, categories=categories)
+    return coding, coding.read(columns).values
+
+
+def _names(feature: str, labels: Labels, cases: float) -> list[str]:
+    """The commonest first, as the reference, and the rest sorted."""
+    names = labels.names
+    if len(names) > min(_MOST_CATEGORIES, max(cases / _LEAST_CASES_PER_CATEGORY, 2)):
+        raise InputError(
+            f"{quoted(feature)} has {len(names):,} different texts in {cases:,.0f} rows, such as {listed(names[:3])}: "
+            "too many for categories. If it is an id, leave it out. Otherwise merge the rare ones, or list them all in "
+            "categories.",
+            "features",
+        )
+    for pair in combinations(sorted(names), 2):
+        if not ignores_case(pair):
+            raise InputError(
+                f"In {quoted(feature)}, {listed(pair)} differ only in letter case. List the feature's names in "
+                "categories: with one of these to merge them, or with each to keep them apart.",
+                "categories",
+            )
+    uses = dict(zip(names, np.bincount(labels.codes[labels.codes >= 0], minlength=len(names)).tolist(), strict=True))
+    reference = max(sorted(names), key=uses.__getitem__)
+    return [reference, *sorted({*names} - {reference})]
+
+
+def _starts_with_text(column: Any) -> bool:
+    if isinstance(column, Labels):
+        return True
+    for cells in column[:_FIRST_LOOK], column:
+        for cell in items_of(cells):
+            if not is_missing(cell) and cell == cell:  # noqa: PLR0124
+                return isinstance(cell, str | bool | np.bool_)
+    return False
