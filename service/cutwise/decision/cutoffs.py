@@ -74,3 +74,17 @@ class Cutoffs:
         ends = [_OF_RANGE * float(values[end]) for values in readings for end in (0, -1)]
         room = max(ends) - min(ends) if are_all else 0.0
         return cls(Cutoff(*each, room) for each in zip(thresholds, below.tolist(), above.tolist(), strict=True))
+
+
+class GradeCutoffs(Cutoffs):
+    """For a reading in grades, which count from 1: a threshold is the lowest grade at or above it."""
+
+    def __init__(self, grades: Sequence[str]) -> None:
+        self._grades = grades
+
+    def __call__(self, threshold: float) -> str:
+        if not math.isfinite(threshold):
+            return str(threshold)
+        if threshold > len(self._grades):
+            return f"(beyond {self._grades[-1]})"
+        return self._grades[max(math.ceil(threshold), 1) - 1]

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Self, cast
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
-from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
@@ -22,6 +21,7 @@ from cutwise.decision.multivariate.population import Population
 from cutwise.decision.multivariate.score_samples import ScoreSamples
 from cutwise.decision.multivariate.scores import OwnScore
 from cutwise.decision.payoffs import Payoffs, PayoffTable
+from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.segments.segment import Segment, about_segment, check_segments
 from cutwise.decision.stakes.amounts import with_costs_per_stake
 from cutwise.decision.stakes.model import Stakes, check_stakes

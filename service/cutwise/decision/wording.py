@@ -3,7 +3,7 @@
 import numpy as np
 
 from cutwise.contract.models import Bounds
-from cutwise.decision.cutoffs import Cutoff, Cutoffs
+from cutwise.decision.cutoffs import Cutoff, Cutoffs, GradeCutoffs
 from cutwise.decision.payoffs import ABSTAIN
 from cutwise.decision.positive import default_positive
 from cutwise.decision.problem import Problem
@@ -18,9 +18,18 @@ _COIN_TOSS = "Costs play no part in this rule. Where one is shown, an undecided 
 _EQUAL_FIXED_COSTS = "No fixed costs were given, so every mistake is taken to cost 1 on top of its stake's costs."
 
 
+def grade_cutoffs(problem: Problem, solution: Solution) -> Cutoffs | None:
+    """The writer of thresholds that lie on one reading in grades."""
+    if not problem.grades or problem.score or solution.score or len(problem.features or ()) > 1:
+        return None
+    return GradeCutoffs(*problem.grades.values())
+
+
 @np.errstate(all="ignore")
 def cutoffs_of(problem: Problem, solution: Solution) -> Cutoffs:
     """The writer of a rule's thresholds where no rows are at hand."""
+    if grades := grade_cutoffs(problem, solution):
+        return grades
     if problem.is_joint or problem.criterion.type == "fixed" or not solution.thresholds:
         return Cutoffs()
     conditionals = problem.conditionals()

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from cutwise.contract.arguments import Fields, Table
+from cutwise.contract.arguments import Fields, Label, Table
 from cutwise.contract.models import Range
 from cutwise.decision import solve as solving
 from cutwise.decision.classes import Class
@@ -33,6 +33,8 @@ def solve(
     valid_range: Range | Fields | None = None,
     fallback_action: str | None = None,
     features: Sequence[str] | None = None,
+    categories: Mapping[str, Sequence[Label]] | None = None,
+    grades: Mapping[str, Sequence[Label]] | None = None,
     score: OwnScore | Fields | None = None,
     costs_per_stake: Table | None = None,
     stakes: Stakes | Fields | None = None,

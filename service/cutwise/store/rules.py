@@ -27,7 +27,7 @@ from cutwise.store.records import Draft, Record
 # Raise this when the stored JSON changes its meaning, and teach `StoredRule` to read the older forms.
 FORMAT = 2
 # A version has the lowest format that can hold it, so that older servers go on reading what they can.
-_PROBLEM_FORMAT, _NETWORK_FORMAT, _CONTEXT_FORMAT, _GREY_ZONE_FORMAT = 1, 2, 2, 2
+_PROBLEM_FORMAT, _NETWORK_FORMAT, _CONTEXT_FORMAT, _GREY_ZONE_FORMAT, _TEXT_FORMAT = 1, 2, 2, 2, 2
 _QUICK_MICROSECONDS = 3000
 _SIZES = (1, 8, 32, 256)
 # A second or two.
@@ -42,6 +42,8 @@ def draft(problem: Problem | Network, solution: Solution | StoredNetworkSolution
         least_format = _CONTEXT_FORMAT
     if isinstance(problem, Problem) and problem.criterion.has_grey_zone:
         least_format = _GREY_ZONE_FORMAT
+    if isinstance(problem, Problem) and problem.coding.names:
+        least_format = _TEXT_FORMAT
     return Draft(least_format, digest, text.decode(), to_json(solution).decode())
 
 

@@ -130,7 +130,7 @@ def query_rule(classifier: Classifier, question: Question) -> QueryAnswer:
     edges = _edges(classifier, question)
     if observation is None or isinstance(observation, Range):
         cells, is_probability = _over_a_range(classifier, observation or Range(), edges), True
-    elif isinstance(observation, float) and classifier.problem.has_axis and len(classifier.problem.features or ()) > 1:
+    elif isinstance(observation, float) and classifier.problem.has_axis and _has_score(classifier):
         cells, is_probability = _at_a_score(classifier, np.array([observation]), allowed)
     else:
         cells, is_probability = _at_a_reading(classifier, _as_row(classifier.problem, observation), allowed)
@@ -214,6 +214,10 @@ def _over_a_range(classifier: Classifier, known: Range, edges: Floats | None) ->
     return _Cells(starts, classifier.rule.actions_at(starts), priors * masses)
 
 
+def _has_score(classifier: Classifier) -> bool:
+    return len(classifier.problem.features or ()) > 1 or bool(classifier.coding.categories)
+
+
 def _as_row(problem: Problem, observation: float | Floats | dict[str, float]) -> Floats:
     if not isinstance(observation, dict):
         return np.array(observation)
@@ -230,6 +234,9 @@ def _as_row(problem: Problem, observation: float | Floats | dict[str, float]) ->
 def _at_a_reading(classifier: Classifier, reading: Floats, allowed: Mask) -> tuple[_Cells, bool]:
     """The one cell, and whether its masses are probabilities rather than densities."""
     problem, place = classifier.problem, ("evidence", "observation")
+    if problem.categories:
+        detail = f"A query takes numbers, and {listed(problem.categories)} is text. Give a score, or classify the row."
+        raise InputError(detail, *place)
     if reading.size != (count := len(problem.features or [None])):
         raise InputError(f"Give one number for each of the problem's {count} features.", *place)
     x = as_array(reading.reshape(1, -1), problem.features)

@@ -10,7 +10,7 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Flag
 from cutwise.contract.models import Model, Result
 from cutwise.decision.payoffs import PayoffTable
-from cutwise.decision.predict.observations import ObservationsOrCases, count_of
+from cutwise.decision.predict.observations import Observations, count_of
 from cutwise.decision.predict.segments import SegmentColumn
 from cutwise.decision.stakes.amounts import require_stakes
 
@@ -20,8 +20,9 @@ class Batch(Model):
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"observations": [3.1, 7.0, None]}]})
 
-    observations: ObservationsOrCases
+    observations: Observations
     """The readings: a number each or, with several features, a row or an object keyed by feature. Null is missing.
+    A category or a grade is its name; an unknown one gets `fallback_action` and is an outlier.
     For a network: an object with the state or the reading of each node that is known, earlier decisions included."""
     include_posteriors: Flag = True
     """Whether to give each class's probability as well as the action."""

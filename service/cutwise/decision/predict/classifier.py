@@ -69,6 +69,7 @@ class Classifier:
             raise InputError(f"Expected a dict from each class's name to its label, not {quoted(labels)}.", "labels")
         solution = solution or solution_of(problem, FULL)
         self.problem, self.solution, self.rule = problem, solution, Rule.of(solution)
+        self.coding = problem.coding
         if problem.stakes and problem.has_axis:
             # The predictor is then asked only which readings are usable, and which are outliers.
             self.rule = Rule([], [0])
@@ -198,7 +199,7 @@ class Classifier:
 
     @np.errstate(all="ignore")
     def actions(self, x: Floats) -> Indices:
-        """Positions in the solution's actions, or NO_ACTION. Here and below, `x` is as `as_array` gives it."""
+        """Positions in the solution's actions, or NO_ACTION. Here and below, `x` is as `coding` reads it."""
         cells = self._predictor.predict(x, with_posteriors=False).cells
         return self._actions[cells]
 
@@ -220,14 +221,20 @@ class Classifier:
     @np.errstate(all="ignore")
     def decide(self, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
         """The answer in numbers: the actions as `actions` gives them, the posteriors by class, and the outliers."""
-        x, stakes = batch.observations, batch.stakes
+        x = batch.observations
+        unknown_rows: list[int] = []
         if not (isinstance(x, np.ndarray) and x.ndim == 1 and not self.problem.features):
             with within("observations"):
-                x = shaped(x, self.problem.features)
+                if self.coding.names:
+                    x, unknown_rows, _ = self.coding.read(x)
+                else:
+                    x = shaped(x, self.problem.features)
         if self.segments:
-            return self._decide_by_segment(x, batch)
-        require_none(batch.segments)
-        return self._decide(x, stakes, batch)
+            answer = self._decide_by_segment(x, batch)
+        else:
+            require_none(batch.segments)
+            answer = self._decide(x, batch.stakes, batch)
+        return (*answer[:2], sorted({*answer[2], *unknown_rows})) if unknown_rows else answer
 
     def _decide_by_segment(self, x: Floats, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
         positions, stakes = self.segment_index.positions(batch.segments, len(x)), batch.stakes

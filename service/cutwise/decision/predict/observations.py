@@ -1,8 +1,7 @@
 """Observations as users send them (numbers, rows, objects or a data frame), and as one array."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Annotated, Any
 
@@ -21,16 +20,19 @@ from cutwise.contract.arrays import (
     with_nulls,
 )
 from cutwise.contract.errors import InputError, listed, quoted, unknown
-from cutwise.contract.frames import Frame, field_names, frame_of, items_of
+from cutwise.contract.frames import Frame, field_names, frame_of, is_missing, items_of
+from cutwise.contract.labels import Labels
 
 # Rows of unequal length, or objects: only the features can say what is right.
 Records = list[Any]
 
 Sent = Floats | Records | Frame
 
+_TEXT = (str, bool, np.bool_)
+
 
 class _WithText(list[Any]):
-    """Records in which an object may hold text. To a network that is a state, and to a problem a fault."""
+    """Records that hold text: a network's states, a feature's categories or grades, or else a fault."""
 
 
 def as_array(observations: Sent, features: Sequence[str] | None) -> Floats:
@@ -65,6 +67,29 @@ def shaped(observations: Sent, features: Sequence[str] | None) -> Floats:
     return np.ascontiguousarray(require_finite(array)[:, 0]) if width == 1 else array
 
 
+def may_hold_text(observations: Sent) -> bool:
+    return isinstance(observations, Frame | _WithText)
+
+
+def columns_of(observations: Sent, features: Sequence[str]) -> dict[str, Any]:
+    """Each feature's cells as they came, whether numbers or text."""
+    if isinstance(observations, Frame):
+        columns = [observations[name] for name in _column_names(observations, features)]
+    elif isinstance(observations, np.ndarray):
+        columns = list(shaped(observations, features).reshape(len(observations), len(features)).T)
+    else:
+        columns = _from_records(observations, features, object).T.tolist()
+    return dict(zip(features, columns, strict=True))
+
+
+def place_of(observations: Sent, row: int, feature: str, features: Sequence[str]) -> tuple[str | int, ...]:
+    """The path to one cell."""
+    record = {} if isinstance(observations, Frame) else observations[row]
+    if isinstance(record, dict):
+        return row, feature
+    return (row, features.index(feature)) if isinstance(record, list | np.ndarray) else (row,)
+
+
 def features_of(observations: Sent) -> list[str] | None:
     """The features of observations that came without any: their keys or column names, or x1, x2, ...
 
@@ -95,6 +120,10 @@ def _wrong_length(found: str, features: Sequence[str] | None) -> str:
 
 
 def _from_frame(frame: Frame, features: Sequence[str] | None) -> Floats:
+    return np.array([as_column(frame[name], name) for name in _column_names(frame, features)]).T
+
+
+def _column_names(frame: Frame, features: Sequence[str] | None) -> Sequence[str]:
     if not features and len(frame) != 1:
         raise InputError(f"Expected one column, not {len(frame)}. Pick one, or name them in `features`.")
     names = features or list(frame)
@@ -103,13 +132,13 @@ def _from_frame(frame: Frame, features: Sequence[str] | None) -> Floats:
     for name in names:
         if name not in frame:
             raise InputError(unknown("column", name, frame))
-    return np.array([as_column(frame[name], name) for name in names]).T
+    return names
 
 
-def _from_records(records: Records, features: Sequence[str] | None) -> Floats:
+def _from_records(records: Records, features: Sequence[str] | None, dtype: type = float) -> Floats:
     width = len(features) if features else 1
     pick = itemgetter(*features) if features else None
-    rows = np.full((len(records), width), np.nan)
+    rows: Floats = np.full((len(records), width), np.nan, dtype=dtype)
     for position, record in enumerate(records):
         if isinstance(record, dict):
             try:
@@ -140,15 +169,25 @@ def _wrong_keys(record: dict[str, Any], features: Sequence[str] | None, position
 
 
 def with_states(items: Any, *, nan_is_missing: bool = True) -> Records:
-    """Records whose objects may hold states as well as readings."""
-    return _WithText(_one_by_one(items, nan_is_missing=nan_is_missing, keeps_text=True))
+    """Records that may hold text as well as readings."""
+    records = _one_by_one(items, nan_is_missing=nan_is_missing, keeps_text=True)
+    cells = (cell for each in records for cell in _cells(each))
+    return _WithText(records) if any(isinstance(cell, _TEXT) for cell in cells) else records
+
+
+def _cells(record: Any) -> Iterable[Any]:
+    return record.values() if isinstance(record, dict) else record if isinstance(record, list) else (record,)
 
 
 def _one_by_one(items: Any, *, nan_is_missing: bool, keeps_text: bool = False) -> Records:
     """Whatever is not plain numbers, rows or objects throughout: a mix of them, or a fault to point at."""
     if not isinstance(items, list | tuple):
         raise InputError(f"Expected a list of numbers, rows or objects, not {quoted(items)}.")
-    number = partial(as_reading, nan_is_missing=nan_is_missing)
+
+    def cell(value: Any, *path: str | int) -> Any:
+        if keeps_text and isinstance(value, _TEXT) and not is_missing(value):
+            return value
+        return as_reading(value, *path, nan_is_missing=nan_is_missing)
 
     def checked(record: Any, position: int) -> Any:
         if type(record) is float and math.isfinite(record):
@@ -161,41 +200,40 @@ def _one_by_one(items: Any, *, nan_is_missing: bool, keeps_text: bool = False) -
         if isinstance(record, Mapping | list | tuple):
             limits.FEATURES.check(len(record), position)
         if isinstance(record, Mapping):
-            return {
-                key: value if keeps_text and isinstance(value, str) else number(value, position, key)
-                for key, value in record.items()
-            }
+            return {key: cell(value, position, key) for key, value in record.items()}
         if isinstance(record, list | tuple):
-            return [number(value, position, index) for index, value in enumerate(record)]
-        return number(record, position)
+            return [cell(value, position, index) for index, value in enumerate(record)]
+        return cell(record, position)
 
     return [checked(item, position) for position, item in enumerate(items)]
 
 
 def _is_sound(record: list[Any] | dict[str, Any]) -> bool:
-    for value in record.values() if isinstance(record, dict) else record:
+    for value in _cells(record):
         if type(value) not in (float, int) or not -1e308 < value < 1e308:
             return False
     return len(record) <= limits.FEATURES.value
 
 
 def _packed(records: Records) -> Sent:
+    if isinstance(records, _WithText):
+        return records
     try:
         return np.array(records, dtype=np.float64)
     except (ValueError, TypeError):
         return records
 
 
-def _from_json(check: Callable[..., Records], records: Records | tuple[Any]) -> Sent:
+def _from_json(records: Records | tuple[Any]) -> Sent:
     if isinstance(records, list):
         limits.OBSERVATIONS.check(len(records))
         return _packed(records)
     (items,) = records
     limits.OBSERVATIONS.check(len(items) if isinstance(items, list) else 0)
-    return _packed(check(items, nan_is_missing=False))
+    return _packed(with_states(items, nan_is_missing=False))
 
 
-def _from_python(check: Callable[..., Records], value: Any, plain: core_schema.ValidatorFunctionWrapHandler) -> Sent:
+def _from_python(value: Any, plain: core_schema.ValidatorFunctionWrapHandler) -> Sent:
     if frame := frame_of(value):
         return frame
     array = as_doubles(value)
@@ -207,50 +245,58 @@ def _from_python(check: Callable[..., Records], value: Any, plain: core_schema.V
             return _packed(plain(items))
     except ValidationError:
         pass
-    return _packed(check(items, nan_is_missing=True))
+    return _packed(with_states(items, nan_is_missing=True))
 
 
 def _as_lists(observations: Sent) -> Records:
     if isinstance(observations, Frame):
-        columns = [_as_lists(as_column(column, name)) for name, column in observations.items()]
+        columns = [_as_cells(column, name) for name, column in observations.items()]
         return [dict(zip(observations, row, strict=True)) for row in zip(*columns, strict=True)]
     if isinstance(observations, np.ndarray):
         return with_nulls(observations)
     return observations
 
 
+def _as_cells(column: Any, name: str) -> Records:
+    if isinstance(column, Labels):
+        return column.to_list()
+    numbers = as_doubles(column, name)
+    return with_states(items_of(column)) if numbers is None else with_nulls(numbers)
+
+
 class _ObservationsSchema:
-    def __init__(self, *, takes_states: bool = False) -> None:
-        number = core_schema.nullable_schema(core_schema.float_schema(strict=True, allow_inf_nan=False))
-        row = core_schema.nullable_schema(core_schema.list_schema(number, strict=True, fail_fast=True))
-        keyed = core_schema.nullable_schema(core_schema.dict_schema(core_schema.str_schema(), number, strict=True))
+    def __init__(self) -> None:
+        number = core_schema.float_schema(strict=True, allow_inf_nan=False)
+        text = [core_schema.str_schema(strict=True), core_schema.bool_schema(strict=True)]
+        self.with_text = self._lists_of(core_schema.union_schema([*text, number], mode="left_to_right"))
         self.shapes: list[Any] = [
-            core_schema.list_schema(item, strict=True, fail_fast=True) for item in (number, row, keyed)
+            *self._lists_of(number),
+            *(core_schema.no_info_after_validator_function(_WithText, each) for each in self.with_text),
         ]
-        self.check = with_states if takes_states else _one_by_one
-        if takes_states:
-            known = core_schema.union_schema([core_schema.str_schema(strict=True), number], mode="left_to_right")
-            case = core_schema.nullable_schema(core_schema.dict_schema(core_schema.str_schema(), known, strict=True))
-            cases = core_schema.list_schema(case, strict=True, fail_fast=True)
-            self.shapes.append(core_schema.no_info_after_validator_function(_WithText, cases))
+
+    @staticmethod
+    def _lists_of(reading: core_schema.CoreSchema) -> list[core_schema.CoreSchema]:
+        cell = core_schema.nullable_schema(reading)
+        row = core_schema.nullable_schema(core_schema.list_schema(cell, strict=True, fail_fast=True))
+        keyed = core_schema.nullable_schema(core_schema.dict_schema(core_schema.str_schema(), cell, strict=True))
+        return [core_schema.list_schema(item, strict=True, fail_fast=True) for item in (cell, row, keyed)]
 
     def __get_pydantic_core_schema__(self, _source: Any, _handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
         # Anything else is handed on in a tuple: a union would report each of its shapes' faults.
         other = core_schema.no_info_plain_validator_function(lambda value: (value,))
         return core_schema.json_or_python_schema(
             json_schema=core_schema.no_info_after_validator_function(
-                partial(_from_json, self.check), core_schema.union_schema([*self.shapes, other], mode="left_to_right")
+                _from_json, core_schema.union_schema([*self.shapes, other], mode="left_to_right")
             ),
             python_schema=core_schema.no_info_wrap_validator_function(
-                partial(_from_python, self.check), core_schema.union_schema([*self.shapes], mode="left_to_right")
+                _from_python, core_schema.union_schema([*self.shapes], mode="left_to_right")
             ),
             serialization=core_schema.plain_serializer_function_ser_schema(_as_lists),
         )
 
     def __get_pydantic_json_schema__(self, _schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler) -> Any:
-        return handler(core_schema.union_schema([*self.shapes]))
+        return handler(core_schema.union_schema([*self.with_text]))
 
 
-# A number, a row or an object keyed by feature for each observation; null where one is missing.
+# A reading, a row or an object keyed by feature for each observation; null where one is missing.
 Observations = Annotated[Sent, _ObservationsSchema()]
-ObservationsOrCases = Annotated[Sent, _ObservationsSchema(takes_states=True)]

@@ -94,6 +94,6 @@ def _starts_with_text(column: Any) -> bool:
         return True
     for cells in column[:_FIRST_LOOK], column:
         for cell in items_of(cells):
-            if not is_missing(cell) and cell == cell:  # noqa: PLR0124
+            if not is_missing(cell) and cell == cell:
                 return isinstance(cell, str | bool | np.bool_)
     return False

@@ -13,7 +13,7 @@ from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.decision.predict.observations import Observations, as_array
+from cutwise.decision.predict.observations import Observations
 from cutwise.decision.predict.segments import SegmentColumn, grouped, require_none
 from cutwise.decision.problem import INSPECTION
 from cutwise.decision.segments.solving import gathered
@@ -96,16 +96,17 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
     problem, classes = classifier.problem, classifier.solution.classes
     problem.require_no_stakes("Drift")
     with within("observations"):
-        values = as_array(new.observations, problem.features)
+        values, _, unknown = classifier.coding.read(new.observations)
     if classifier.segments:
-        return _by_segment(classifier, new, values)
+        by_segment = _by_segment(classifier, new, values)
+        return by_segment.model_copy(update={"warnings": [*by_segment.warnings, *unknown]})
     require_none(new.segments)
     missing = unusable(values)
     outside = outside_of(problem.valid_range, values) & ~missing
     sample = Sample.of(values[~(missing | outside)], overwrite=True)
     if not sample.size:
         raise InputError("No observation is usable. Give some that are present and in range.", "observations")
-    warnings = dropped_rows(int(missing.sum()), int(outside.sum()))
+    warnings = [*dropped_rows(int(missing.sum()), int(outside.sum())), *unknown]
 
     likelihoods, counts = _likelihoods(classifier, sample)
     if impossible := int(sample.size - counts.sum()):
@@ -148,7 +149,10 @@ def _by_segment(classifier: Classifier, new: NewRows, values: Floats) -> Drift:
     missing = unusable(only_where_known(values, positions))
     outside = outside_of(problem.valid_range, values) & ~missing
     each = {
-        names[at]: drift_with(classifier.segments[names[at]], NewRows(observations=values[cases], level=new.level))
+        names[at]: drift_with(
+            classifier.segments[names[at]],
+            NewRows(observations=classifier.coding.decoded(values[cases]), level=new.level),
+        )
         for at, cases in grouped(np.where(missing | outside, -1, positions))
     }
     if not each:
@@ -209,7 +213,9 @@ def _sign_of_change(classifier: Classifier, sample: Sample, test: GoodnessOfFit)
     if not (classifier.problem.is_joint or isinstance(classifier.problem.score, DiscriminantScore)):
         return None
     # Rows may move along the boundary, which leaves their scores as they were.
-    outliers = classifier.decide(Batch(observations=sample.values, include_posteriors=False))[2]
+    outliers = classifier.decide(
+        Batch(observations=classifier.coding.decoded(sample.values), include_posteriors=False)
+    )[2]
     share = sample.counts[outliers].sum() / sample.size
     return f"{share:.0%} are outliers" if share > _MANY_OUTLIERS else None
 

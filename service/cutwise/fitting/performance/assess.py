@@ -70,7 +70,9 @@ def _drift(rule: Classifier, recent: Cases) -> tuple[Drift | None, list[Notice]]
     if not len(recent) or rule.problem.costs_per_stake is not None:
         return None, []
     try:
-        return drift_with(rule, read(NewRows, {"observations": recent.observations, **recent.context(rule)})), []
+        return drift_with(
+            rule, read(NewRows, {"observations": rule.coding.decoded(recent.observations), **recent.context(rule)})
+        ), []
     except InputError as error:
         return None, [Notice(code="no_drift", detail=f"There is no estimate of drift. {error.faults[0].detail}")]
 

@@ -20,7 +20,9 @@ from cutwise.fitting.request import FitRequest
 
 def decided(rule: Classifier, cases: Cases) -> tuple[Indices, Floats]:
     """Each case's action, and its posteriors by class; NaN for an unusable observation."""
-    actions, posteriors, _ = rule.decide(read(Batch, {"observations": cases.observations, **cases.context(rule)}))
+    actions, posteriors, _ = rule.decide(
+        read(Batch, {"observations": rule.coding.decoded(cases.observations), **cases.context(rule)})
+    )
     assert posteriors is not None
     return actions, np.asarray(posteriors)
 
@@ -49,7 +51,7 @@ def refitted(rule: Classifier, cases: Cases, weights: Floats, *, guarantee: bool
     """By the model `auto`. Raises InputError if the cases do not allow it."""
     classes = rule.solution.classes
     rows = {
-        "values": cases.observations,
+        "values": rule.coding.decoded(cases.observations),
         "labels": Labels(classes, codes_of(cases.labels, classes)),
         # At a mean of 1 they are taken for survey weights, and not for counts.
         "weights": weights / weights.mean() if np.ptp(weights) else None,

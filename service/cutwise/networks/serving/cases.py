@@ -36,14 +36,14 @@ class CaseReader:
         return record  # type: ignore[no-any-return]
 
     def _is_reading(self, name: str, value: Any) -> bool:
-        return name in self._readings and isinstance(value, float | int)
+        return name in self._readings and type(value) in (float, int)
 
     def _unkeyed(self, record: Any, position: int) -> Case:
         """Null says that nothing is known. A number will do where the first decision needs one reading and no more."""
         needs = self._first_needs
         if record is None:
             return dict.fromkeys(needs)
-        if isinstance(record, float | int) and len(needs) == 1 and needs[0] in self._readings:
+        if type(record) in (float, int) and len(needs) == 1 and needs[0] in self._readings:
             return {needs[0]: record}
         detail = f"A network's case is an object of what is known, not {quoted(record)}."
         raise InputError(f"{detail} Key it by node: {listed(self._states)}.", position)

@@ -16,7 +16,6 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.reading import read
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.decision.predict.observations import as_array
 from cutwise.fitting.performance.history import Cases, History, Tally
 from cutwise.store import queries
 from cutwise.store.database import Database
@@ -32,7 +31,7 @@ def read_history(database: Database, selection: Selection) -> History:
     """For advice on the selection's version, or else on the latest."""
     record = queries.get(database, selection.name, selection.version)
     rules = {record.version: (rule := _rule(record))}
-    most = min(_MOST_LABELLED, _MOST_READINGS // len(rule.problem.features or [None]))
+    most = min(_MOST_LABELLED, _MOST_READINGS // len(rule.coding.terms or [None]))
     with database.snapshot() as connection:
         tallies = list(read_tallies(connection, selection))
         own = [tally for tally in tallies if tally.version == record.version]
@@ -102,7 +101,7 @@ def _columns(rows: list[Any], rule: Classifier) -> Cases:
         sent = read(Batch, {"observations": orjson.loads(f"[{','.join(observations)}]")}).observations
     return Cases(
         np.array(at, dtype=np.int64).view("datetime64[us]"),
-        as_array(sent, rule.problem.features),
+        rule.coding.read(sent).values,
         np.array(actions, dtype=object),
         np.array(labels, dtype=object),
         np.array(segments, dtype=object),

@@ -12,6 +12,7 @@ from cutwise.contract import limits
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import LONGEST_NAME
 from cutwise.contract.frames import Frame
+from cutwise.contract.labels import Labels
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.observations import count_of
 from cutwise.store.decisions.writing import as_row
@@ -74,6 +75,8 @@ def _items(column: Any) -> Iterable[Any]:
     """As Python's own values, which for a whole file would take several times its memory."""
     if isinstance(column, Frame):
         return (dict(zip(column, row, strict=True)) for row in zip(*map(_items, column.values()), strict=True))
+    if isinstance(column, Labels):
+        return column.to_list()
     if isinstance(column, np.ndarray):
         return chain.from_iterable(column[at : at + _PIECE].tolist() for at in range(0, len(column), _PIECE))
     return list(column)

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
-from cutwise.decision.predict.coding import Coding, ignores_case
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import LARGEST_AMOUNT
+from cutwise.decision.predict.coding import Coding, ignores_case
 
 DialectName = Literal["duckdb", "postgres", "postgresql", "sqlite", "spark", "bigquery", "snowflake"]
 Stage = Callable[[list[str]], Iterable[str]]
@@ -103,7 +103,7 @@ class Writer:
         return f"{self._least}({self._greatest}({value}, {self.number(low)}), {self.number(high)})"
 
     def unusable(self, lower: float, upper: float) -> Iterable[str]:
-        """For each column, the test for a reading that is missing, unknown or out of range. NaN is in no finite range."""
+        """Each column's test for a reading that is missing, unknown or out of range. NaN is in no finite range."""
         for column in self._columns:
             yield self._outside(column, max(lower, -sys.float_info.max), min(upper, sys.float_info.max))
         yield from self._unknown
