@@ -1,0 +1,1 @@
+"""Classes fitted as a mixture, to rows of which few or none have a label."""

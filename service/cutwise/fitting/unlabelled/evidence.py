@@ -1,0 +1,105 @@
+"""A mixture can be fitted to any readings. These tests refuse one that the readings do not bear out."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+from scipy.special import xlogy
+
+from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.models import Notice
+from cutwise.fitting.estimators.per_class import largest_gap
+from cutwise.fitting.estimators.squarem import Iterate
+from cutwise.fitting.unlabelled.em import CollapseError, Mixture
+from cutwise.fitting.unlabelled.one_class import johnson_log_likelihood, negative_binomial_log_likelihood
+
+_FEWEST_ROWS_PER_CLASS = 15
+# In log likelihood, over the best single class of any shape.
+_LEAD = 4.0
+# In units of the Kolmogorov statistic. A mixture has so many parameters that the right one seldom passes it.
+_BEYOND_CHANCE = 1.0
+_GAP_THAT_MATTERS, _GAP_REFUSED = 0.005, 0.03
+_UNLIKELY_LABEL, _MOST_UNLIKELY = 0.02, 0.15
+
+
+def shown_by_the_rows(mixture: Mixture) -> tuple[Iterate, list[Notice]]:
+    """The fitted mixture, if it beats fewer classes and one class of another shape, and agrees with the rows."""
+    count, pooled = len(mixture.classes), mixture.pooled
+    if pooled.size < (least := _FEWEST_ROWS_PER_CLASS * count):
+        detail = f"It takes {least} rows or more to find {count} classes without labels, and there are {pooled.size:g}."
+        raise InputError(f"{detail} Add rows, or label them all.", "values")
+    try:
+        fitted = mixture.fit()
+    except CollapseError as value:
+        raise _not_shown(
+            mixture,
+            f"every fit leaves a class with only a few rows, or only the value {value}. If that is a stray reading or "
+            "a code for a fault, leave it out with valid_range",
+        ) from None
+    if mixture.has_labels:
+        _require_agreement(mixture, fitted)
+    known = mixture.labelled.sum(axis=1)
+    if known.all():
+        # Against one class, whose labels have nothing to do with its readings.
+        likelihood = fitted.log_likelihood - xlogy(known, known / known.sum()).sum()
+    else:
+        likelihood = np.logaddexp.reduce(mixture.log_joint(fitted)) @ pooled.counts
+        _require_more_than_fewer(mixture, fitted, likelihood)
+    one_class = negative_binomial_log_likelihood if mixture.is_discrete else johnson_log_likelihood
+    if not likelihood > one_class(pooled) + _LEAD:
+        raise _not_shown(mixture, "one class that is skewed, flat or long-tailed explains them about as well")
+    return fitted, _misfit(mixture, fitted)
+
+
+def _require_more_than_fewer(mixture: Mixture, fitted: Iterate, likelihood: float) -> None:
+    """By the Bayesian information criterion: a class must add (its parameters and its share) · log(n) / 2."""
+    count, fewer = len(mixture.classes) - 1, -math.inf
+    with suppress(CollapseError):
+        plain = mixture.without_labels(count)
+        fewer = (plain.step(plain.unlabelled[None]) if count == 1 else plain.fit()).log_likelihood
+    parameters = len(fitted.distributions[0].model_fields_set - {"family"}) + 1
+    if not likelihood > fewer + parameters * math.log(mixture.pooled.size) / 2:
+        family = quoted(fitted.distributions[0].family)
+        rival = f"one {family} class explains" if count == 1 else f"{count} {family} classes explain"
+        raise _not_shown(mixture, f"{rival} them about as well")
+    quartiles = np.array([each.law().quantiles(np.array([0.25, 0.5, 0.75])) for each in fitted.distributions])
+    lower, medians, upper = quartiles[quartiles[:, 1].argsort()].T
+    if (np.diff(medians) < np.minimum((upper - lower)[1:], (upper - lower)[:-1]) / 2).any():
+        raise _not_shown(mixture, "two of the fitted classes have much the same centre, as one with long tails would")
+
+
+def _require_agreement(mixture: Mixture, fitted: Iterate) -> None:
+    """Many unlabelled rows outvote a few labels, and may cluster by something else, such as the machine."""
+    posteriors, known = mixture.posteriors(fitted), mixture.labelled
+    unlikely, totals = (known * (posteriors < _UNLIKELY_LABEL)).sum(axis=1), known.sum(axis=1)
+    # Where a class is rare or overlaps another, the fit itself expects some of its rows in such places.
+    shares = (fitted.expected * (posteriors < _UNLIKELY_LABEL)).sum(axis=1) / fitted.expected.sum(axis=1)
+    for name, count, total, share in zip(mixture.classes, unlikely, totals, shares, strict=True):
+        if count >= 2 and count > (_MOST_UNLIKELY + 2 * share) * total:
+            raise InputError(
+                f"The readings fall into groups that the labels contradict: {count:,.0f} of the {total:,.0f} rows "
+                f"labelled {quoted(name)} lie well within another. Check those labels, or remove use_unlabelled.",
+                "use_unlabelled",
+            )
+
+
+def _misfit(mixture: Mixture, fitted: Iterate) -> list[Notice]:
+    shares = fitted.expected.sum(axis=1) / mixture.pooled.size
+    gap = largest_gap(mixture.pooled, [each.law() for each in fitted.distributions], shares)
+    chance = _BEYOND_CHANCE / math.sqrt(mixture.pooled.size)
+    if not gap.size > max(chance, _GAP_THAT_MATTERS):
+        return []
+    detail = (
+        f"A mixture of {len(shares)} {quoted(fitted.distributions[0].family)} classes fits the readings badly: {gap}. "
+        "Try another family or more classes, leave stray readings out with valid_range, or label the rows."
+    )
+    if gap.size > max(1.3 * chance, _GAP_REFUSED):
+        raise InputError(detail, "model")
+    return [Notice(code="poor_fit", detail=detail)]
+
+
+def _not_shown(mixture: Mixture, reason: str) -> InputError:
+    count = len(mixture.classes)
+    finding = "show no second class" if count == 2 else f"do not show {count} classes"
+    remedy = "label more rows, and remove use_unlabelled" if mixture.has_labels else "give labels"
+    return InputError(f"The readings {finding}: {reason}. To tell the classes apart, {remedy}.", "values")

@@ -1,0 +1,34 @@
+"""What a fit without labels needs, and what it cannot take."""
+
+from typing import Any
+
+from cutwise.contract.errors import InputError
+
+# Not `uniform` or `triangular`: expectation-maximisation cannot move a support's end past a reading.
+FAMILIES = (
+    "normal", "lognormal", "gamma", "weibull", "exponential", "rayleigh", "beta", "gumbel", "logistic", "laplace",
+    "student_t", "cauchy", "poisson", "binomial",
+)  # fmt: skip
+
+
+def require_mixture_options(request: Any) -> None:
+    if request.labels is None and request.classes is None:
+        raise InputError(
+            "Give each row's true class in labels (for a file, name their column in label). If none is known, give "
+            "classes, from low readings to high, and a family such as normal as the model.",
+            "labels",
+        )
+    where = "without labels" if request.labels is None else "with use_unlabelled"
+    if (width := len(request.feature_names or ())) > 1:
+        raise InputError(f"A fit {where} takes one feature, and there are {width}. Keep one.", "features")
+    if request.model not in FAMILIES:
+        raise InputError(
+            f"A fit {where} tells the classes apart by their shape. Give its family as the model: "
+            f"{', '.join(FAMILIES)}.",
+            "model",
+        )
+    for name in "segments", "stakes", "clusters":
+        if getattr(request, name, None) is not None:
+            raise InputError(f"A fit {where} takes no {name}. Remove them, or fit to labelled rows alone.", name)
+    if "validation" in request.model_fields_set and request.validation.folds != 0:
+        raise InputError(f"A fit {where} has no validation. Remove it, and use validate on labelled rows.", "validation")
