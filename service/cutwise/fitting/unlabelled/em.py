@@ -14,6 +14,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
+from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.nonparametric import condensed
 from cutwise.fitting.estimators.per_class import PerClass
@@ -83,7 +84,7 @@ class Mixture:
         for own, total, peak in zip(expected, totals, peaks, strict=True):
             if not total >= _FEWEST_ROWS or (peak > _MOST_ON_ONE_VALUE * total and not self.is_discrete):
                 raise CollapseError(f"{self.values[own.argmax()]:.6g}")
-        distributions = list(map(self.family.distribution, self.classes, self.samples(expected)))
+        distributions = self.family.fit(Rows(list(self.classes), self.samples(expected))).distributions
         logs = self.log_joint(Iterate(distributions, 0, expected))
         top = logs.max(axis=0)
         parts = np.exp(logs - top)

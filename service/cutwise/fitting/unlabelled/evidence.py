@@ -8,7 +8,7 @@ from scipy.special import xlogy
 
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Notice
-from cutwise.fitting.estimators.per_class import largest_gap
+from cutwise.fitting.estimators.largest_gap import largest_gap
 from cutwise.fitting.estimators.squarem import Iterate
 from cutwise.fitting.unlabelled.em import CollapseError, Mixture
 from cutwise.fitting.unlabelled.one_class import johnson_log_likelihood, negative_binomial_log_likelihood

@@ -15,7 +15,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import tally
 from cutwise.fitting.estimators.per_class import PerClass
 from cutwise.fitting.estimators.squarem import Iterate
-from cutwise.fitting.evaluation.bootstrap import counterparts
+from cutwise.fitting.evaluation.bootstrap import _counterparts
 from cutwise.fitting.evaluation.intervals import least_resamples, percentile_ends, spanning
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
@@ -69,7 +69,7 @@ def fit_mixture(request: FitRequest) -> Fit:
 
 def _rows(request: FitRequest) -> Rows:
     """Each class's labelled rows, which may be none, and then the rows without a label as one class more."""
-    given = request.labels or Labels([], np.full(len(request.values), MISSING, dtype=np.int8))
+    given = Labels([], np.full(len(request.values), MISSING, dtype=np.int8)) if request.labels is None else request.labels
     with within("labels"):
         names = given.spelt_as(request.classes or request.names_used())
     classes = request.classes or sorted(set(names))
@@ -113,7 +113,7 @@ def _bootstrap(learner: Learner, mixture: Mixture, fitted: Iterate, rule: Rule) 
         except InputError:
             continue
         utility = (refit.confusion * payoffs.utilities).sum(axis=1) @ priors
-        draws.append([utility, *priors, *(refit.confusion * payoffs.errors).sum(axis=1), *counterparts(rule, refit.rule)])
+        draws.append([utility, *priors, *(refit.confusion * payoffs.errors).sum(axis=1), *_counterparts(rule, refit.rule)])
     failed = request.bootstrap - len(draws)
     detail = f"{failed:,} of {request.bootstrap:,} resamples could not be fitted, or met no limit."
     if request.bootstrap < least:

@@ -9,15 +9,12 @@ FAMILIES = (
     "normal", "lognormal", "gamma", "weibull", "exponential", "rayleigh", "beta", "gumbel", "logistic", "laplace",
     "student_t", "cauchy", "poisson", "binomial",
 )  # fmt: skip
+WITHOUT_LABELS = "If none is known, list the classes from low readings to high, and give a family as the model."
 
 
 def require_mixture_options(request: Any) -> None:
     if request.labels is None and request.classes is None:
-        raise InputError(
-            "Give each row's true class in labels (for a file, name their column in label). If none is known, give "
-            "classes, from low readings to high, and a family such as normal as the model.",
-            "labels",
-        )
+        raise InputError(f"Give each row's true class in labels. {WITHOUT_LABELS}", "labels")
     where = "without labels" if request.labels is None else "with use_unlabelled"
     if (width := len(request.feature_names or ())) > 1:
         raise InputError(f"A fit {where} takes one feature, and there are {width}. Keep one.", "features")
