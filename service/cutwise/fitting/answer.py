@@ -36,6 +36,8 @@ class FitIntervals(Result):
     `empirical`, each refitted rule is valued on a second resample, since the rows that chose it would flatter it."""
     error_areas: dict[str, Bounds] | None = None
     """Given `bootstrap`: for each class, it spans the percentile interval and that of the count on the rows."""
+    priors: dict[str, Bounds] | None = Field(None, exclude_if=lambda value: value is None)
+    """Given `bootstrap`, where the priors are estimated from rows without labels: a percentile interval for each."""
     weights: list[Bounds | None] | None = None
     """Given `bootstrap`, for a linear or quadratic `score`: for each of its weights, the span of the percentile and the
     basic interval. Null for a weight that never varies, such as a constant feature's."""
@@ -57,6 +59,9 @@ class Fit(Result):
     segments, each one's in turn."""
     counts: dict[str, int | float]
     """The rows of each class that were used or, with weights, their sum."""
+    unlabelled: int | float | None = Field(None, exclude_if=lambda value: value is None)
+    """In a mixture: the rows without a label, which are not in `counts`. `auc`, `diagnostics` and `validation` are then
+    null."""
     dropped: int
     """The rows left out: those with something missing or out of `valid_range`, and a file's rows of totals."""
     auc: float | None
@@ -119,6 +124,7 @@ class Fit(Result):
         for threshold, ends in zip(self.solution.thresholds, self.intervals.thresholds or (), strict=False):
             rows.append(("Threshold", self.cutoffs(threshold), ends.in_words()))
         counts = ", ".join(f"{count:,} of {name!r}" for name, count in self.counts.items())
+        counts += f", {self.unlabelled:,} without a label" if self.unlabelled else ""
         return (
             notebook.paragraphs(self.summary())
             + self.solution.html_tables(self.cutoffs)

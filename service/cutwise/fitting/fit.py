@@ -26,12 +26,15 @@ from cutwise.fitting.request import FitRequest
 from cutwise.fitting.segments.fit import fit_segments
 from cutwise.fitting.solving.template import Solved
 from cutwise.fitting.stakes.ledger import Ledger, deciding
+from cutwise.fitting.unlabelled.fit import fit_mixture
 
 _ROWS_PER_PARAMETER = 10
 
 
 def fit(request: FitRequest) -> Fit:
     """Fit a problem to labelled rows and solve it, with intervals and a test on rows that the fit did not see."""
+    if request.is_mixture:
+        return fit_mixture(request)
     learner = Learner.of(request)
     request, rows = learner.request, learner.rows
     if request.segment_names and request.stakes is None:

@@ -29,9 +29,9 @@ class Learner:
     guarantor: Guarantor | None
 
     @classmethod
-    def of(cls, request: FitRequest) -> Self:
-        """Refuses a request whose terms do not fit its rows, before any work."""
-        rows = request.rows()
+    def of(cls, request: FitRequest, rows: Rows | None = None) -> Self:
+        """Refuses a request whose terms do not fit its rows, before any work. `rows` replace its own."""
+        rows = rows or request.rows()
         for sample in () if request.is_multivariate else rows.without_context().samples:
             if abs(largest := max(sample.values[[0, -1]], key=abs)) > LARGEST_AMOUNT:
                 detail = f"The value {largest:g} is beyond {LARGEST_AMOUNT:g}. Remove or rescale it."

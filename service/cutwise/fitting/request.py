@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.fields import Count, Level, Names, Number, Positive, Probability, Weight, require_distinct
-from cutwise.contract.labels import ClassName, SegmentLabels, as_name
+from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
 from cutwise.contract.models import Model
 from cutwise.decision.predict.observations import as_array, features_of
 from cutwise.decision.predict.segments import SegmentIndex
@@ -23,11 +23,18 @@ from cutwise.fitting.data.segments import ContextualRows, only_where_known
 from cutwise.fitting.data.splits import DEFAULT_FOLDS, ValidationPlan
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.registry import ESTIMATORS, ModelName, estimator_named
+from cutwise.fitting.unlabelled.options import require_mixture_options
 
 _TERMS = ("costs", "utilities", "actions", "abstain_cost", "order", "priors")
+_MANY_UNLABELLED = 20
 
 
 class _FitSettings(ContextualRows):
+    labels: Labels | None = None  # type: ignore[assignment]
+    """Each row's true class. Labels are read as text: 1, 1.0 and "1" are one class. Null is missing. Without labels,
+    give `classes` from low readings to high and a family as `model`: the classes are then fitted as a mixture."""
+    use_unlabelled: bool = False
+    """Whether rows without a label join those with one, in a mixture of the family given as `model`."""
     features: Annotated[Names, Field(min_length=1)] | None = None
     """The names of the measurements, in the order of each row of `values`."""
     model: ModelName | None = None
@@ -110,6 +117,12 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         return self
 
     @model_validator(mode="after")
+    def _suits_a_mixture(self) -> Self:
+        if self.is_mixture:
+            require_mixture_options(self)
+        return self
+
+    @model_validator(mode="after")
     def _suits_the_stakes(self) -> Self:
         if (self.stakes is None) != (self.costs_per_stake is None):
             raise without_partner("stakes" if self.stakes is None else "costs_per_stake")
@@ -169,6 +182,10 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         return self._estimator.multivariate
 
     @property
+    def is_mixture(self) -> bool:
+        return self.labels is None or (self.use_unlabelled and bool((self.labels.codes == MISSING).any()))
+
+    @property
     def is_guaranteed(self) -> bool:
         return self.model_name != "empirical" if self.guarantee is None else self.guarantee
 
@@ -179,30 +196,46 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
     def estimator(self, classes: list[str]) -> Estimator:
         """The model's estimator, with the hyperparameters that are given."""
         with within("monitoring"):
-            given = dict(self, monitoring=self.monitoring and self._rows_of(self.monitoring, classes))
+            given = dict(self, monitoring=self.monitoring and self.rows_of(self.monitoring, classes))
         own = self._estimator
         return own.with_parameters(**{name: given[name] for name in own.parameter_names() if given[name] is not None})
 
     def rows(self) -> Rows:
-        rows = self._rows_of(self, self.classes)
+        rows = self.rows_of(self, self.classes)
+        hint = self._on_unlabelled_rows() if rows.dropped >= _MANY_UNLABELLED else ""
         for position, (name, sample) in enumerate(zip(rows.classes, rows.samples, strict=True)):
             if not sample.size:
                 raise InputError(
-                    f"No usable row has the label {quoted(name)}. Add some, or remove it.", "classes", position
+                    f"No usable row has the label {quoted(name)}. Add some, or remove it.{hint}", "classes", position
                 )
         if len(rows.classes) < 2:
             found = f"Every usable row has the label {listed(rows.classes)}" if rows.classes else "No row is usable"
             left_out = f" ({rows.dropped:,} were left out)" if rows.dropped else ""
-            raise InputError(f"{found}{left_out}. A cutoff needs rows of two or more classes.", "labels")
+            raise InputError(f"{found}{left_out}. A cutoff needs rows of two or more classes.{hint}", "labels")
+        self.require_order_of_payoffs(rows.classes)
+        warnings = [
+            each.model_copy(update={"detail": each.detail + hint}) if each.code == "rows_dropped" else each
+            for each in rows.warnings
+        ]
+        return replace(rows, warnings=warnings) if hint else rows
+
+    def _on_unlabelled_rows(self) -> str:
+        """A further sentence, where a tenth of the rows or more have no label and a mixture could take them."""
+        if self.labels is None or self.is_multivariate or self.segments is not None or self.stakes is not None:
+            return ""
+        count = int(np.count_nonzero(self.labels.codes == MISSING))
+        sentence = f" To fit the {count:,} rows without a label too, set use_unlabelled and give a family as the model."
+        return sentence if 10 * count >= len(self.labels) else ""
+
+    def require_order_of_payoffs(self, classes: list[str]) -> None:
         if self.classes is None and list in map(type, (self.costs, self.utilities, self.costs_per_stake)):
             raise InputError(
-                f"An array of payoffs does not say which row is which class. List {listed(rows.classes)} in classes, "
+                f"An array of payoffs does not say which row is which class. List {listed(classes)} in classes, "
                 "in the order of the rows, or give the payoffs as {class: {action: value}}.",
                 "classes",
             )
-        return rows
 
-    def _rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
+    def rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
         features = self.feature_names or (["x1"] if self.is_multivariate else None)
         with within("values"):
             values = as_array(source.values, features)
@@ -213,13 +246,13 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
             positions = SegmentIndex(self.segment_names).positions(self.segments, len(values))
             values, context = only_where_known(values, positions), context | {"segments": positions.astype(float)}
         rows = source.sorted_into(
-            values, classes, named=self._names_used(), valid_range=self.valid_range, context=context
+            values, classes, named=self.names_used(), valid_range=self.valid_range, context=context
         )
         if len(rows.classes) > 1:
             self._estimator.check_values(values, rows.classes)
         return replace(rows, features=features)
 
-    def _names_used(self) -> Iterator[str]:
+    def names_used(self) -> Iterator[str]:
         """Every name in the request that may be a class's."""
         for table in self.costs or self.utilities, self.costs_per_stake:
             yield from table if isinstance(table, dict) else ()

@@ -25,7 +25,8 @@ from cutwise.library.operation import operation
 
 
 def _fit_keeping_labels(request: FitRequest) -> Fit:
-    return fitting.fit(request).with_labels(request.labels)
+    fitted = fitting.fit(request)
+    return fitted if request.labels is None else fitted.with_labels(request.labels)
 
 
 @operation(_fit_keeping_labels)
@@ -33,6 +34,7 @@ def fit(
     values: ArrayLike | FitRequest | Fields,
     labels: ArrayLike | None = None,
     *,
+    use_unlabelled: bool = False,
     weights: ArrayLike | None = None,
     stakes: ArrayLike | None = None,
     costs_per_stake: Table | None = None,

@@ -69,7 +69,9 @@ def fit_mixture(request: FitRequest) -> Fit:
 
 def _rows(request: FitRequest) -> Rows:
     """Each class's labelled rows, which may be none, and then the rows without a label as one class more."""
-    given = Labels([], np.full(len(request.values), MISSING, dtype=np.int8)) if request.labels is None else request.labels
+    given = (
+        Labels([], np.full(len(request.values), MISSING, dtype=np.int8)) if request.labels is None else request.labels
+    )
     with within("labels"):
         names = given.spelt_as(request.classes or request.names_used())
     classes = request.classes or sorted(set(names))
@@ -113,7 +115,9 @@ def _bootstrap(learner: Learner, mixture: Mixture, fitted: Iterate, rule: Rule) 
         except InputError:
             continue
         utility = (refit.confusion * payoffs.utilities).sum(axis=1) @ priors
-        draws.append([utility, *priors, *(refit.confusion * payoffs.errors).sum(axis=1), *_counterparts(rule, refit.rule)])
+        draws.append(
+            [utility, *priors, *(refit.confusion * payoffs.errors).sum(axis=1), *_counterparts(rule, refit.rule)]
+        )
     failed = request.bootstrap - len(draws)
     detail = f"{failed:,} of {request.bootstrap:,} resamples could not be fitted, or met no limit."
     if request.bootstrap < least:

@@ -49,4 +49,6 @@ def negative_binomial_log_likelihood(sample: Sample) -> float:
     """For counts whose rate varies from row to row: the best on a grid of shapes, at the sample's mean."""
     x, mean = sample.values, sample.mean(sample.values)
     ways = gammaln(x + _SHAPES) - gammaln(_SHAPES) - gammaln(x + 1)
-    return float(((ways - _SHAPES * np.log1p(mean / _SHAPES) + xlogy(x, mean / (mean + _SHAPES))) @ sample.counts).max())
+    return float(
+        ((ways - _SHAPES * np.log1p(mean / _SHAPES) + xlogy(x, mean / (mean + _SHAPES))) @ sample.counts).max()
+    )

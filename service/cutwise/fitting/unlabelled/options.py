@@ -28,4 +28,6 @@ def require_mixture_options(request: Any) -> None:
         if getattr(request, name, None) is not None:
             raise InputError(f"A fit {where} takes no {name}. Remove them, or fit to labelled rows alone.", name)
     if "validation" in request.model_fields_set and request.validation.folds != 0:
-        raise InputError(f"A fit {where} has no validation. Remove it, and use validate on labelled rows.", "validation")
+        raise InputError(
+            f"A fit {where} has no validation. Remove it, and use validate on labelled rows.", "validation"
+        )
