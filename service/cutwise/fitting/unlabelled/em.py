@@ -51,7 +51,7 @@ class Mixture:
         samples = [each if _is_discrete(family) else condensed(each, _GROUPS) for each in samples]
         values = np.unique(np.concatenate([each.values for each in samples]))
         counts = np.array([np.bincount(values.searchsorted(each.values), each.counts, len(values)) for each in samples])
-        return cls(family, classes, values, counts[:-1], counts[-1])
+        return cls(family, classes, values, counts[:-1].astype(np.float64), counts[-1].astype(np.float64))
 
     @property
     def is_discrete(self) -> bool:
@@ -118,24 +118,9 @@ class Mixture:
 
     def _best(self, starts: Iterable[Floats]) -> Iterate:
         """Every start takes a step, the likeliest go on until they slow down, and the best of those to the end."""
-        failures: list[InputError] = []
-
-        def surviving(run: Callable[[Any], Iterate], candidates: Iterable[Any], count: int | None) -> list[Iterate]:
-            found: list[Iterate] = []
-            for candidate in candidates:
-                try:
-                    found.append(run(candidate))
-                except InputError as error:
-                    failures.append(error)
-                if len(found) == count:
-                    break
-            if not found:
-                raise failures[-1]
-            return sorted(found, key=lambda each: -each.log_likelihood)
-
-        begun = surviving(self.step, starts, None)
-        followed = surviving(lambda each: squarem(self.step, each, _ROUGHLY, 4), begun, _STARTS_FOLLOWED)
-        return surviving(lambda each: squarem(self.step, each, _SETTLED), [*followed, *begun], 1)[0]
+        begun = _surviving(self.step, starts, None)
+        followed = _surviving(lambda each: squarem(self.step, each, _ROUGHLY, 4), begun, _STARTS_FOLLOWED)
+        return _surviving(lambda each: squarem(self.step, each, _SETTLED), [*followed, *begun], 1)[0]
 
     def _cuts(self) -> Iterator[Floats]:
         """Starts that cut the readings into stretches: the best for one class fewer, with one stretch cut again."""
@@ -149,7 +134,7 @@ class Mixture:
             middle = self.values[running.searchsorted(running[-1] * np.array([0.001, 0.999]))].mean()
             # A rare class far from the rest lies beyond the middle of the range, whatever its share.
             places = {*running.searchsorted(_FIRST_CUTS * running[-1]).tolist(), int(self.values.searchsorted(middle))}
-            for place in sorted(places | {int(np.diff(self.values).argmax())}):
+            for place in sorted(places | {int(np.diff(self.values, append=self.values[-1]).argmax())}):
                 is_low = np.arange(len(own)) <= place
                 yield np.vstack([fewer[:at], own * is_low, own * ~is_low, fewer[at + 1 :]])
 
@@ -177,3 +162,19 @@ class Mixture:
 
 def _is_discrete(family: PerClass) -> bool:
     return family.estimate.__name__ in ("poisson", "binomial")
+
+
+def _surviving(run: Callable[[Any], Iterate], starts: Iterable[Any], count: int | None) -> list[Iterate]:
+    """The first `count` runs that do not fail, likeliest first."""
+    found: list[Iterate] = []
+    failures: list[InputError] = []
+    for start in starts:
+        try:
+            found.append(run(start))
+        except InputError as error:
+            failures.append(error)
+        if len(found) == count:
+            break
+    if not found:
+        raise min(failures, key=lambda error: isinstance(error, CollapseError))
+    return sorted(found, key=lambda each: -each.log_likelihood)

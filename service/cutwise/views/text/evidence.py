@@ -29,7 +29,7 @@ _GREY_ZONE_RATES = "rule_out_sensitivity", "rule_in_specificity", "share_between
 
 def describe_fit(fit: "Fit") -> Iterator[Block]:
     yield from fit.summary()
-    yield row_counts(fit.counts, fit.dropped)
+    yield row_counts(fit.counts, fit.dropped, fit.unlabelled)
     yield from solution_tables(fit.solution, fit.cutoffs, fit.problem.features)
     yield from estimate_tables(fit)
     on_rows = {"estimate": (fit.diagnostics, fit.intervals.diagnostics)}
@@ -39,8 +39,9 @@ def describe_fit(fit: "Fit") -> Iterator[Block]:
     yield from warning_lines(fit.warnings)
 
 
-def row_counts(counts: Mapping[str, float], dropped: int) -> Table:
-    return facts("Rows", [*counts.items(), *([("(left out)", dropped)] if dropped else [])])
+def row_counts(counts: Mapping[str, float], dropped: int, unlabelled: float | None = None) -> Table:
+    others = ("(no label)", unlabelled), ("(left out)", dropped)
+    return facts("Rows", [*counts.items(), *(each for each in others if each[1])])
 
 
 def estimate_tables(fit: "Fit") -> Iterator[Table]:
@@ -67,6 +68,8 @@ def _estimates(fit: "Fit") -> list[list[object]]:
         fit.problem.features or [], getattr(solution.score, "weights", []), bounds.weights or [], strict=False
     ):
         rows.append([f"weight of {feature}", weight, Interval(span)])
+    for name, ends in (bounds.priors or {}).items():
+        rows.append([f"share of {name}", solution.priors[name], Interval(ends)])
     if bounds.expected_utility:
         rows.append(["expected utility", solution.expected_utility, Interval(bounds.expected_utility)])
     for name, ends in (bounds.error_areas or {}).items():
