@@ -75,6 +75,16 @@ def test_a_row_that_lacks_one_marker_is_left_out_for_all():
     assert gapped.markers["x2"].solution.thresholds == whole.markers["x2"].solution.thresholds
 
 
+def test_the_markers_that_cost_rows_are_named():
+    values, labels = drawn([1.5, 0.6, 0])
+    values[:4, 0], values[:30, 2] = np.nan, np.nan
+    assert cutwise.compare(values, labels, **QUICK).warnings[0].detail.endswith("lack: 'x3' (30), 'x1' (4).")
+    for lacking in labels == 1, labels >= 0, (labels == 1) & (np.arange(150) != 147):
+        values[:, 2] = np.where(lacking, np.nan, 1)
+        with pytest.raises(cutwise.InputError, match=rf"lack: 'x3' \({lacking.sum()}\)"):
+            cutwise.compare(values, labels, **QUICK)
+
+
 @pytest.mark.parametrize(
     ("criterion", "best"),
     [

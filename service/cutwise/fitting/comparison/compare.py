@@ -6,8 +6,11 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Bounds, Notice
+from cutwise.decision.predict.observations import as_array
 from cutwise.fitting.answer import FitIntervals
 from cutwise.fitting.comparison.answer import Combined, Comparison, DifferenceIntervals, Marker, Pair, RocCurve
 from cutwise.fitting.comparison.contest import Contest, Entrant
@@ -23,20 +26,26 @@ from cutwise.fitting.evaluation.validation import Validation
 from cutwise.fitting.fit import sample_priors
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
+from cutwise.fitting.request import FitRequest
 
 # Counts of every two markers' actions, in each class.
 _MOST_CELLS = 10_000_000
+_GAPS_NAMED = 5
 
 
 def compare(request: CompareRequest) -> Comparison:
     """Fit each feature alone and all together, and compare them on the same unseen rows, with DeLong's paired test."""
     alone, joint = request.fits()
-    together = Learner.of(joint)
-    rows, plan = together.rows, joint.validation
     try:
-        require_two_rows_each(rows)
+        together = Learner.of(joint)
+        require_two_rows_each(together.rows)
     except TooFewRowsError as error:
-        raise InputError(f"{error} A comparison needs two or more of each, with every marker.", "labels") from None
+        raise InputError(f"{error} A comparison needs two or more of each.{_gaps(joint)}", "labels") from None
+    except InputError as error:
+        if error.faults[0].path[:1] in (("labels",), ("classes",)):
+            error.faults[0] = error.faults[0]._replace(detail=error.faults[0].detail + _gaps(joint))
+        raise
+    rows, plan = together.rows, joint.validation
     if len(rows.classes) * (len(alone) * len(together.template.payoffs.actions)) ** 2 > _MOST_CELLS:
         raise InputError("These are too many markers for so many classes and actions. Compare fewer.", "features")
     progress = Progress((len(alone) + 1) * (1 + plan.split_count(rows) * plan.repeat_count(rows)))
@@ -48,6 +57,17 @@ def compare(request: CompareRequest) -> Comparison:
     contest = Contest.run(entrants, together, progress)
     _require_a_rule(entrants[:-1])
     return _Results(list(alone), entrants, contest, together).comparison()
+
+
+def _gaps(joint: FitRequest) -> str:
+    """A sentence to add on the markers that cost the most rows, if any does."""
+    names = joint.features or []
+    values = as_array(joint.values, names)
+    lower, upper = joint.valid_range.ends if joint.valid_range else (-np.inf, np.inf)
+    counts = np.count_nonzero(~((values >= lower) & (values <= upper)), axis=0)
+    worst = [at for at in np.argsort(-counts, kind="stable")[:_GAPS_NAMED] if counts[at]]
+    each = ", ".join(f"{quoted(names[at])} ({counts[at]:,})" for at in worst)
+    return each and f" A row that lacks one marker is left out for all. Those that most rows lack: {each}."
 
 
 def _require_a_rule(markers: list[Entrant]) -> None:
@@ -76,7 +96,7 @@ class _Results:
             positive=self._unseen[self._best].positive,
             counts={name: tally(total) for name, total in zip(rows.classes, rows.totals, strict=True)},
             dropped=rows.dropped,
-            warnings=[*rows.warnings, *self._notices(p_value), *sample_priors(self.together.request, rows)],
+            warnings=[*self._notices(p_value), *sample_priors(self.together.request, rows)],
         )
 
     @property
@@ -198,6 +218,9 @@ class _Results:
         return curves
 
     def _notices(self, p_value: float) -> Iterator[Notice]:
+        for notice in self.together.rows.warnings:
+            gaps = _gaps(self.together.request) if notice.code == "rows_dropped" else ""
+            yield notice.model_copy(update={"detail": notice.detail + gaps})
         for name, entrant in zip([*map(quoted, self.names), "The combination"], self.entrants, strict=True):
             if entrant.failure:
                 yield Notice(
