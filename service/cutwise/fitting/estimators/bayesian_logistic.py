@@ -19,7 +19,8 @@ class LogisticFits:
         self._designs, self._starts, self._used = designs, starts, used
         self._size = rows.sum()
         self._base = float(np.log(hits.sum() / (rows - hits).sum()))
-        self._terms = self._binned(designs * rows) / (binned := self._binned(rows))
+        binned = self._binned(rows)
+        self._terms = self._binned(designs * rows) / binned
         self._coefficients, hessians = self._newton(binned * used, self._binned(hits) * used)
         self._covariances, self._log_volumes = np.linalg.inv(hessians), np.linalg.slogdet(hessians)[1][:, None] / 2
         self.logits: Floats = np.vecmat(self._coefficients, designs) + self._base

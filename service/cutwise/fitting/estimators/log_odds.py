@@ -8,6 +8,7 @@ a hard edge. The temperature T exceeds 1, since none of the models is true. `ben
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 from scipy.special import expit, ndtri
 
 from cutwise.contract.arrays import Floats, Indices
@@ -90,7 +91,9 @@ def _models(x: Floats, low: Floats, high: Floats) -> list[_Candidate]:
     scales = _standardised(scales, balanced)
     plain, logs, scores, ranks, arcsinh = scales
     ranged = (scales[2:] - scales[2:, :1]) / np.maximum(scales[2:, -1:] - scales[2:, :1], 1e-9)
-    by_score, by_rank, by_arcsinh = np.cos(np.pi * _FREQUENCIES * ranged[:, None]) / _FREQUENCIES**2
+    # cos kθ is the k-th Chebyshev polynomial of cos θ.
+    cosines = chebvander(np.cos(np.pi * ranged), len(_FREQUENCIES)).mT[:, 1:]
+    by_score, by_rank, by_arcsinh = cosines / _FREQUENCIES**2
     up_to_an_edge = [2.5 * scores, *(6 * by_score)]
     return [
         _Candidate(3.4, [1.2 * plain, 1.5 * logs, *(1.5 * by_score[:-1])]),

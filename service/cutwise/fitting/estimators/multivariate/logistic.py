@@ -46,7 +46,7 @@ class LogisticRegression(Estimator):
 
         def refit(part: Rows) -> Forms:
             model = LogisticModel(Cases.of(part))
-            return (unpenalised and model.fit(0, ROUGH)) or _penalised(model, ROUGH)
+            return (unpenalised and model.fit(0, ROUGH, near=unpenalised)) or _penalised(model, ROUGH)
 
         held_out = held_out_scores(rows, forms, refit)
         if len(rows.classes) > 2:

@@ -71,17 +71,21 @@ class LogisticModel:
         kept = variances > _NO_VARIANCE
         self._variances = variances[kept]
         self._whitener = (axes[:, kept] / np.sqrt(self._variances)).T / sds
+        self._loadings = covariance @ self._whitener.T
         self._design = self._design[: len(self._variances) + 1]
         self._design[1:] = self._whitener @ centred
 
-    def fit(self, ridge: float, tolerance: float) -> Forms | None:
+    def fit(self, ridge: float, tolerance: float, near: Forms | None = None) -> Forms | None:
         """Log odds with the least loss -log L + ridge Σₖ |βₖ - mean β|², in standardised features; None if none has."""
         count, width = len(self._cases.log_shares), len(self._design)
         penalty = 2 * ridge * np.kron(np.eye(count) - 1 / (count + 1), np.diag([0, *1 / self._variances]))
         start = np.zeros((count, width))
         start[:, 0] = self._cases.log_shares
+        if near:
+            start[:, 0] = near.offsets + near.weights @ self._mean
+            start[:, 1:] = near.weights @ self._loadings
         coefficients = start.ravel()
-        if (stride := len(self._cases.counts) // _ROWS_TO_START_ON) > 2:
+        if not near and (stride := len(self._cases.counts) // _ROWS_TO_START_ON) > 2:
             coefficients, _ = _newton(self._objective(penalty + np.eye(start.size), stride), coefficients, ROUGH)
         coefficients, has_converged = _newton(self._objective(penalty, 1), coefficients, tolerance)
         if not (has_converged or ridge):

@@ -18,7 +18,6 @@ from cutwise.fitting.estimators.multivariate.selection import (
     MOST_LOGISTIC_COEFFICIENTS,
     BestDiscriminant,
     Candidate,
-    ChosenDiscriminant,
     ScoreSelection,
 )
 from cutwise.fitting.solving.estimates import Estimate, Scored, SmoothedSamples
@@ -54,7 +53,7 @@ class Probabilities(ScoreSelection):
         if count == 2:
             # The smoother recalibrates one score by itself. A probability of 0 need only lie beyond the others.
             least = min(sample.values.min(where=sample.values > 0, initial=1) for sample in rows.samples)
-            yield Candidate(_logs(max(least / 20, _FLOORS[0]), count), lambda _: given)
+            yield Candidate(_logs(max(least / 20, _FLOORS[0]), count), lambda _: given, is_given=True)
             return
         logs = [_logs(floor, count) for floor in _FLOORS]
         yield Candidate(logs[0], lambda _: given, is_recalibrated=False)
@@ -134,8 +133,5 @@ def _are_not_probabilities(values: Floats) -> Mask:
 class SeveralFeatures(BestDiscriminant):
     """The model `auto` for several features, which knows probabilities when it sees them."""
 
-    def fit(self, rows: Rows) -> Estimate:
-        return Probabilities().fit(rows) if are_probabilities(rows) else super().fit(rows)
-
     def settled(self, rows: Rows) -> Estimator:
-        return self if are_probabilities(rows) else ChosenDiscriminant(self.chosen(rows))
+        return Probabilities() if are_probabilities(rows) else super().settled(rows)

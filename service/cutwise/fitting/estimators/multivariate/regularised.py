@@ -5,7 +5,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats
 from cutwise.decision.multivariate.discriminants import Forms
 from cutwise.fitting.data.rows import Rows
-from cutwise.fitting.estimators.multivariate.covariance import oracle_shrinkage, toward_diagonal
+from cutwise.fitting.estimators.multivariate.covariance import Moments, oracle_shrinkage, toward_diagonal
 
 # Added to every variance, which is at most about 1, so that constant and collinear features do no harm.
 _LEAST_VARIANCE = 1e-7
@@ -16,14 +16,7 @@ def regularised_discriminants(rows: Rows, shrinkage: float | None, *, quadratic:
 
     A class's own covariance is averaged with the pooled one, which counts as 2 rows, or with shrinkage as p + 2.
     """
-    means = np.array([each.counts @ each.values / each.size for each in rows.samples])
-    centred = [each.values - mean for each, mean in zip(rows.samples, means, strict=True)]
-    scatters = np.array(
-        [
-            (own.T if each.weights is None else own.T * each.weights) @ own
-            for own, each in zip(centred, rows.samples, strict=True)
-        ]
-    )
+    _, means, scatters = map(np.array, zip(*map(Moments.of, rows.samples), strict=True))
     dofs, width = np.maximum(rows.sizes - 1, 0), means.shape[1]
     pooled = scatters.sum(axis=0) / max(dofs.sum(), 1) + _LEAST_VARIANCE * np.eye(width)
     if not quadratic:

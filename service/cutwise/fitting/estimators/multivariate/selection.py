@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from cutwise.contract.arrays import Floats
+from cutwise.contract.models import Notice
 from cutwise.decision.multivariate.discriminants import Forms, Transform
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
@@ -40,6 +41,8 @@ class Candidate(NamedTuple):
     fit: FormsFitter
     """Gives log likelihood ratios."""
     is_recalibrated: bool = True
+    is_given: bool = False
+    """Whether `fit` ignores the rows, so that none need be held out."""
 
 
 class ScoreSelection(Estimator):
@@ -69,7 +72,7 @@ class ScoreSelection(Estimator):
     def fitted(candidate: Candidate, rows: Rows) -> Estimate:
         rows = transformed(rows, candidate.transforms)
         forms = candidate.fit(rows)
-        held_out = held_out_scores(rows, forms, candidate.fit)
+        held_out = scored(rows, scorer(forms)) if candidate.is_given else held_out_scores(rows, forms, candidate.fit)
         if candidate.is_recalibrated and len(rows.classes) > 2:
             slope, biases = recalibration(Cases.of(held_out))
             matrices = None if forms.matrices is None else slope * forms.matrices
@@ -82,10 +85,10 @@ class BestDiscriminant(ScoreSelection):
     """Linear and quadratic discriminants and logistic regression, on the features as they are and made robust."""
 
     def fit(self, rows: Rows) -> Estimate:
-        warnings = CovarianceEstimator(rows).warnings
-        estimate = super().fit(rows)
-        estimate.warnings = warnings
-        return estimate
+        return self.settled(rows).fit(rows)
+
+    def settled(self, rows: Rows) -> Estimator:
+        return ChosenScore(warnings=CovarianceEstimator(rows).warnings, candidate=self.chosen(rows))
 
     def candidates(self, rows: Rows, tried: Rows) -> Iterator[Candidate]:
         plain = standardised(tried, CovarianceEstimator(tried))
@@ -104,11 +107,13 @@ class BestDiscriminant(ScoreSelection):
 
 
 @dataclass(frozen=True)
-class ChosenDiscriminant(BestDiscriminant):
+class ChosenScore(Estimator):
+    multivariate = True
     candidate: Candidate
+    warnings: list[Notice]
 
-    def chosen(self, rows: Rows) -> Candidate:
-        return self.candidate
+    def fit(self, rows: Rows) -> Estimate:
+        return replace(ScoreSelection.fitted(self.candidate, rows), warnings=self.warnings)
 
 
 def _at_most(sample: Sample) -> Sample:
