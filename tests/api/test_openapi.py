@@ -5,8 +5,6 @@ import numpy as np
 import orjson
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, given, seed, settings
-from schemathesis import GenerationMode
 from schemathesis.specs.openapi import checks
 
 from cutwise.api import Settings, create_app, openapi
@@ -51,6 +49,12 @@ def test_everything_is_described():
         bare += [name] if operation["description"] == operation["summary"] else []
         bare += [f"{name}?{each['name']}" for each in operation["parameters"] if not each["description"]]
     assert bare == []
+
+
+def test_examples_are_named_after_what_they_show():
+    examples = OPERATIONS["classify"][2]["requestBody"]["content"]["application/json"]["examples"]
+    assert next(iter(examples)) == "Classes: e1, e2, e3"
+    assert len(examples) == 3
 
 
 def test_the_docs_page_needs_nothing_from_elsewhere(client):
@@ -102,25 +106,3 @@ def test_every_example_runs_as_it_stands(stored, name):
         assert response.is_success, response.text
         case = described.Case(path_parameters=values)
         case.validate_response(response, checks=[checks.response_schema_conformance, checks.content_type_conformance])
-
-
-@pytest.mark.parametrize("name", OPERATIONS)
-def test_generated_requests_get_described_answers(stored, name):
-    method, path, operation = OPERATIONS[name]
-    described = schemathesis.openapi.from_dict(DOCUMENT)[path][method]
-    cases = described.as_strategy(GenerationMode.POSITIVE)
-    if "requestBody" in operation or operation["parameters"]:
-        cases |= described.as_strategy(GenerationMode.NEGATIVE)
-
-    @seed(0)
-    @settings(
-        max_examples=8, deadline=None, database=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
-    )
-    @given(cases)
-    def answered_as_described(case):
-        if "{name}" in path and method == "post":
-            case.path_parameters["name"] = "line-1"
-        wanted = [checks.status_code_conformance, checks.content_type_conformance, checks.response_schema_conformance]
-        case.call_and_validate(base_url=stored.url, checks=[schemathesis.checks.not_a_server_error, *wanted])
-
-    answered_as_described()

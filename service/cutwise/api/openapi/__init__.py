@@ -98,11 +98,21 @@ def _complete(path: str, operation: Schema, schemas: Schema) -> None:
         statuses |= {408, 413, 415} if media_type == FORM else {400, 408, 413, 415}
         (body["schema"],) = body["schema"]["allOf"]
         schema = schemas[body["schema"]["$ref"].removeprefix(_SCHEMAS)]
-        examples = {f"example{n}": {"value": value} for n, value in enumerate(schema.get("examples", []), start=1)}
+        examples = {_title(value) or operation["summary"]: {"value": value} for value in schema.get("examples", [])}
         body |= _form(schema, field_kinds(schema, schemas)) if media_type == FORM else {"examples": examples}
     responses.pop("422", None)
     responses |= {str(status): {"$ref": f"#/components/responses/Error{status}"} for status in sorted(statuses)}
     operation["security"] = [] if access in ("open", "page") else [{"key": []}, {}]
+
+
+def _title(example: Schema) -> str | None:
+    """An example is named after the classes or the nodes in it."""
+    subject = example.get("problem") or example.get("network") or example
+    for field, kind in ("classes", "Classes"), ("nodes", "A network"):
+        if names := [each["name"] for each in subject.get(field, ()) if isinstance(each, dict)]:
+            features = f", by {' and '.join(subject['features'])}" if "features" in subject else ""
+            return f"{kind}: {', '.join(names)}{features}"
+    return None
 
 
 def _form(schema: Schema, kinds: dict[str, set[str]]) -> Schema:
