@@ -105,7 +105,6 @@ def test_generated_requests_get_described_answers(server, name):
     sound = {kind: sound_body(name, stock, next(formats)) | {"params": query} for kind, stock in stocks().items()}
     answered = [kind for kind, options in sound.items() if status(kind, options) < 300]
     assert answered
-    print(name, set(sound) - set(answered))
 
     @seed(0)
     @quickly

@@ -23,6 +23,8 @@ from cutwise.networks.sensitivity.cells import Cell, weightiest_cells
 from cutwise.networks.sensitivity.changes import Optimum, changes_along
 
 _MOST_SWEEPS, _MOST_CHANGES = 40, 5
+# With two readings a solve takes time for each hidden state, and a tolerance's retest has about a hundred.
+_MOST_STATES_SWEPT = 300
 # With readings each halving costs more, and a change is mostly the slow fading of a region.
 _HALVINGS, _HALVINGS_WITH_READINGS = 34, 20
 _NEARLY = 1e-12
@@ -87,7 +89,8 @@ class _Sweeper:
     def usual_sweeps(self) -> list[Sweep]:
         graph = self._graph
         tabled = [node for node, kind in enumerate(graph.kinds) if kind in ("chance", "utility")]
-        cells, count = weightiest_cells(graph, self._kept.rows(tabled), _MOST_SWEEPS)
+        affordable = _MOST_SWEEPS if graph.early_reading is None else _MOST_STATES_SWEPT // max(graph.sizes)
+        cells, count = weightiest_cells(graph, self._kept.rows(tabled), min(max(affordable, 1), _MOST_SWEEPS))
         if count > len(cells):
             self._left_out["sweeps_left_out"] = (
                 f"Of {count:,} probabilities and payoffs, the {len(cells)} weightiest were swept. Name others in vary."
