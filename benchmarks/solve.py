@@ -1,6 +1,7 @@
 """Solving, criteria, queries and sensitivity. Every call gets a problem of its own."""
 
 import json
+import math
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 import cutwise
 from benchmarks.harness import CUTWISE, Row, best, cutwise_server, free_port, median, run_command, serving
@@ -18,7 +20,28 @@ from cutwise.contract import limits
 Problem = dict[str, Any]
 
 SCRIPT = "scipy.stats script"
-PROBLEMS_PER_TURN = 40
+CLASS_COUNTS = {2: 101, 5: 51, 20: 11}
+"""With the rounds that each is timed for."""
+EDGES = np.arange(71.0)
+# Each family's parameters for a class that lies near x, which is between 3 and 70.
+FAMILIES: dict[str, Callable[[float], dict[str, Any]]] = {
+    "normal": lambda x: {"mean": x, "sd": 1 + x / 50},
+    "lognormal": lambda x: {"log_mean": math.log(x), "log_sd": 1 / x},
+    "exponential": lambda x: {"scale": x / 10},
+    "gamma": lambda x: {"shape": x * x, "rate": x},
+    "weibull": lambda x: {"shape": x, "scale": x},
+    "rayleigh": lambda x: {"scale": x},
+    "beta": lambda x: {"alpha": x, "beta": 75 - x},
+    "uniform": lambda x: {"lower": x - 2, "upper": x + 2 + x / 50},
+    "triangular": lambda x: {"lower": x - 3, "mode": x, "upper": x + 4},
+    **dict.fromkeys(("laplace", "logistic", "cauchy", "gumbel"), lambda x: {"location": x, "scale": 1}),
+    "student_t": lambda x: {"df": 5, "location": x, "scale": 1},
+    "poisson": lambda x: {"mean": x},
+    "binomial": lambda x: {"n": 100, "p": x / 100},
+    "histogram": lambda x: {"edges": EDGES.tolist(), "weights": (1 / (1 + (EDGES[1:] - x) ** 4)).tolist()},
+    "mixture": lambda x: {"components": [{"weight": 1, "distribution": normal(x + at, 1)} for at in (0, 1.5)]},
+    "kde": lambda x: {"values": (x + ndtri(np.linspace(0.01, 0.99, 200))).tolist(), "bandwidth": 0.4},
+}
 CRITERIA = {
     3: [
         {"type": "fixed", "thresholds": [3, 7], "actions": ["c0", "c1", "c2"]},
@@ -59,12 +82,18 @@ def skewed(random: np.random.Generator) -> Problem:
     return problem_of([gamma, {"family": "lognormal", "log_mean": 1.6 * b, "log_sd": 0.3}, weibull])
 
 
-def race(draw: Callable[[np.random.Generator], Any], *solvers: Callable[[Any], object], rounds: int) -> list[float]:
-    """Each solver's median time on the same fresh problems, of which it gets several in each turn."""
+def of_family(family: str, count: int, random: np.random.Generator) -> Problem:
+    places = random.normal(4 + 3 * np.arange(count), 0.2).tolist()
+    return problem_of([{"family": family, **FAMILIES[family](x)} for x in places])
+
+
+def race(
+    draw: Callable[[np.random.Generator], Any], *solvers: Callable[[Any], object], rounds: int = 201
+) -> list[float]:
+    """Each solver's median time on the same fresh problems, call by call in turn."""
     random = np.random.default_rng(0)
-    turns = [[draw(random) for _ in range(PROBLEMS_PER_TURN)] for _ in range(rounds + 1)]
-    calls = [partial(lambda solver, queue: [*map(solver, next(queue))], solver, iter(turns)) for solver in solvers]
-    return [seconds / PROBLEMS_PER_TURN for seconds in median(*calls, rounds=rounds)]
+    problems = [draw(random) for _ in range(rounds + 1)]
+    return median(*(map(solver, problems).__next__ for solver in solvers), rounds=rounds)
 
 
 def measure() -> Iterator[Row]:
@@ -78,10 +107,22 @@ def measure() -> Iterator[Row]:
 
 def in_python() -> Iterator[Row]:
     for what, draw, peer, solver, agreement, rounds, target in [
-        ("three normal classes", partial(normals, 3), SCRIPT, scipy_script.solve, 1e-8, 15, 8),
-        ("gamma, lognormal and Weibull classes", skewed, SCRIPT, scipy_script.solve, 1e-8, 15, 8),
-        ("twenty normal classes", partial(normals, 20), SCRIPT, scipy_script.solve, 1e-8, 5, 3),
-        ("three normal classes", partial(normals, 3), "pyAgrum, 10,000 bins", binned_diagram.solve, 1e-5, 5, 40),
+        ("three normal classes", partial(normals, 3), SCRIPT, scipy_script.solve, 1e-8, 501, 10),
+        ("gamma, lognormal and Weibull classes", skewed, SCRIPT, scipy_script.solve, 1e-8, 501, 10),
+        ("three normal classes", partial(normals, 3), "pyAgrum, 10,000 bins", binned_diagram.solve, 1e-5, 51, 40),
+        *(
+            (
+                f"{count} classes: {family}",
+                partial(of_family, family, count),
+                SCRIPT,
+                scipy_script.solve,
+                1e-3,
+                rounds,
+                10,
+            )
+            for family in FAMILIES
+            for count, rounds in CLASS_COUNTS.items()
+        ),
     ]:
         check = draw(np.random.default_rng(1))
         np.testing.assert_allclose(solver(check)["error_rate"], cutwise.solve(check).error_rate, atol=agreement)
@@ -108,9 +149,9 @@ def criteria_and_questions() -> Iterator[Row]:
         ("A query", 3, partial(cutwise.query, evidence=evidence)),
     ]
     for what, count, solver in contenders:
-        ours, plain = race(partial(normals, count), solver, cutwise.solve, rounds=5)
+        ours, plain = race(partial(normals, count), solver, cutwise.solve)
         yield Row(f"{what}, {count} classes", "Python", ours, "a plain solve", plain, target_ratio=0.1)
-    (ours,) = race(partial(normals, 3), cutwise.sensitivity, rounds=5)
+    (ours,) = race(partial(normals, 3), cutwise.sensitivity, rounds=51)
     yield Row("Sensitivity to every prior and payoff, 3 classes", "Python", ours, target=0.1)
 
 
@@ -167,10 +208,9 @@ def over_http() -> Iterator[Row]:
                 lambda random, count=count: json.dumps(normals(count, random)).encode(),
                 partial(server.post, "/v1/solve"),
                 partial(route.post, "/solve"),
-                rounds=5,
             )
             yield Row(f"Solve {what} normal classes", "HTTP", ours, f"{SCRIPT} in FastAPI", theirs, target_ratio=2)
         questions = posting("/v1/query", evidence={"result": "error"}), posting("/v1/sensitivity")
-        query, sensitivity = race(partial(normals, 3), *questions, rounds=5)
+        query, sensitivity = race(partial(normals, 3), *questions, rounds=51)
         yield Row("A query, 3 classes", "HTTP", query)
         yield Row("Sensitivity to every prior and payoff, 3 classes", "HTTP", sensitivity, target=0.1)
