@@ -62,8 +62,9 @@ class Elimination:
         for decision, stage in zip(graph.decisions[::-1], stages[::-1], strict=True):
             # Contexts are listed in full in the order in which the nodes become known.
             groups += [[decision], *([[node] for node in stage[::-1]] if in_full else [stage])]
-        scopes = [*families.values(), *(graph.parents[node] for node in graph.payoffs), hidden.nodes, boundary]
-        order = elimination_order(scopes, groups, graph.sizes)
+        if (order := info.orders.get(key := tuple(map(frozenset, groups)))) is None:
+            scopes = [*families.values(), *(graph.parents[node] for node in graph.payoffs), hidden.nodes, boundary]
+            order = info.orders[key] = elimination_order(scopes, groups, graph.sizes)
         self.node_count = len(order)
         self._first_revealed = int(baseline)
         self._cases = self._first_revealed + sum(len(case.states) for case in revealed)

@@ -7,6 +7,7 @@ P(node | separator). The distribute pass multiplies that by P(separator), which 
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from string import ascii_letters
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -114,9 +115,8 @@ def slices(nodes: Sequence[int], observed: dict[int, int]) -> tuple[int | slice,
 
 def _marginal(table: Potential, nodes: Sequence[int]) -> Floats:
     """The table summed over its other nodes, with its axes in the order of `nodes`."""
-    kept = [node for node in table.scope if node in nodes]
-    others = tuple([axis for axis, node in enumerate(table.scope) if node not in nodes])
-    return table.values.sum(others).transpose([*map(kept.index, nodes)])  # type: ignore[no-any-return]
+    kept = "".join([ascii_letters[table.scope.index(node)] for node in nodes])
+    return np.einsum(f"{ascii_letters[: len(table.scope)]}->{kept}", table.values)  # type: ignore[no-any-return]
 
 
 class BoundaryMarginals(NamedTuple):

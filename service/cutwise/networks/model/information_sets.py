@@ -30,6 +30,8 @@ class InformationSets:
         self.has_few_contexts = contexts <= min(_FEW_CONTEXTS, limits.CONTEXTS.value)
         """Whether policies are listed by all that is known, rather than by what they depend on."""
         self.is_small = self.has_few_contexts and cell_count([graph.sizes[node] for node in events]) <= _FEW_CELLS
+        self.orders: dict[tuple[frozenset[int], ...], list[int]] = {}
+        """The elimination orders found so far, by their groups of nodes. Several plans often need the same one."""
 
     def requisite(self, revealed: Collection[int]) -> Stages:
         """Each node put off until a decision needs it, or dropped, whichever one of `revealed` is known at first."""
