@@ -10,7 +10,8 @@ from cutwise.contract.arrays import Floats
 from cutwise.decision.rule import Found, midpoint
 from cutwise.distributions.cost import Extent
 from cutwise.distributions.law import Law
-from cutwise.distributions.laws.point_masses import PointMasses, first_of_each, merged, weights_between
+from cutwise.distributions.laws.analytic import masses_of
+from cutwise.distributions.laws.point_masses import PointMasses, distinct, merged, weights_between
 
 # A scan is taken in pieces of this many densities, to bound its memory.
 _CELLS_PER_PIECE = 2**20
@@ -71,9 +72,9 @@ class Conditionals:
     def points(self) -> Floats:
         """Ascending points that resolve every class, with one on either side of each breakpoint."""
         if self._points is None:
-            self._points = _distinct(np.concatenate([law.scan_points() for law in self.laws]))
+            self._points = distinct(np.concatenate([law.scan_points() for law in self.laws]))
             if not self.discrete and len(breaks := self.breakpoints()):
-                self._points = _around_breakpoints(self._points, _distinct(breaks))
+                self._points = _around_breakpoints(self._points, distinct(breaks))
         return self._points
 
     def breakpoints(self) -> Floats:
@@ -87,7 +88,7 @@ class Conditionals:
         return last[1]
 
     def masses_between(self, cuts: Floats) -> Floats:
-        return np.array([law.masses(cuts) for law in self.laws])
+        return masses_of(self.laws, cuts)
 
     def cumulative(self, cuts: Floats) -> Cumulative:
         return _accumulated(cuts, self.masses_between(cuts))
@@ -167,12 +168,6 @@ def conditionals_of(laws: Sequence[Law], sizes: Sequence[float | None] | None = 
     return SampleConditionals(*merged([each.values for each in samples], [each.weights for each in samples]), sizes)
 
 
-def _distinct(x: Floats) -> Floats:
-    """`np.unique` without its overhead; sorts `x` in place."""
-    x.sort()
-    return x[first_of_each(x)]
-
-
 def _around_breakpoints(points: Floats, breaks: Floats) -> Floats:
     """Read a density on both sides of each breakpoint but never on it, and at least thrice between two."""
     step = np.maximum(np.spacing(np.abs(breaks)), NEAREST_TO_ZERO)
@@ -180,7 +175,7 @@ def _around_breakpoints(points: Floats, breaks: Floats) -> Floats:
     if len(breaks) > 1:
         points = np.concatenate([points, midpoint(breaks[:-1], breaks[1:])])
     clear = before.searchsorted(points, side="right") == after.searchsorted(points, side="left")
-    return _distinct(np.concatenate([points[clear], before, after]))
+    return distinct(np.concatenate([points[clear], before, after]))
 
 
 def _accumulated(cuts: Floats, masses: Floats) -> Cumulative:

@@ -36,11 +36,12 @@ class _Composite(Truncatable):
         components, waiting = 0, [(data, 0, 0)]
         while waiting:
             inner, mixtures, readings = waiting.pop()
-            limits.NESTING.check(max(mixtures, readings))
             if isinstance(listed := _field(inner, "components"), list | tuple):
+                limits.NESTING.check(mixtures + 1)
                 limits.COMPONENTS.check(components := components + len(listed), "components")
                 waiting += [(_field(component, "distribution"), mixtures + 1, readings) for component in listed]
             if (true_value := _field(inner, "true_value")) is not None:
+                limits.NESTING.check(readings + 1)
                 waiting.append((true_value, mixtures, readings + 1))
         return data
 

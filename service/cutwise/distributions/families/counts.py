@@ -18,6 +18,15 @@ from cutwise.distributions.numerics.stable import Real, beta_cdf_and_sf, choose,
 
 _LARGEST_COUNT = 10**13
 _SCAN_POINTS = 512
+with np.errstate(all="ignore"):
+    _REMAINDERS = stirling_remainder(np.arange(1024.0))
+
+
+def _remainder(count: Real) -> Real:
+    """`stirling_remainder`, looked up for an array of small counts."""
+    if isinstance(count, np.ndarray) and not np.count_nonzero(abs(count) >= len(_REMAINDERS)):
+        return _REMAINDERS.take(count.astype(np.intp), mode="clip")
+    return stirling_remainder(count)
 
 
 class _Counting(Family, AnalyticLaw):
@@ -44,7 +53,9 @@ class _Counting(Family, AnalyticLaw):
         # Bernstein's inequality puts the 1e-14 tails within this reach.
         reach = 11 + (121 + 65 * variance) ** 0.5
         step = max(power_of_two(2 * reach / _SCAN_POINTS), 1.0)
-        return np.unique(np.clip(lattice(mean - reach - step, mean + reach + step, step), *self.support))
+        least, most = self.support
+        points = lattice(max(mean - reach - 1, least) - step + 1, min(mean + reach + 1, most) + step - 1, step)
+        return np.minimum(np.maximum(points, least), most)
 
     def breakpoints(self) -> Floats:
         return NO_POINTS
@@ -68,11 +79,12 @@ class Poisson(_Counting):
         return self.mean, self.mean
 
     def _log_mass(self, count: Real) -> Real:
-        return -deviance(count, self.mean) - stirling_remainder(count)
+        return -deviance(count, self.mean) - _remainder(count)
 
     def cdf_and_sf(self, x: Real) -> tuple[Real, Real]:
-        above, below = gamma_cdf_and_sf(np.clip(np.ceil(x), 1, 10 * _LARGEST_COUNT), self.mean)
-        return choose(x > 0, below, 0.0), choose(x > 0, above, 1.0)
+        is_inside = (x > 0) & (x < 10 * _LARGEST_COUNT)
+        above, below = gamma_cdf_and_sf(choose(is_inside, np.ceil(x), 1.0), self.mean)
+        return choose(is_inside, below, x > 0), choose(is_inside, above, x <= 0)
 
 
 class Binomial(_Counting):
@@ -96,7 +108,7 @@ class Binomial(_Counting):
 
     def _log_mass(self, count: Real) -> Real:
         rest = self.n - count
-        excess = stirling_remainder(self.n) - stirling_remainder(count) - stirling_remainder(rest)
+        excess = _remainder(self.n * 1.0) - _remainder(count) - _remainder(rest)
         return excess - deviance(count, self.n * self.p) - deviance(rest, self.n * (1 - self.p))
 
     def cdf_and_sf(self, x: Real) -> tuple[Real, Real]:

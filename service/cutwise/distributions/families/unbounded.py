@@ -11,9 +11,9 @@ from scipy import special
 from cutwise.contract.arrays import Floats
 from cutwise.contract.fields import LARGEST_AMOUNT, Amount, Number, Positive
 from cutwise.distributions.families.base import AnalyticFamily, example, require_resolvable
-from cutwise.distributions.laws.analytic import NO_POINTS
+from cutwise.distributions.laws.analytic import NO_POINTS, SCAN_TAILS, snapped_apart
 from cutwise.distributions.numerics.lattices import normal_lattice
-from cutwise.distributions.numerics.stable import LOG_ROOT_TAU, Real, capped, choose, exp, log, stirling_remainder
+from cutwise.distributions.numerics.stable import HUGE, LOG_ROOT_TAU, Real, capped, choose, exp, log, stirling_remainder
 
 _STEPS = np.arange(-48.0, 49.0)
 
@@ -81,6 +81,11 @@ class _Symmetric(_LocationScale):
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Real:
         return self.location + (-self.scale if upper else self.scale) * self._standard_quantiles(tails)
+
+    def scan_points(self) -> Floats:
+        below = self.scale * self._standard_quantiles(SCAN_TAILS)
+        below = below[below > -HUGE]
+        return snapped_apart(self.location + np.concatenate((below, -below[-2::-1])), self.support)
 
 
 class Laplace(_Symmetric):

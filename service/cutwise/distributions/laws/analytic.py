@@ -1,6 +1,7 @@
 """Laws with closed forms for their density, cdf and sf, and the scan points that their quantiles give."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -46,6 +47,16 @@ class AnalyticLaw:
 
     def breakpoints(self) -> Floats:
         return finite_ends(self.support)
+
+
+def masses_of(laws: Sequence[Law], cuts: Floats) -> Floats:
+    """A row for each law. Those with closed forms share the step from their tails to their masses."""
+    analytic = [law for law in laws if isinstance(law, AnalyticLaw)]
+    if len(analytic) < len(laws):
+        return np.array([law.masses(cuts) for law in laws])
+    ends = with_infinite_ends(cuts)
+    tails = np.array([law.cdf_and_sf(ends) for law in analytic])
+    return masses_between(tails[:, 0], tails[:, 1])
 
 
 def with_infinite_ends(cuts: Floats) -> Floats:

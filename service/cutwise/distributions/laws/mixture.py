@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from cutwise.contract.arrays import Floats
 from cutwise.distributions.cost import Extent, formula_cost
 from cutwise.distributions.law import Law
-from cutwise.distributions.laws.point_masses import PointMasses
+from cutwise.distributions.laws.point_masses import PointMasses, distinct
 from cutwise.distributions.laws.truncated import Truncated
 from cutwise.distributions.numerics.inversion import invert
 from cutwise.distributions.numerics.stable import BLOCK, Real, log_sum_exp
@@ -76,10 +76,10 @@ class MixtureLaw:
 
     @cached_property
     def _scan_points(self) -> Floats:
-        return np.unique(np.concatenate([part.scan_points() for _, part in self.parts]))
+        return distinct(np.concatenate([part.scan_points() for _, part in self.parts]))
 
     def breakpoints(self) -> Floats:
-        return np.unique(np.concatenate([part.breakpoints() for _, part in self.parts]))
+        return distinct(np.concatenate([part.breakpoints() for _, part in self.parts]))
 
 
 class _Stack:

@@ -21,6 +21,12 @@ def first_of_each(ascending: Floats) -> Mask:
     return first
 
 
+def distinct(x: Floats) -> Floats:
+    """`np.unique` without its overhead; sorts `x` in place."""
+    x.sort()
+    return x[first_of_each(x)]
+
+
 def tallied(values: Floats, weights: Floats | None, *, overwrite: bool = False) -> tuple[Floats, Floats | None]:
     """The distinct values, ascending, and the weight of each: None if none were given and no value repeats."""
     if weights is None:

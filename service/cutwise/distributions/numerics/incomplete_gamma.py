@@ -12,7 +12,7 @@ _LARGE_SHAPE = 1e5
 
 def gamma_cdf_and_sf(shape: Real, x: Real) -> tuple[Real, Real]:
     below, above = special.gammainc(shape, x), special.gammaincc(shape, x)
-    if np.max(shape) < _LARGE_SHAPE:
+    if not np.count_nonzero(shape >= _LARGE_SHAPE):
         return below, above
     far_below = (shape >= _LARGE_SHAPE) & (x > 0) & (x < shape - 4 * np.sqrt(shape))
     tail = _far_lower_tail(shape, x)
