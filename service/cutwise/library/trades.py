@@ -11,6 +11,7 @@ from cutwise.decision.criteria.base import BaseCriterion
 from cutwise.distributions.families.base import Family
 from cutwise.library.operation import operation
 from cutwise.trades import tolerance as gauging
+from cutwise.trades.process_fit import ProcessFamily
 from cutwise.trades.separation import analyse
 from cutwise.trades.separation.result import Separation
 from cutwise.trades.separation.trial import Basis, Flows, SpecificSurface, Trial
@@ -21,6 +22,8 @@ def tolerance(
     request: gauging.ToleranceRequest | Fields | None = None,
     *,
     process: Family | Fields | None = None,
+    readings: ArrayLike | None = None,
+    model: ProcessFamily | None = None,
     specification: Range | Fields | None = None,
     noise_sd: float | None = None,
     actions: Sequence[str] | None = None,
@@ -34,6 +37,8 @@ def tolerance(
     retest_cost: float | None = None,
 ) -> gauging.Tolerance:
     """Find the best acceptance limits (guard bands), given the `process`, its `specification` and the gauge's noise.
+
+    `readings` of parts by that gauge may stand in for the process.
 
     Returns:
         The `acceptance` limits and `guard_bands`, the `consumer_risk` and the `producer_risk`. With `retest_cost`,

@@ -1,9 +1,10 @@
 """The fields that go with a file: those of the JSON request, with the names of columns in place of its rows."""
 
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
+from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Names
 from cutwise.contract.models import Model, with_fields_of
 from cutwise.decision.predict.batch import Batch
@@ -12,8 +13,10 @@ from cutwise.fitting.comparison.request import CompareRequest, refuse_options_of
 from cutwise.fitting.drift.detect import NewRows
 from cutwise.fitting.evaluation.validate import TestSet, WithProblem
 from cutwise.fitting.request import FitRequest
+from cutwise.fitting.unlabelled.options import WITHOUT_LABELS
 from cutwise.networks.serving.subject import WithSubject
 from cutwise.tables.options import ReadingOptions
+from cutwise.trades.tolerance import ToleranceRequest
 
 _ROWS = ("observations", "values", "labels", "weights", "features", "segments")
 
@@ -31,6 +34,9 @@ _FitFields: Any = _without_rows(FitRequest)
 _CompareFields: Any = _without_rows(CompareRequest)
 _TestFields: Any = _without_rows(TestSet)
 _DriftFields: Any = _without_rows(NewRows)
+_ToleranceFields: Any = with_fields_of(
+    ToleranceRequest, "ToleranceFields", ToleranceRequest.model_fields.keys() - {"process", "readings"}
+)
 
 
 class FeatureColumns(ReadingOptions):
@@ -58,6 +64,15 @@ class FitForm(_FitFields, LabelledColumns):  # type: ignore[misc]
     """Which columns to fit to, the model, and the terms of the decision."""
 
     model_config = _example(label="outcome", features=["reading"])
+
+    label: Name | None = None  # type: ignore[assignment]
+    """The column of true classes. Without it, give `classes` from low readings to high and a family as `model`."""
+
+    @model_validator(mode="after")
+    def _names_the_classes(self) -> Self:
+        if self.label is None and self.classes is None:
+            raise InputError(f"Name the column of true classes in label. {WITHOUT_LABELS}", "label")
+        return self
 
 
 class CompareForm(_CompareFields, LabelledColumns):  # type: ignore[misc]
@@ -98,6 +113,16 @@ class DriftForm(StoredDriftForm, WithProblem):
     """A problem, and which columns hold its recent observations."""
 
     model_config = _example(problem=THREE_EVENTS, features=["reading"])
+
+
+class ToleranceForm(_ToleranceFields, FeatureColumns):  # type: ignore[misc]
+    """Which column holds the readings, the specification and the gauge's noise."""
+
+    model_config = _example(features=["reading"], specification={"lower": 0.5, "upper": 6}, noise_sd=0.1)
+
+    features: Annotated[Names, Field(max_length=1)] | None = None
+    """The column of readings. Default: the file's only column."""
+    segment: ClassVar[None] = None  # type: ignore[misc]
 
 
 class StoredClassifyForm(_BatchFields, FeatureColumns):  # type: ignore[misc]

@@ -96,7 +96,7 @@ def _answer(
     if "stake" in picked:
         require_one_source_of_stakes(fields)
         fields["stakes"] = table.numbers(picked["stake"][0])
-    labels = table.labels(picked["label"][0]) if others else None
+    labels = table.labels(picked["label"][0]) if "label" in picked else None
     left_out = 0 if table.left_out is None else table.left_out.height
     table.drop_cells()
     sources = {"labels": "label", "weights": "weight", "stakes": "stake", "segments": "segment"}

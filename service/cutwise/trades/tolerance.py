@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
+from cutwise.contract.arrays import Column
 from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.fields import Names, Positive
 from cutwise.contract.models import Bounds, Model, Notice, Range, Result, finite_or_none
@@ -22,6 +23,7 @@ from cutwise.distributions.families.catalogue import Distribution, Measured
 from cutwise.networks.model.network import Network
 from cutwise.networks.serving.subject import Subject
 from cutwise.trades.conformance import conformance
+from cutwise.trades.process_fit import ProcessFamily, ProcessFit, fit_process
 from cutwise.trades.retest import NOTHING, Interval, retest_nodes, two_stages
 from cutwise.trades.true_values import TrueValues
 
@@ -44,8 +46,12 @@ SHAFTS: dict[str, Any] = {
 
 
 class _Inspection(Model):
-    process: Distribution
-    """How the parts' true values are distributed, without the gauge's noise."""
+    process: Distribution | None = None
+    """How the parts' true values are distributed, without the gauge's noise. Give this or `readings`."""
+    readings: Column | None = None
+    """This gauge's readings of unsorted parts, one each. The process is fitted to them, with the noise taken out."""
+    model: ProcessFamily | None = None
+    """With `readings`: the process's family. Default: `normal`."""
     specification: Range
     """The true values that conform, ends included. Give one limit or both."""
     noise_sd: Positive
@@ -66,6 +72,14 @@ class ToleranceRequest(Terms, _Inspection):
     retest_cost: Positive | None = None
     """What a second reading with the same gauge costs. A doubtful part is then measured again, and judged by the mean
     of its two readings. It goes with `costs` or `utilities`, and no other terms."""
+
+    @model_validator(mode="after")
+    def _has_one_process(self) -> Self:
+        if (self.process is None) == (self.readings is None):
+            raise InputError("Give either the process, or readings to fit it to.", "process")
+        if self.model is not None and self.readings is None:
+            raise InputError("model is the family to fit to readings, and the process is given. Remove it.", "model")
+        return self
 
     @model_validator(mode="after")
     def _can_accept_and_reject(self) -> Self:
@@ -136,6 +150,8 @@ class Tolerance(Result):
     other_actions: dict[str, dict[str, float]] | None = Field(None, exclude_if=lambda value: value is None)
     """For each action besides `accept` and `reject`: the shares of all parts that get it and are `conforming` or
     `nonconforming`. They are in neither risk."""
+    process_fit: ProcessFit | None = Field(None, exclude_if=lambda value: value is None)
+    """With `readings`: the fitted process, and how well it fits."""
     problem: Subject
     """The same question as an ordinary problem, to store or classify with. With a retest it is a network, which takes
     `{"reading": ...}`, and then `{"reading": ..., "first": "retest", "again": ...}`."""
@@ -158,8 +174,19 @@ class Tolerance(Result):
 def tolerance(request: ToleranceRequest) -> Tolerance:
     """Find the best acceptance limits (guard bands) for a noisy gauge, with the consumer's and the producer's risk."""
     with np.errstate(all="ignore"):
-        problem, fee = _problem(request), request.retest_cost
-        return _with_one_reading(request, problem) if fee is None else _with_retest(request, problem, fee)
+        if request.process is not None:
+            return _for_process(request, request.process)
+        assert request.readings is not None
+        fit, notices = fit_process(
+            request.readings, request.model or "normal", request.noise_sd, request.specification, request.valid_range
+        )
+        answer = _for_process(request, fit.process)
+        return answer.model_copy(update={"process_fit": fit, "warnings": [*notices, *answer.warnings]})
+
+
+def _for_process(request: ToleranceRequest, process: Distribution) -> Tolerance:
+    problem, fee = _problem(request, process), request.retest_cost
+    return _with_one_reading(request, problem) if fee is None else _with_retest(request, process, problem, fee)
 
 
 def _with_one_reading(request: ToleranceRequest, problem: Problem) -> Tolerance:
@@ -188,7 +215,7 @@ def _with_one_reading(request: ToleranceRequest, problem: Problem) -> Tolerance:
     )
 
 
-def _with_retest(request: ToleranceRequest, problem: Problem, retest_cost: float) -> Tolerance:
+def _with_retest(request: ToleranceRequest, process: Distribution, problem: Problem, retest_cost: float) -> Tolerance:
     payoffs = problem.payoffs(problem.class_names)
     utilities = payoffs.utilities[:, [payoffs.actions.index(ACCEPT), payoffs.actions.index(REJECT)]]
     if not (utilities[0, 0] > utilities[0, 1] and utilities[1, 1] > utilities[1, 0]):
@@ -197,7 +224,7 @@ def _with_retest(request: ToleranceRequest, problem: Problem, retest_cost: float
             "one. Check the order of the rows and columns, or remove retest_cost.",
             "costs" if request.utilities is None else "utilities",
         )
-    parts = TrueValues.of(request.process.law(), request.specification, request.noise_sd)
+    parts = TrueValues.of(process.law(), request.specification, request.noise_sd)
     stages = two_stages(parts, request.noise_sd, utilities, retest_cost)
     acceptance = _bounds(stages.acceptance)
     return Tolerance(
@@ -217,8 +244,8 @@ def _bounds(interval: Interval) -> Bounds | None:
     return None if interval == NOTHING else Bounds.of(*interval)
 
 
-def _problem(request: ToleranceRequest) -> Problem:
-    classes, fails_both_ways = conformance(request.process, request.specification, request.noise_sd)
+def _problem(request: ToleranceRequest, process: Distribution) -> Problem:
+    classes, fails_both_ways = conformance(process, request.specification, request.noise_sd)
     terms = {name: getattr(request, name) for name in Terms.model_fields}
     terms["actions"] = request.actions or [ACCEPT, REJECT]
     if request.costs is None and request.utilities is None:

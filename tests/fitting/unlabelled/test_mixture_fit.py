@@ -186,3 +186,11 @@ def test_the_bootstrap_varies_the_shares_as_a_binomial_where_classes_lie_apart()
 )
 def test_what_cannot_be_done_is_refused_by_name(fields, place):
     assert refusal(**{"values": two_normals()[0]} | fields).path[0] == place
+
+
+def test_a_file_needs_no_column_of_labels(client):
+    values = two_normals()[0].round(2)
+    files = {"file": ("line.csv", "reading\n" + "\n".join(map(str, values)))}
+    answer = client.post("/v1/fit/file", data={"classes": '["low", "high"]', "model": "normal"}, files=files)
+    assert answer.json()["solution"]["thresholds"] == fit(values).solution.thresholds
+    assert "in label" in client.post("/v1/fit/file", files=files).text

@@ -14,8 +14,9 @@ from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.drift.detect import Drift
 from cutwise.fitting.evaluation.validation import Validation
-from cutwise.tables.forms import ClassifyForm, CompareForm, DriftForm, FitForm, ValidateForm
+from cutwise.tables.forms import ClassifyForm, CompareForm, DriftForm, FitForm, ToleranceForm, ValidateForm
 from cutwise.tables.overview import Overview, OverviewForm
+from cutwise.trades.tolerance import Tolerance
 
 if TYPE_CHECKING:
     from cutwise.tables.classified import Classified
@@ -69,6 +70,14 @@ def drift_file(form: DriftForm, upload: Upload) -> Drift:
     from cutwise.tables import labelled
 
     return labelled.drift_file(upload.path, form)
+
+
+@router.post("/tolerance/file", summary="Find acceptance limits from a file")
+def tolerance_file(form: ToleranceForm, upload: Upload) -> Tolerance:
+    """Fit the process to a file's readings and find the acceptance limits, as `/v1/tolerance` does."""
+    from cutwise.tables import tolerance
+
+    return tolerance.tolerance_file(upload.path, form)
 
 
 @router.post("/classify/file", summary="Classify a file", **TABLE)

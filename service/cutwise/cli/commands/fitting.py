@@ -76,6 +76,8 @@ _FIT_OPTIONS = (
 @command(
     "fit",
     *(_ROWS, _LABEL, _FEATURES, _WEIGHT, *_STAKES, _SEGMENT),
+    Argument("--classes", nargs="+", metavar="CLASS", help="the classes; without --label, from low readings to high"),
+    Argument("--use-unlabelled", action="store_true", default=None, help="fit rows without a label too, as a mixture"),
     Argument("--bootstrap", type=int, metavar="N", help="resample this often, for intervals"),
     *_FIT_OPTIONS,
 )
@@ -143,7 +145,7 @@ def _fitted(given: Namespace, doing: str, on_table: Callable[..., Any], on_json:
         fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
     with progress(doing) as report, watched_by(report):
         if not names_json(given.file):
-            return on_table(Path(given.file), _with_label(fields))
+            return on_table(Path(given.file), fields if "classes" in fields else _with_label(fields))
         _refuse_table_options(given)
         return answer_object(on_json, read_object(given.file), None, **fields)
 

@@ -1,17 +1,44 @@
 """`cutwise tolerance`."""
 
-from typing import TYPE_CHECKING
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from cutwise.cli.command import operation_command
+import cutwise
+from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
+from cutwise.cli.requests import answer_object, read_problem
+from cutwise.cli.table_options import TABLE_OPTIONS, table_options
 from cutwise.cli.terminal import print_blocks, print_warnings
+from cutwise.contract.errors import InputError
 from cutwise.views.text.tolerance import tolerance_tables
 
 if TYPE_CHECKING:
     from cutwise.trades.tolerance import Tolerance
 
 
-@operation_command("tolerance", subject=None, reads="the process, the specification and the gauge's noise")
-def tolerance(answer: "Tolerance") -> None:
+@command(
+    "tolerance",
+    json_file("the process, the specification and the gauge's noise"),
+    Argument("data", nargs="?", type=Path, metavar="TABLE", help="a table of readings, in place of the process"),
+    Argument("--feature", dest="features", nargs=1, metavar="COLUMN", help="with a table: the column of readings"),
+    Argument("--model", metavar="FAMILY", help="with readings: the process's family (default: normal)"),
+    *(JSON, *TABLE_OPTIONS),
+)
+def tolerance(given: Namespace) -> None:
     """Find acceptance limits (guard bands) for a noisy gauge."""
+
+    def on_table(**form: Any) -> "Tolerance":
+        from cutwise.tables.tolerance import tolerance_file
+
+        return tolerance_file(given.data, form)
+
+    options = table_options(given) | ({"features": given.features} if given.features else {})
+    if options and not given.data:
+        raise InputError(f"--{next(iter(options)).replace('_', '-')} is for a table. Name one after {given.file}.")
+    run = on_table if given.data else cutwise.tolerance
+    print_answer(answer_object(run, read_problem(given.file), None, model=given.model, **options), _show, given.json)
+
+
+def _show(answer: "Tolerance") -> None:
     print_blocks([*answer.summary(), *tolerance_tables(answer)])
     print_warnings([*(answer.solution.warnings if answer.solution else ()), *answer.warnings])

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 from cutwise.views.text.blocks import (
     Block,
+    Interval,
     Numeral,
     Percent,
     Table,
     cutoff,
+    facts,
 )
 from cutwise.views.text.solution import solution_tables
 
@@ -44,5 +46,17 @@ def tolerance_tables(answer: "Tolerance") -> Iterator[Block]:
         ("producer's: conforming and rejected", answer.producer_risk),
     ]
     yield Table("Risks", ["risk", "of all parts", "per million"], ([name, Percent(p), 1e6 * p] for name, p in risks))
+    if fit := answer.process_fit:
+        yield facts(
+            f"The {fit.process.family} process fitted to {fit.n:,} readings",
+            [
+                ("sd of the readings", fit.readings_sd),
+                ("sd without the gauge's noise", fit.sd),
+                ("its 95% interval", Interval(fit.sd_interval)),
+                ("largest gap from the readings' distribution", Percent(fit.largest_gap)),
+                ("readings outside the specification", fit.observed_outside),
+                ("expected there", fit.expected_outside),
+            ],
+        )
     if solution and cutoffs:
         yield from solution_tables(solution, cutoffs)
