@@ -10,7 +10,8 @@ import numpy as np
 import orjson
 import polars as pl
 from scipy import optimize, stats
-from sklearn.metrics import confusion_matrix, roc_curve
+from sklearn.metrics import confusion_matrix, roc_auc_score, roc_curve
+from sklearn.model_selection import RepeatedStratifiedKFold
 
 import cutwise
 from benchmarks.harness import CUTWISE, Row, best, cutwise_server, peak_memory, run_command
@@ -46,6 +47,16 @@ def peer_resamples(values, labels, count):
     rng = np.random.default_rng(0)
     for rows in (rng.integers(len(values), size=len(values)) for _ in range(count)):
         peer_cutoff(values[rows], labels[rows])
+
+
+def peer_validated(values, labels):
+    """What a default fit also gives: the AUC, and the errors on unseen rows in the same number of folds."""
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=max(min(600 // len(values), 5), 1), random_state=0)
+    errors = [
+        np.mean((values[test] >= peer_cutoff(values[training], labels[training])) != labels[test])
+        for training, test in folds.split(values, labels)
+    ]
+    return peer_cutoff(values, labels), roc_auc_score(labels, values), np.mean(errors)
 
 
 def cutoff_search(values, labels):
@@ -91,6 +102,9 @@ def searches() -> Iterator[Row]:
     for model in "auto", "empirical":
         ours, theirs = partial(fit, *draw(200), model=model), partial(peer_cutoff, *draw(200))
         yield beside(f"fit by {model}, 200 rows, no validation", ours, theirs, target=None)
+    for count in 200, 5000, 100_000:
+        ours, theirs = partial(cutwise.fit, *draw(count), costs=COSTS), partial(peer_validated, *draw(count))
+        yield beside(f"default fit with its folds, {count:,} rows", ours, theirs, f"{PEER} in the same folds")
 
 
 def resamples() -> Iterator[Row]:

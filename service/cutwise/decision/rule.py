@@ -8,6 +8,8 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.decision.solution import Solution
 
+_FEW_EDGES, _MANY_VALUES = 16, 2000
+
 
 class Rule(NamedTuple):
     thresholds: list[float]
@@ -36,13 +38,22 @@ class Rule(NamedTuple):
         return all(action in remaining for action in self.actions)
 
     def actions_at(self, x: Floats) -> Indices:
-        return np.array(self.actions)[np.searchsorted(self.thresholds, x, side="right")]
+        return np.array(self.actions).take(digitize(x, np.array(self.thresholds)))
 
     def confusion(self, masses: Floats, action_count: int) -> Floats:
         """P(action given class), from each class's mass in each region."""
         confusion = np.zeros((action_count, len(masses)))
         np.add.at(confusion, self.actions, masses.T)
         return confusion.T
+
+
+def digitize(x: Floats, edges: Floats) -> Indices:
+    """How many of the ascending edges are at most each value; all of them for NaN."""
+    if len(x) < _MANY_VALUES or len(edges) > _FEW_EDGES:
+        return edges.searchsorted(x, side="right")
+    # Comparing with each of a few edges beats a binary search's mispredicted branches.
+    above = (x < edges[:, None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
+    return np.asarray(len(edges) - above, dtype=np.intp)
 
 
 def midpoint(lower: Floats | float, upper: Floats | float) -> Floats:

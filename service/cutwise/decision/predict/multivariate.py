@@ -12,8 +12,8 @@ from cutwise.decision.multivariate.population import Population
 from cutwise.decision.multivariate.scores import OwnScore, Planes
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.posteriors import posteriors_of
-from cutwise.decision.predict.univariate import NO_RANGE, UNUSABLE, Prediction, UnivariatePredictor, digitize
-from cutwise.decision.rule import Rule
+from cutwise.decision.predict.univariate import NO_RANGE, UNUSABLE, Prediction, UnivariatePredictor
+from cutwise.decision.rule import Rule, digitize
 from cutwise.decision.solution import Solution
 from cutwise.distributions.cost import Extent, formula_cost
 

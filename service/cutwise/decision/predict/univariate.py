@@ -12,13 +12,12 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.decision.conditionals import Conditionals, SampleConditionals
 from cutwise.decision.posteriors import FAINTEST_LOG, FARTHEST_SPREADS, posteriors_of
 from cutwise.decision.predict.isotonic import PooledSamples
-from cutwise.decision.rule import Rule
+from cutwise.decision.rule import Rule, digitize
 from cutwise.distributions.cost import Extent, formula_cost
 from cutwise.distributions.laws.joint import OUTLYING_TAIL
 
 UNUSABLE = -1
 NO_RANGE = (-np.inf, np.inf)
-_FEW_EDGES, _MANY_VALUES = 16, 2000
 
 
 class Prediction(NamedTuple):
@@ -79,12 +78,3 @@ class UnivariatePredictor:
 
     def scores(self, x: Floats) -> Floats:
         return x
-
-
-def digitize(x: Floats, edges: Floats) -> Indices:
-    """How many of the ascending edges are at most each value; all of them for NaN."""
-    if len(x) < _MANY_VALUES or len(edges) > _FEW_EDGES:
-        return edges.searchsorted(x, side="right")
-    # Comparing with each of a few edges beats a binary search's mispredicted branches.
-    above = (x < edges[:, None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
-    return np.asarray(len(edges) - above, dtype=np.intp)

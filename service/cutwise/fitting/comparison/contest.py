@@ -91,10 +91,9 @@ class Contest:
     ) -> None:
         shape = self.joint_counts.shape[1:3]
         taken = [np.zeros((*shape, len(sample.values)), dtype=np.bool_) for sample in test.samples]
-        # Each marker's readings then lie together in memory.
-        by_column = training.holding(each.with_values(np.asfortranarray(each.values)) for each in training.samples)
+        by_column = _by_column(training), _by_column(test)
         for position, entrant in enumerate(entrants):
-            actions, scores = entrant.decide(by_column, test) or ([], [])
+            actions, scores = entrant.decide(*by_column) or ([], [])
             for table, own in zip(taken, actions, strict=False):
                 table[position] = own == np.arange(shape[1])[:, None]
             if scores and keeps_scores:
@@ -118,3 +117,8 @@ class Contest:
             )
             for parts in zip(*self.scored, strict=True)
         ]
+
+
+def _by_column(rows: Rows) -> Rows:
+    """With each marker's readings together in memory."""
+    return rows.holding(each.with_values(np.asfortranarray(each.values)) for each in rows.samples)
