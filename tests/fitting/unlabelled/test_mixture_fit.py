@@ -194,3 +194,14 @@ def test_a_file_needs_no_column_of_labels(client):
     answer = client.post("/v1/fit/file", data={"classes": '["low", "high"]', "model": "normal"}, files=files)
     assert answer.json()["solution"]["thresholds"] == fit(values).solution.thresholds
     assert "in label" in client.post("/v1/fit/file", files=files).text
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_long_tails_are_not_silently_taken_for_the_rare_class(seed):
+    rng = np.random.default_rng(seed)
+    values = np.append(rng.standard_t(5, 4750), rng.normal(4, 1, 250))
+    try:
+        said = " ".join(each.detail for each in fit(values).warnings)
+    except cutwise.InputError as error:
+        said = str(error)
+    assert "badly" in said or "long" in said

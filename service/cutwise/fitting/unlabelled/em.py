@@ -20,7 +20,7 @@ from cutwise.fitting.estimators.nonparametric import condensed
 from cutwise.fitting.estimators.per_class import PerClass
 from cutwise.fitting.estimators.squarem import Iterate, squarem
 
-_GROUPS = 1000
+_GROUPS = 500
 _FEWEST_ROWS = 4
 # A normal class with more of its rows on one value is narrower than 0.6 of a rounding step. Its density there then
 # overstates that value's probability, without bound as it shrinks.

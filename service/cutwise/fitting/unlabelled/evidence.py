@@ -4,10 +4,14 @@ import math
 from contextlib import suppress
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import chdtri, xlogy
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Notice
+from cutwise.decision.rule import midpoint
+from cutwise.distributions.law import Law
+from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.largest_gap import largest_gap
 from cutwise.fitting.estimators.squarem import Iterate
 from cutwise.fitting.unlabelled.em import CollapseError, Mixture
@@ -17,8 +21,11 @@ _FEWEST_ROWS_PER_CLASS = 15
 # In log likelihood, over the best single class of any shape.
 _LEAD = 4.0
 # In units of the Kolmogorov statistic. A mixture has so many parameters that the right one seldom passes it.
-_BEYOND_CHANCE = 1.0
-_GAP_THAT_MATTERS, _GAP_REFUSED = 0.005, 0.03
+_BEYOND_CHANCE, _GAP_REFUSED = 1.3, 0.03
+_MOST_CELLS, _RARELY = 30, 0.01
+# In log likelihood per row. Rounding to a whole standard deviation costs a little less.
+_LOSS_THAT_MATTERS = 0.002
+_LABELS_THAT_PLACE_A_CLASS = 10
 _UNLIKELY_LABEL, _MOST_UNLIKELY = 0.02, 0.15
 
 
@@ -48,6 +55,8 @@ def shown_by_the_rows(mixture: Mixture) -> tuple[Iterate, list[Notice]]:
     one_class = negative_binomial_log_likelihood if mixture.is_discrete else johnson_log_likelihood
     if not likelihood > one_class(pooled) + _LEAD:
         raise _not_shown(mixture, "one class that is skewed, flat or long-tailed explains them about as well")
+    if known.min() < _LABELS_THAT_PLACE_A_CLASS:
+        _require_apart(mixture, fitted)
     return fitted, _misfit(mixture, fitted)
 
 
@@ -57,15 +66,18 @@ def _require_more_than_fewer(mixture: Mixture, fitted: Iterate, likelihood: floa
     with suppress(CollapseError):
         plain = mixture.without_labels(count)
         fewer = (plain.step(plain.unlabelled[None]) if count == 1 else plain.fit()).log_likelihood
-    parameters = len(fitted.distributions[0].model_fields_set - {"family"}) + 1
-    if not likelihood > fewer + parameters * math.log(mixture.pooled.size) / 2:
+    if not likelihood > fewer + _parameters(fitted) * math.log(mixture.pooled.size) / 2:
         family = quoted(fitted.distributions[0].family)
         rival = f"one {family} class explains" if count == 1 else f"{count} {family} classes explain"
         raise _not_shown(mixture, f"{rival} them about as well")
+
+
+def _require_apart(mixture: Mixture, fitted: Iterate) -> None:
+    """A wide class whose middle half holds another's median is more likely that class's long tails."""
     quartiles = np.array([each.law().quantiles(np.array([0.25, 0.5, 0.75])) for each in fitted.distributions])
     lower, medians, upper = quartiles[quartiles[:, 1].argsort()].T
-    if (np.diff(medians) < np.minimum((upper - lower)[1:], (upper - lower)[:-1]) / 2).any():
-        raise _not_shown(mixture, "two of the fitted classes have much the same centre, as one with long tails would")
+    if ((medians[:-1] > lower[1:]) | (medians[1:] < upper[:-1])).any():
+        raise _not_shown(mixture, "one fitted class lies in the middle of another, as if that had long tails")
 
 
 def _require_agreement(mixture: Mixture, fitted: Iterate) -> None:
@@ -85,17 +97,35 @@ def _require_agreement(mixture: Mixture, fitted: Iterate) -> None:
 
 def _misfit(mixture: Mixture, fitted: Iterate) -> list[Notice]:
     shares = fitted.expected.sum(axis=1) / mixture.pooled.size
-    gap = largest_gap(mixture.pooled, [each.law() for each in fitted.distributions], shares)
-    chance = _BEYOND_CHANCE / math.sqrt(mixture.pooled.size)
-    if not gap.size > max(chance, _GAP_THAT_MATTERS):
+    laws, size = [each.law() for each in fitted.distributions], mixture.pooled.size
+    gap = largest_gap(mixture.pooled, laws, shares)
+    is_refused = gap.size > max(_BEYOND_CHANCE / math.sqrt(size), _GAP_REFUSED)
+    if not (is_refused or _fails_g_test(mixture.pooled, laws, shares, _parameters(fitted) * len(laws) - 1)):
         return []
     detail = (
         f"A mixture of {len(shares)} {quoted(fitted.distributions[0].family)} classes fits the readings badly: {gap}. "
         "Try another family or more classes, leave stray readings out with valid_range, or label the rows."
     )
-    if gap.size > max(1.3 * chance, _GAP_REFUSED):
+    if is_refused:
         raise InputError(detail, "model")
     return [Notice(code="poor_fit", detail=detail)]
+
+
+def _fails_g_test(sample: Sample, laws: list[Law], shares: Floats, parameters: int) -> bool:
+    """G = 2 Σ O log(O / E), on cells that get smaller towards the tails, where a rare class lies."""
+    ranks = np.sin(np.linspace(0, np.pi / 2, min(round(sample.size**0.4), _MOST_CELLS) + 1)[1:-1]) ** 2
+    places = np.unique(sample.values.searchsorted(sample.quantiles(ranks)).clip(1))
+    cuts = midpoint(sample.values[places - 1], sample.values[places])
+    observed = np.diff(sample.before(places), prepend=0, append=sample.size)
+    expected = sample.size * shares @ [law.masses(cuts) for law in laws]
+    g = 2 * xlogy(observed, observed / expected).sum()
+    # Fitted to the rows and not to the cells, the parameters take up only some of their degrees of freedom.
+    return bool(g > max(chdtri(max(len(cuts) - parameters / 2, 1), _RARELY), 2 * _LOSS_THAT_MATTERS * sample.size))
+
+
+def _parameters(fitted: Iterate) -> int:
+    """Of one class, with its share."""
+    return len(fitted.distributions[0].model_fields_set - {"family"}) + 1
 
 
 def _not_shown(mixture: Mixture, reason: str) -> InputError:
