@@ -7,7 +7,7 @@ from .library.fitting import fit as fit, compare as compare, validate as validat
 from .library.networks import solve_network as solve_network, query_network as query_network
 from .library.trades import tolerance as tolerance, separation as separation
 from .library.stored import outcomes as outcomes, rollback as rollback
-from .library.views import chart as chart, export as export
+from .library.views import chart as chart, export as export, report as report
 from .decision.predict.classifier import Classifier as Classifier
 from .networks.serving.classifier import NetworkClassifier as NetworkClassifier
 from .contract.errors import InputError as InputError
@@ -58,6 +58,7 @@ from .fitting.comparison.answer import Comparison as Comparison
 from .fitting.drift.detect import Drift as Drift
 from .fitting.evaluation.validation import Validation as Validation
 from .networks.answers import NetworkBeliefs as NetworkBeliefs, NetworkSolution as NetworkSolution
+from .views.report.page import Report as Report
 from .library.stored import RolledBack as RolledBack
 from .store.decisions.outcomes import OutcomesTaken as OutcomesTaken
 from .trades.separation.result import Separation as Separation

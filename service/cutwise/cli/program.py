@@ -18,7 +18,8 @@ from cutwise.cli.terminal import printable
 from cutwise.contract.errors import InputError, unknown
 
 _HELP_ORDER = (
-    "solve classify query sensitivity fit compare validate drift tolerance separation networks chart export serve"
+    "solve classify query sensitivity fit compare validate drift tolerance separation networks report chart "
+    "export serve"
 )
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 

@@ -48,14 +48,16 @@ _LIKE_MISSING = re.compile(r"n[./]?a\.?|-?nan|null|<na>", re.IGNORECASE)
 _DASHES = re.compile(r"[-\u2013\u2014]+")
 
 
-def fit_file(path: Path, fields: FitForm | Mapping[str, Any]) -> Fit:
+def fit_file(path: Path, fields: FitForm | Mapping[str, Any], run: Callable[[FitRequest], Fit] = fit) -> Fit:
     form = read(FitForm, fields)
-    return _answer(path, form, form.features or [], FitRequest, fit)
+    return _answer(path, form, form.features or [], FitRequest, run)
 
 
-def compare_file(path: Path, fields: CompareForm | Mapping[str, Any]) -> Comparison:
+def compare_file(
+    path: Path, fields: CompareForm | Mapping[str, Any], run: Callable[[CompareRequest], Comparison] = compare
+) -> Comparison:
     form = read(CompareForm, fields)
-    return _answer(path, form, form.features, CompareRequest, compare)
+    return _answer(path, form, form.features, CompareRequest, run)
 
 
 def validate_file(path: Path, fields: ValidateForm | Mapping[str, Any]) -> Validation:

@@ -1,5 +1,6 @@
-"""A solution as a chart or as SQL."""
+"""A solution as a chart, a report or SQL."""
 
+from pathlib import PureWindowsPath
 from typing import Annotated
 
 from fastapi import Path, Query
@@ -7,10 +8,14 @@ from fastapi import Path, Query
 from cutwise.api.openapi import one_of_media
 from cutwise.api.reply import JSON, Reply
 from cutwise.api.routing import api_router
+from cutwise.api.workers.forms import Upload
 from cutwise.views.charts.chart import draw
 from cutwise.views.charts.kinds import Format, Kind
 from cutwise.views.charts.pictures import as_bytes
 from cutwise.views.charts.request import Drawing
+from cutwise.views.report import report as reporting
+from cutwise.views.report.page import POLICY, Report
+from cutwise.views.report.request import ReportForm, ReportRequest
 from cutwise.views.sql.export import export
 
 MEDIA_TYPES: dict[Format, str] = {
@@ -35,3 +40,23 @@ def chart(
     `densities` is the main chart: the classes weighted by their priors, the thresholds, and the error areas shaded.
     """
     return Reply(as_bytes(draw(kind, format, drawing)), MEDIA_TYPES[format])
+
+
+@router.post("/report", tags=["Views"], summary="Write a report", **one_of_media("text/html"))
+def report(request: ReportRequest) -> Reply:
+    """Run a fit, a comparison, a problem, a tolerance, a trial or a network, and write it up as one HTML page.
+
+    Send that operation's request as it is. The page needs no other file, has no scripts, and prints well.
+    """
+    return _as_page(reporting.report(request))
+
+
+@router.post("/report/file", tags=["Views"], summary="Write a report on a file", **one_of_media("text/html"))
+def report_file(form: ReportForm, upload: Upload) -> Reply:
+    """Write up a fit or a comparison of a file's rows, a sieve table, or a network's file, as `/v1/report` does."""
+    return _as_page(reporting.report_file(upload.path, PureWindowsPath(upload.name).name, form))
+
+
+def _as_page(page: Report) -> Reply:
+    headers = {"content-security-policy": f"{POLICY}; frame-ancestors 'none'", "x-content-type-options": "nosniff"}
+    return Reply(page.encode(), "text/html; charset=utf-8", headers=headers)

@@ -140,14 +140,20 @@ def _fitted(given: Namespace, doing: str, on_table: Callable[..., Any], on_json:
     """For rows that are either a table or a request."""
     from cutwise.fitting.progress import watched_by
 
-    fields = (read_object(given.terms) if given.terms else {}) | _fields(given)
-    if given.folds is not None or given.holdout is not None:
-        fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
+    fields = request_fields(given)
     with progress(doing) as report, watched_by(report):
         if not names_json(given.file):
             return on_table(Path(given.file), fields if "classes" in fields else _with_label(fields))
         _refuse_table_options(given)
         return answer_object(on_json, read_object(given.file), None, **fields)
+
+
+def request_fields(given: Namespace) -> dict[str, Any]:
+    """The file of terms, with the options laid over it."""
+    fields = (read_object(given.terms) if given.terms else {}) | _fields(given)
+    if given.folds is not None or given.holdout is not None:
+        fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
+    return fields
 
 
 def _fields(given: Namespace) -> dict[str, Any]:

@@ -9,15 +9,19 @@ from cutwise.contract.errors import InputError
 from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.positive import default_positive
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.problem import Problem
 from cutwise.decision.rule import midpoint
 from cutwise.decision.search.auto_order import class_order, outer_class
+from cutwise.decision.wording import cutoffs_of
 from cutwise.distributions.families.tabulated import Kde
-from cutwise.views.charts.figure import GREY, INK, PERCENT, Figure, Spec, colour, cut_off_below, label, short
+from cutwise.views.charts.figure import GREY, INK, PERCENT, Figure, Spec, colour, cut_off_below, label, short, written
 from cutwise.views.charts.request import Drawing
+from cutwise.views.charts.roc_figure import mark_points, roc_figure, shade_band
 
 _FEWEST_INTERVALS = 1000
 _ROC_STEPS = 400
 _AREAS_NAMED = 6
+_LEVEL = 0.95
 # Divided, so that each is the very number that a reading such as 0.35 is.
 _RISKS = np.arange(199) / 200
 
@@ -40,27 +44,40 @@ def roc(classifier: Classifier, drawing: Drawing) -> Spec:
     names = [classes[at] for at in detected]
 
     figure = roc_figure(drawing)
+    conditionals, first = classifier.compiled.conditionals, detected[0]
+    if by_cutoff and isinstance(conditionals, SampleConditionals) and max(sizes := conditionals.sizes()) < np.inf:
+        shade_band(figure, curves[0], (sizes[first], sizes[1 - first]), _LEVEL, colour(first))
     thinned = [_thinned(curve) for curve in curves]
     rows = ({"series": label(name), "fpr": own[1], "tpr": own[0]} for name, own in zip(names, thinned, strict=True))
     legend = figure.series(names, [colour(at) for at in detected])
     figure.layer(figure.data("roc", rows), "line", {"strokeWidth": 2}, x="fpr", y="tpr", **legend)
-    figure.dots("rule", (dict(zip("yx", _rates_of_rule(classifier, at), strict=True)) for at in detected))
+    if by_cutoff and classifier.rule.thresholds:
+        is_upward = _area(_rates((_against_rest(classifier, first) @ intervals.masses)[:, ::-1])) >= 0.5
+        mark_points(figure, _points_of_rule(classifier, first, is_upward))
+    else:
+        rates = (_rates_of_rule(classifier, at) for at in detected)
+        mark_points(figure, ((true, false, "") for true, false in rates))
 
     if len(curves) <= _AREAS_NAMED:
         areas = ", ".join(f"{_area(curve):.3f} for {short(name)}" for name, curve in zip(names, curves, strict=True))
         figure.notes.append(f"Area under the curve: {areas}.")
-    figure.notes.append("The dot is the rule." if by_cutoff else "Cases are ranked by likelihood. A dot is the rule.")
-    return figure.spec(drawing.title or "ROC curve")
+    figure.notes.append("A dot is a cutoff." if by_cutoff else "Cases are ranked by likelihood. A dot is the rule.")
+    return figure.spec(drawing.title or roc_title(classifier.problem))
 
 
-def roc_figure(drawing: Drawing) -> Figure:
-    """The square, with the diagonal of chance."""
-    figure = Figure(min(drawing.width, drawing.height + 20), drawing.height)
-    figure.axis("x", "False positive rate", format=PERCENT, domain=[0, 1])
-    figure.axis("y", "True positive rate", format=PERCENT, domain=[0, 1])
-    diagonal = figure.data("chance", [{"x": np.array([0.0, 1.0])}])
-    figure.layer(diagonal, "line", {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}, x="x", y="x")
-    return figure
+def roc_title(problem: Problem) -> str:
+    if problem.is_joint or problem.score:
+        return "ROC curve of the score"
+    return f"ROC curve of {short(problem.features[0])}" if problem.features else "ROC curve"
+
+
+def _points_of_rule(classifier: Classifier, positive: int, is_upward: bool) -> list[tuple[float, float, str]]:
+    """Each cutoff of a rule that moves along the curve, at its true and false positive rates."""
+    compiled, cuts = classifier.compiled, classifier.rule.thresholds
+    below = (_against_rest(classifier, positive) @ compiled.conditionals.masses_between(np.array(cuts))).cumsum(axis=1)
+    write = cutoffs_of(classifier.problem, classifier.solution) if compiled.conditionals.discrete else written
+    points = (1 - below if is_upward else below).clip(0, 1).T.tolist()
+    return [(true, false, write(cut)) for (true, false), cut in zip(points, cuts, strict=False)]
 
 
 def decision_curve(classifier: Classifier, drawing: Drawing) -> Spec:

@@ -4,6 +4,7 @@ import numpy as np
 
 from cutwise.contract.errors import within
 from cutwise.trades.separation.analyse import separation
+from cutwise.trades.separation.result import Separation
 from cutwise.trades.separation.trial import Trial
 from cutwise.views.charts.figure import GREY, INK, PERCENT, Figure, Spec, colour, written
 from cutwise.views.charts.request import Drawing
@@ -14,7 +15,10 @@ _NOTABLE_BYPASS = 0.005
 
 def grade_efficiency(trial: Trial, drawing: Drawing) -> Spec:
     with within("trial"):
-        result = separation(trial)
+        return efficiency_curve(separation(trial), drawing)
+
+
+def efficiency_curve(result: Separation, drawing: Drawing) -> Spec:
     sizes = np.array(result.sizes)
     curves = {"Measured": np.array(result.grade_efficiency, dtype=np.float64)}
     if result.bypass >= _NOTABLE_BYPASS:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from cutwise.fitting.comparison.answer import RocCurve
-from cutwise.views.charts.detection import roc_figure
 from cutwise.views.charts.figure import COLOURS, GREY, Spec, label
 from cutwise.views.charts.request import Drawing
+from cutwise.views.charts.roc_figure import roc_figure
 
 
 def roc_curves(curves: dict[str, RocCurve], drawing: Drawing) -> Spec:

@@ -1,6 +1,7 @@
 """A network's policies, as tables."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from cutwise.views.text.blocks import (
@@ -14,6 +15,20 @@ if TYPE_CHECKING:
     from cutwise.contract.models import Notice
     from cutwise.decision.solution import Region
     from cutwise.networks.answers import NetworkSolution, PolicyEntry
+
+_ROWS_IN_A_SENTENCE = 4
+
+
+def policy_sentence(solution: "NetworkSolution") -> Iterator[str]:
+    """The first decision's policy, if it is short enough to say."""
+    for decision, entries in islice(solution.policies.items(), 1):
+        rows = list(islice(_rows(entries), _ROWS_IN_A_SENTENCE + 1))
+        if len(rows) > _ROWS_IN_A_SENTENCE:
+            yield f"The best choice for {decision!r} depends on what is known by then, as its table shows."
+            return
+        contexts = (" and ".join(map("{} is {}".format, entries[0].given, row)) for row in rows)
+        parts = (f"{context and f'where {context}, '}{row[-2]}" for context, row in zip(contexts, rows, strict=True))
+        yield f"For {decision!r}: {'; '.join(parts)}."
 
 
 def policy_tables(solution: "NetworkSolution") -> Iterator[Table]:

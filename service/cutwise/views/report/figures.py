@@ -1,0 +1,88 @@
+"""The charts that suit each kind of rule."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cutwise.contract.errors import InputError
+from cutwise.decision.predict.classifier import Classifier
+from cutwise.fitting.answer import Fit
+from cutwise.fitting.comparison.delong import roc_curve
+from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.evaluation.auc import area_under_curve
+from cutwise.fitting.request import FitRequest
+from cutwise.views.charts.boundary import boundary
+from cutwise.views.charts.densities import densities
+from cutwise.views.charts.detection import roc, roc_title
+from cutwise.views.charts.figure import Spec, colour, short
+from cutwise.views.charts.request import Drawing
+from cutwise.views.charts.roc_figure import mark_points, roc_figure, shade_band
+from cutwise.views.charts.segments import by_segment
+from cutwise.views.charts.stakes import cutoff_by_stake
+
+_MOST_SEGMENTS = 6
+# A class that is rarer than this would lie flat along the axis.
+_RARE = 0.05
+WIDE, SQUARE = Drawing(height=300), Drawing(height=420)
+
+
+def of_rule(classifier: Classifier) -> Iterator[Spec | str]:
+    """The classes along the rule's axis or the cutoff by stake, in each segment; and two features' plane."""
+    problem, segments = classifier.problem, list(classifier.segments)
+    draw = cutoff_by_stake if problem.stakes else densities
+    drawing = WIDE.model_copy(update={"weighted": min(classifier.solution.priors.values()) >= _RARE})
+    with np.errstate(all="ignore"):
+        try:
+            for name in segments[:_MOST_SEGMENTS]:
+                yield by_segment(draw, classifier, drawing.model_copy(update={"segment": name}))
+            if len(segments) > _MOST_SEGMENTS:
+                yield f"The first {_MOST_SEGMENTS} of {len(segments):,} segments are drawn."
+            if not segments and problem.has_axis:
+                yield draw(classifier, drawing)
+            if not segments and not problem.stakes and len(problem.features or ()) == 2:
+                yield boundary(classifier, Drawing())
+        except InputError as error:
+            yield f"A figure is left out. {error.faults[0].detail}"
+
+
+def roc_of_model(classifier: Classifier) -> list[Spec]:
+    problem = classifier.problem
+    if problem.segments or problem.stakes or not problem.has_axis:
+        return []
+    with np.errstate(all="ignore"):
+        return [roc(classifier, SQUARE)]
+
+
+def roc_of_rows(request: FitRequest, fit: Fit) -> list[Spec]:
+    """The curve whose area is the fit's `auc`: that of the rows themselves, whatever the model."""
+    if fit.auc is None or fit.positive is None or fit.diagnostics is None:
+        return roc_of_model(fit.classifier)
+    place, samples = fit.solution.classes.index(fit.positive), _scores(request, fit.classifier)
+    positive, negative = samples[place], samples[1 - place]
+    upward = area_under_curve(negative, positive)[0]
+    is_upward = abs(upward - fit.auc) <= abs(1 - upward - fit.auc)
+    curve = roc_curve(negative, positive, fit.auc, is_positive_higher=is_upward)
+    true, false = rates = np.array([curve.true_positive_rates, curve.false_positive_rates])
+
+    figure = roc_figure(SQUARE)
+    figure.notes.append(f"Detecting {short(fit.positive)}, on the fitted rows. Area under the curve: {fit.auc:.3f}.")
+    shade_band(figure, rates, (positive.size, negative.size), request.level, colour(place))
+    style = {"strokeWidth": 2, "color": colour(place)}
+    figure.layer(figure.data("roc", [{"fpr": false, "tpr": true}]), "line", style, x="fpr", y="tpr")
+    actions, cuts = [region.action for region in fit.solution.regions], fit.solution.thresholds
+    if cuts and len(set(actions)) == len(actions):
+        below = np.array([sample.below(np.array(cuts)) / sample.size for sample in (positive, negative)])
+        mark_points(figure, zip(*(1 - below if is_upward else below).tolist(), map(fit.cutoffs, cuts), strict=True))
+        figure.notes.append("A dot is a cutoff.")
+    elif (own := fit.diagnostics).sensitivity is not None and own.specificity is not None:
+        mark_points(figure, [(own.sensitivity, 1 - own.specificity, "the rule")])
+        figure.notes.append("The rule is not one cutoff, so it may lie off the curve.")
+    if len(fit.problem.features or ()) > 1:
+        figure.notes.append("The score was fitted to these rows, which flatters both curve and band.")
+    return [figure.spec(roc_title(fit.problem))]
+
+
+def _scores(request: FitRequest, classifier: Classifier) -> list[Sample]:
+    scores_at = next(iter(classifier.segments.values()), classifier).scores
+    samples = request.rows().without_context().samples
+    return [each if each.values.ndim == 1 else Sample.of(scores_at(each.values), each.weights) for each in samples]
