@@ -14,7 +14,7 @@ _NO_LOSS = 1e-300
 _SUBDIVISIONS = 24
 _LONG_SCAN = 1000
 _BITS = 1 << np.arange(62)
-_FIRST, _LAST = np.array([0]), np.array([-1])
+_NONE, _FIRST, _LAST = np.zeros(0, dtype=np.intp), np.array([0]), np.array([-1])
 _STEPS = np.arange(1, 8) / 8
 # A margin may fall this much faster within an interval than it did in the one beside it.
 _STEEPENING = 1.5
@@ -102,21 +102,23 @@ def may_hide_a_region(x: Floats, margins: Floats, changes: Mask, discrete: bool,
     """
     widths = x[1:] - x[:-1]
     divisible = np.floor(x[:-1]) + 1 < x[1:] if discrete else widths > np.abs(x[1:]) * 2e-15 + 4 * NEAREST_TO_ZERO
+    if not np.count_nonzero(divisible):
+        return _NONE
     left, right = margins[:, :-1], margins[:, 1:]
     rises = right - left
     if len(x) > _LONG_SCAN and not discrete and not np.abs(rises).max(axis=0)[divisible].max(initial=0) > TIE:
         # Piecewise constant margins, as of histograms, have no dips.
-        return np.zeros(0, dtype=np.intp)
+        return _NONE
     # Beyond the ends, and across a breakpoint, the slope is unknown and taken as steep.
     slopes = np.full((len(margins), len(x) + 1), np.nan)
     np.divide(rises, widths, out=slopes[:, 1:-1], where=discrete or divisible)
-    run_in = left / np.abs(np.minimum(slopes[:, :-2], 0))
-    run_out = right / np.abs(np.maximum(slopes[:, 2:], 0))
-    may_dip = np.fmax(run_in, 0) + np.fmax(run_out, 0) < _STEEPENING * widths
+    run_in = left / np.abs(np.minimum(slopes[:, :-2], 0.0))
+    run_out = right / np.abs(np.maximum(slopes[:, 2:], 0.0))
+    may_dip = np.fmax(run_in, 0.0) + np.fmax(run_out, 0.0) < _STEEPENING * widths
     may_dip &= np.minimum(left, right) > TIE
     if is_first:
         close = left + right < _GENTLE
-        if (contested := np.add.reduce(close, dtype=np.intp) > 1).any():
+        if np.count_nonzero(contested := np.add.reduce(close, dtype=np.intp) > 1):
             may_dip |= contested & close & (np.abs(rises) > TIE)
     suspect: Mask = np.logical_or.reduce(may_dip)
     return ((suspect | changes if discrete else suspect) & divisible).nonzero()[0]
