@@ -1,6 +1,7 @@
 """Using a stored classifier. Each answer says which version gave it."""
 
 from functools import cache, partial
+from typing import Any
 
 from pydantic import ConfigDict, Field, RootModel, create_model
 
@@ -29,10 +30,13 @@ router = api_router("Stored classifiers", "/v1/classifiers/{name}")
 classify_router = api_router("Stored classifiers", "/v1/classifiers/{name}", needs_full_key=False)
 
 
-class StoredQuestion(RootModel[Question | NetworkQuestion]):
+class StoredQuestion(RootModel[Any]):
     """Evidence on a problem's case or, if a network is stored, on its nodes."""
 
     model_config = ConfigDict(defer_build=True, json_schema_extra=Question.model_config["json_schema_extra"])
+
+    # As a type argument, pydantic would build its validator on import.
+    root: Question | NetworkQuestion
 
 
 @cache

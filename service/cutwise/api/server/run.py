@@ -69,6 +69,8 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
 
 def application() -> ASGIApp:
     """The application of one server process."""
+    # Collecting during the imports would take a tenth of the start.
+    gc.set_threshold(200_000)
     # Imported here because prometheus_client looks for its shared folder when first imported.
     from cutwise.api.app import create_app
 

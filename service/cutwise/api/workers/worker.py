@@ -25,11 +25,11 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     logs.configure("warning")
+    # At the usual pace, collections slow the imports, and take longer than the parsing of a million rows does.
+    gc.set_threshold(100_000)
     # Every endpoint, so that no job waits for its imports.
     import_module("cutwise.api.app")
-    # At the usual pace, collections take longer than the parsing of a million rows does.
     gc.freeze()
-    gc.set_threshold(100_000)
     jobs: SimpleQueue[Frame] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     while True:

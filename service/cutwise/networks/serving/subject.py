@@ -22,10 +22,13 @@ def _form(subject: Any) -> str:
 Subject = Annotated[Annotated[Problem, Tag("(problem)")] | Annotated[Network, Tag("(network)")], Discriminator(_form)]
 
 
-class ProblemOrNetwork(RootModel[Subject]):
+class ProblemOrNetwork(RootModel[Any]):
     """A problem or, if it has `nodes`, a network."""
 
     model_config = ConfigDict(defer_build=True, json_schema_extra={"examples": [THREE_EVENTS, EXAMPLE]})
+
+    # As a type argument, pydantic would build its validator on import.
+    root: Subject
 
 
 class WithSubject(Model):
