@@ -1,5 +1,5 @@
 def test_a_files_columns_are_described(client):
-    lines = [f"part-{n};{'bad' if n % 3 == 0 else ' good'};{n},5;{'<1' if n == 7 else n % 2};" for n in range(150)]
+    lines = [f"part-{n};{'bad' if n % 3 == 0 else ' good'};{n},5;{'<LOD' if n == 7 else n % 2};" for n in range(150)]
     text = "\n".join(["Line 4", "", "id;state;width;count;", *lines, "", "last;NA;;1;"])
     answer = client.post("/v1/columns/file", files={"file": ("a.csv", text)}).json()
     assert (answer["sheets"], answer["header_row"], answer["rows"]) == ([], 3, 151)
@@ -11,7 +11,7 @@ def test_a_files_columns_are_described(client):
     )
     assert (width["numeric"], width["missing"], width["first_values"][:2]) == (True, 1, ["0,5", "1,5"])
     assert not count["numeric"]
-    assert "row 11: '<1'" in count["fault"]
+    assert "row 11: '<LOD'" in count["fault"]
 
 
 def test_a_workbook_lists_its_sheets(client, workbook):

@@ -66,11 +66,11 @@ def test_progress_shows_and_a_fit_can_be_cancelled(visit):
 
 
 def test_other_columns_can_be_picked_and_stray_text_is_named(visit):
-    rows = [f"{at % 7 + 10 * (at % 2)},{'<0.5' if at == 9 else at / 8},{'ny'[at % 2]}" for at in range(40)]
+    rows = [f"{at % 7 + 10 * (at % 2)},{'<LOD' if at == 9 else at / 8},{'ny'[at % 2]}" for at in range(40)]
     page = visit("spreadsheet", refusals=[422])
     drop(page.get_by_text("Drop a spreadsheet"), "\n".join(["size,lead,sick", *rows]))
     named(page, "Measurement").select_option("lead")
-    expect(page.get_by_role("alert")).to_contain_text("<0.5")
+    expect(page.get_by_role("alert")).to_contain_text("<LOD")
     named(page, "Measurement").select_option("size")
     expect(named(page, "Cutoff")).to_have_text("8")
 

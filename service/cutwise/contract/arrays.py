@@ -13,6 +13,7 @@ from pydantic_core import core_schema
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.frames import array_of, is_missing, items_of, only_column
+from cutwise.contract.signs import about_limit
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -28,14 +29,14 @@ def with_nulls(array: Floats) -> list[Any]:
     return np.where(np.isnan(array), np.array(None), array).tolist()  # type: ignore[no-any-return]
 
 
-def as_column(column: Any, name: str) -> Floats:
-    array = as_doubles(column, name)
+def as_column(column: Any, *name: str) -> Floats:
+    array = as_doubles(column, *name)
     if array is None:
-        readings = [as_reading(value, row, name) for row, value in enumerate(items_of(column))]
+        readings = [as_reading(value, row, *name) for row, value in enumerate(items_of(column))]
         return np.array(readings, dtype=np.float64)
     if array.ndim != 1:
-        raise InputError("Expected one number in each row of this column, not several.", name)
-    return require_finite(array, name)
+        raise InputError("Expected one number in each row of this column, not several.", *name)
+    return require_finite(array, *name)
 
 
 def as_doubles(value: Any, *path: str) -> Floats | None:
@@ -70,6 +71,8 @@ def as_reading(value: Any, *path: str | int, nan_is_missing: bool = True) -> flo
     if is_missing(value) or (nan_is_missing and isinstance(value, float | np.floating) and math.isnan(value)):
         return None
     if isinstance(value, bool | np.timedelta64) or not isinstance(value, _NUMBERS):
+        if isinstance(value, str) and (reason := about_limit(value)):
+            raise InputError(f"{quoted(value)} {reason}", *path)
         raise InputError(f"Expected a number or null, not {quoted(value)}.", *path)
     if isinstance(value, int) and value.bit_length() > 1023:
         value = math.inf

@@ -46,7 +46,7 @@ def fit(request: FitRequest) -> Fit:
 
     warnings = [*rows.warnings, *solved.warnings, *_notices(request, rows.without_context())]
     solution, payoffs = solved.solution, learner.template.payoffs
-    counts, scores = _applied(solved, rows)
+    counts, scores = _applied(solved, rows.ranked())
     terms = payoffs, learner.template.priors, request.criterion, request.positive, request.level
     on_rows = Assessment(rows, counts, *terms, is_mix_by_design=bool(request.priors), is_in_sample=True)
     if request.stakes is not None:

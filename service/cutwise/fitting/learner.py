@@ -10,6 +10,7 @@ from cutwise.contract.errors import InputError, InvalidModelError, listed, unkno
 from cutwise.contract.fields import LARGEST_AMOUNT
 from cutwise.contract.labels import matching, positive_class
 from cutwise.contract.shares import normalised, require_shares
+from cutwise.decision.rule import Rule
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.estimators.base import Estimator, are_plenty
@@ -40,7 +41,9 @@ class Learner:
         terms.payoffs(rows.classes)
         terms.check_segments(request.segment_names)
         request = request.model_copy(update={"positive": positive_class(request.positive, rows.classes)})
-        template = ProblemTemplate(rows, _priors(request.priors, rows), terms, costs_per_stake=request.costs_per_stake)
+        template = ProblemTemplate(
+            rows.ranked(), _priors(request.priors, rows), terms, costs_per_stake=request.costs_per_stake
+        )
         estimator = request.estimator(rows.classes)
         if request.stakes is not None:
             estimator = WithStakes(estimator, request.segment_names)
@@ -72,12 +75,14 @@ class Learner:
             if solution.regions and template.terms.criterion.type != "fixed":
                 template = template.with_terms(order=solution.order)
         warnings = [*estimate.warnings, *self.estimator.check(self.rows, problem), *notices]
+        if self.rows.censoring:
+            warnings += self.rows.censoring.undecided(Rule.of(solution))
         return estimate, Solved(problem, solution, warnings), replace(self, template=template)
 
     def refit(self, rows: Rows) -> Refit:
         estimate = self.estimate(rows)
         return estimate.refit(
-            self.guarantor.repeated(estimate, self.template, rows) if self.guarantor else self.template
+            self.guarantor.repeated(estimate, self.template, rows.ranked()) if self.guarantor else self.template
         )
 
     @np.errstate(all="ignore")

@@ -9,14 +9,21 @@ import numpy as np
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from cutwise.contract import limits
+from cutwise.contract.arrays import Floats
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.fields import Count, Level, Names, Number, Positive, Probability, Weight, require_distinct
 from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
 from cutwise.contract.models import Model
+from cutwise.decision.criteria import Fixed
+from cutwise.decision.predict.censored import censored_in
+from cutwise.decision.predict.coding import Coding
 from cutwise.decision.predict.observations import as_array, features_of
 from cutwise.decision.predict.segments import SegmentIndex
+from cutwise.decision.rule import Rule
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
 from cutwise.decision.terms import Terms
+from cutwise.fitting.data.censoring import Censoring, keyed
 from cutwise.fitting.data.rows import LabelledRows, Rows
 from cutwise.fitting.data.sample import MOST_POINTS
 from cutwise.fitting.data.segments import ContextualRows, only_where_known
@@ -238,7 +245,8 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
     def rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
         features = self.feature_names or (["x1"] if self.is_multivariate else None)
         with within("values"):
-            values = as_array(source.values, features)
+            readings = censored_in(source.values, Coding(features)) or as_array(source.values, features)
+        values = self._keyed(readings) if isinstance(readings, Censored) else readings
         if self.is_multivariate and values.ndim == 1:
             values = values[:, None]
         context = self.stakes_as_context(values) if source is self else {}
@@ -250,7 +258,30 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         )
         if len(rows.classes) > 1:
             self._estimator.check_values(values, rows.classes)
-        return replace(rows, features=features)
+        rows = replace(rows, features=features)
+        return self._with_censoring(rows, readings) if isinstance(readings, Censored) and rows.classes else rows
+
+    def _keyed(self, readings: Censored) -> Floats:
+        for name in ("stakes", "segments"):
+            if getattr(self, name) is not None:
+                raise readings.refusal(f"a fit with {name}", f"Fit without {name}.", "values")
+        if self.is_mixture:
+            raise readings.refusal("a fit to rows without labels", "Label the rows.", "values")
+        if readings.ndim > 1:
+            raise readings.refusal("a fit to several features", "Fit that feature alone, or use compare.", "values")
+        if not self._estimator.censored_as:
+            remedy = "Use auto, empirical or a family such as lognormal."
+            raise readings.refusal(f"the model {quoted(self.model_name)}", remedy, "values")
+        return keyed(readings)
+
+    def _with_censoring(self, rows: Rows, readings: Censored) -> Rows:
+        if not (censoring := Censoring.of(readings, rows.samples)):
+            return rows
+        if isinstance(self.criterion, Fixed) and censoring.cuts_a_stretch(Rule(self.criterion.thresholds, [])):
+            detail = "A threshold lies beyond a detection limit, where censored rows have no action. Move it."
+            raise InputError(detail, "criterion", "thresholds")
+        rows = replace(rows, censoring=censoring, warnings=[*rows.warnings, censoring.notice()])
+        return rows.ranked() if self._estimator.censored_as == "ranks" else rows
 
     def names_used(self) -> Iterator[str]:
         """Every name in the request that may be a class's."""

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError
 from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
 from cutwise.decision.predict.batch import Batch
+from cutwise.decision.predict.censored import undecided_notice
 from cutwise.decision.predict.classifier import NO_ACTION, Classifier
 from cutwise.networks.serving.classifier import NetworkClassifier
 from cutwise.tables.forms import ClassifyForm, RecordedClassifyForm, StoredClassifyForm
@@ -76,7 +78,11 @@ def classify_file_with(
         added += [pl.Series(f"posterior_{name}", own, nan_to_null=True) for name, own in named]
     added += _last_columns(len(codes), outliers, version)
     counts = {action: count for action, count in zip(actions, np.bincount(codes).tolist(), strict=False) if count}
-    warnings = [*table.warnings, *([_without_action(table, added[0])] if None in counts else [])]
+    warnings, cause = list(table.warnings), "a reading is missing or unusable"
+    if isinstance(readings := batch.observations, Censored):
+        warnings.append(undecided_notice(readings, classifier.undecided(readings, batch.segments)))
+        cause += ", or censored with a cutoff inside its stretch"
+    warnings += [_without_action(table, added[0], cause)] if None in counts else []
     extended = ExtendedTable(path, table, added, picked["features"], form.format, warnings)
     return Classified(
         extended, counts, len(outliers), batch, added[0], read_ids(path, table, id_column) if id_column else None
@@ -108,7 +114,7 @@ def _last_columns(rows: int, outliers: list[int], version: int | None) -> list[p
 def _without_action(
     table: Table,
     actions: pl.Series,
-    cause: str = "a reading is missing or unusable",
+    cause: str,
     remedy: str = " The problem's fallback_action would give them one.",
 ) -> Notice:
     rows = table.frame[ROW].filter(actions.is_null())

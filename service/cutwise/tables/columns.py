@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from cutwise.contract.censored import numbers_of
 from cutwise.contract.errors import InputError
 from cutwise.tables.layout.header import mostly_figures
 from cutwise.tables.options import HEAD_ROWS, ReadingOptions
@@ -62,7 +63,7 @@ def _describe(table: Table, position: int, head: list[str | None]) -> ColumnOver
         numeric, missing = bool(present), rows - len(present)
     elif not present or mostly_figures(present) or table.cells(position).dtype.is_numeric():
         try:
-            missing = int(np.isnan(table.numbers(position, finite=False)).sum())
+            missing = int(np.isnan(numbers_of(table.readings(position))).sum())
             numeric = missing < rows
         except InputError as error:
             fault = error.faults[0].detail

@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
+from cutwise.contract.censored import Signs
 from cutwise.contract.errors import quoted
+from cutwise.contract.signs import NOT_TAKEN, SIGN, SIGNS, about_limit
 from cutwise.tables.options import DecimalMark
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", ".", "?", "<NA>", "\\N"})
@@ -32,6 +35,7 @@ def _pattern(mark: DecimalMark) -> str:
 NUMBER: dict[DecimalMark, str] = {mark: _pattern(mark) for mark in _OTHER}
 _EITHER_WAY = r"^[+\-\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _INFINITE = r"(?i)^[+\-\u2212]?(inf|infinity|∞)$"
+_CENSORED = rf"^[{PADDING}]*({SIGN})[{PADDING}]*([+\-\u2212]?[.,]?[0-9][0-9.,{_GAPS}]*([eE][+\-]?[0-9]+)?)[{PADDING}]*$"
 _HUNDREDS = r"^[+\-\u2212]?[1-9][0-9]{2}$"
 
 
@@ -67,6 +71,16 @@ def parse_numbers(cells: pl.Series, hints: DecimalHints) -> tuple[pl.Series, Dec
     if len(rest):
         numbers = numbers.scatter(rest, _read_with(without_missing(cells.gather(rest)), rest, mark or "."))
     return numbers, mark
+
+
+def without_signs(cells: pl.Series) -> tuple[pl.Series, Signs] | None:
+    """The cells with each censored reading, such as <0.05, as its limit; and their signs. None if there is none."""
+    rows = on_all_cores(cells, pl.first().str.contains(_CENSORED)).arg_true()
+    if not len(rows):
+        return None
+    parts, signs = cells.gather(rows).str.extract_groups(_CENSORED).struct, np.zeros(len(cells), dtype=np.int8)
+    signs[rows.to_numpy()] = parts[0].replace_strict(SIGNS).to_numpy()
+    return cells.clone().scatter(rows, parts[1]), signs
 
 
 def on_all_cores(cells: pl.Series, change: pl.Expr) -> pl.Series:
@@ -131,6 +145,8 @@ def _read_with(cells: pl.Series, positions: pl.Series, mark: DecimalMark) -> pl.
         return cells.str.replace_many(spellings).cast(pl.Float64)
     if cells.slice(at, 1).str.contains(NUMBER[_OTHER[mark]]).any():
         reason = f"is not a number with the column's decimal mark, {quoted(mark)}. Use one mark in the whole column."
+    elif cells.slice(at, 1).str.contains(_CENSORED).any():
+        reason = NOT_TAKEN
     else:
-        reason = "is not a number. Write a plain number, or leave the cell empty."
+        reason = about_limit(cells[at]) or "is not a number. Write a plain number, or leave the cell empty."
     raise UnreadableCellError(positions[at], reason)

@@ -29,7 +29,7 @@ class ColumnOverview(Result):
     name: str
     """The name to ask for it by."""
     numeric: bool
-    """Whether it can be read as numbers."""
+    """Whether it can be read as numbers, of which some may be censored, as <0.05 is."""
     fault: str | None
     """Why a column that holds mostly figures cannot be read as numbers."""
     missing: int

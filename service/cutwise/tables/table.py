@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.labels import SPELLINGS_PER_CLASS
 from cutwise.contract.models import Notice
@@ -27,6 +28,7 @@ from cutwise.tables.numbers import (
     parse_numbers,
     proven_mark,
     without_missing,
+    without_signs,
 )
 from cutwise.tables.options import DecimalMark
 
@@ -111,6 +113,15 @@ class Table:
         else:
             numbers = self._parsed(position, self.text(position), None)
         return self._finite(position, numbers, range(len(cells))) if finite else numbers.to_numpy()
+
+    def readings(self, position: int) -> Floats | Censored:
+        """A column as numbers, which may be infinite or censored."""
+        try:
+            return self.numbers(position, finite=False)
+        except InputError:
+            if not (split := without_signs(self.text(position))):
+                raise
+        return Censored(self._parsed(position, split[0], None).to_numpy(), split[1])
 
     def read_numbers(self, position: int, text: pl.Series, rows: Sequence[int] | None = None) -> Floats:
         """Finite numbers from text that was taken from a column, at the given rows or else at all of them."""

@@ -14,6 +14,7 @@ from cutwise.cli.requests import answer_object, json_value, read_problem
 from cutwise.cli.table_options import TABLE_OPTIONS, table_options
 from cutwise.cli.terminal import percent, print_line, print_table, printable
 from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.signs import about_limit
 from cutwise.views.text.blocks import Numeral
 
 if TYPE_CHECKING:
@@ -126,7 +127,9 @@ def _observation(text: str) -> Any:
     return readings if len(readings) > 1 else readings[0]
 
 
-def _reading(text: str) -> float | None:
+def _reading(text: str) -> float | str | None:
+    if about_limit(text):
+        return text
     if text.lower() in _MISSING:
         return None
     try:

@@ -22,6 +22,7 @@ class Batch(Model):
 
     observations: Observations
     """The readings: a number each or, with several features, a row or an object keyed by feature. Null is missing.
+    With one feature, text such as "<0.05" or ">500" is a censored reading.
     A category or a grade is its name; an unknown one gets `fallback_action` and is an outlier.
     For a network: an object with the state or the reading of each node that is known, earlier decisions included."""
     include_posteriors: Flag = True
@@ -55,7 +56,8 @@ class Classification(Result):
     )
     """With a network: each case's first decision that is not given, to which its action belongs; null if all are."""
     actions: Annotated[Sequence[str | None], SkipValidation, PlainSerializer(list)]
-    """The action for each observation; null for an unusable one if there is no `fallback_action`."""
+    """The action for each observation; null for an unusable one if there is no `fallback_action`. A censored reading
+    is unusable if its stretch has more than one action."""
     posteriors: Annotated[dict[str, Column] | None, SkipValidation] = Field(
         None, exclude_if=lambda value: value is None
     )

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutwise.contract.arguments import ArrayLike, Fields, Table
-from cutwise.contract.arrays import Floats, Indices, require_finite
+from cutwise.contract.arrays import Floats, Indices, Mask, require_finite
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, quoted, unknown, within
 from cutwise.contract.reading import read, read_amended
 from cutwise.decision.compiled import CompiledProblem
@@ -21,9 +22,10 @@ from cutwise.decision.multivariate.scores import LinearScore, PiecewiseScore
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.predict.actions import Actions
 from cutwise.decision.predict.batch import Batch, Classification
+from cutwise.decision.predict.censored import censored_in
 from cutwise.decision.predict.multivariate import JointPredictor, ScorePredictor
-from cutwise.decision.predict.observations import shaped
-from cutwise.decision.predict.segments import UNKNOWN, SegmentIndex, grouped, require_none
+from cutwise.decision.predict.observations import Sent, shaped
+from cutwise.decision.predict.segments import UNKNOWN, SegmentColumn, SegmentIndex, grouped, require_none
 from cutwise.decision.predict.stakes import cheapest_or_usual, payoffs_at_stake
 from cutwise.decision.predict.univariate import NO_RANGE, UNUSABLE, Prediction, UnivariatePredictor
 from cutwise.decision.problem import Problem
@@ -228,7 +230,7 @@ class Classifier:
                 if self.coding.names:
                     x, unknown_rows, _ = self.coding.read(x)
                 else:
-                    x = shaped(x, self.problem.features)
+                    x = self._readings(x, batch)
         if self.segments:
             answer = self._decide_by_segment(x, batch)
         else:
@@ -236,11 +238,39 @@ class Classifier:
             answer = self._decide(x, batch.stakes, batch)
         return (*answer[:2], sorted({*answer[2], *unknown_rows})) if unknown_rows else answer
 
-    def _decide_by_segment(self, x: Floats, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
+    def _readings(self, observations: Sent, batch: Batch) -> Floats | Censored:
+        try:
+            return shaped(observations, self.problem.features)
+        except InputError:
+            if not (readings := censored_in(observations, self.coding)):
+                raise
+        self.require_censoring(readings, has_stakes=batch.stakes is not None or batch.costs_per_stake is not None)
+        return readings
+
+    def require_censoring(self, readings: Censored, *, has_stakes: bool = False) -> None:
+        """Refuses censored readings unless the rule is thresholds on the reading itself."""
+        if has_stakes or self.payoffs.costs_per_stake is not None:
+            raise readings.refusal("a rule with stakes", "Use a rule without stakes for these rows.")
+        if self.coding.names:
+            raise readings.refusal("a rule on grades or categories", "Give each by its name.")
+        if not isinstance(next(iter(self.segments.values()), self)._predictor, UnivariatePredictor):
+            raise readings.refusal("a rule on a score or several features", "Use a rule on that feature alone.")
+
+    def undecided(self, readings: Censored, segments: SegmentColumn | None = None) -> Mask:
+        """Which readings are censored, with more than one action in their stretch."""
+        if not self.segments:
+            assert isinstance(self._predictor, UnivariatePredictor)
+            return readings.are_cut_by(self._predictor.valid_thresholds)
+        found = np.zeros(len(readings), dtype=np.bool_)
+        for position, cases in grouped(self.segment_index.positions(segments, len(readings))):
+            found[cases] = self._parts[position].undecided(readings[cases])
+        return found
+
+    def _decide_by_segment(self, x: Floats | Censored, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
         positions, stakes = self.segment_index.positions(batch.segments, len(x)), batch.stakes
         if len(x) == 1 and positions[0] >= 0:
             return self._parts[int(positions[0])]._decide(x, stakes, batch)
-        if x.ndim == 2:
+        if x.ndim == 2 and not isinstance(x, Censored):
             with within("observations"):
                 require_finite(x)
         actions, outliers = np.full(len(x), self._fallback), (positions == UNKNOWN).nonzero()[0].tolist()
@@ -253,7 +283,13 @@ class Classifier:
             outliers += own[2] and cases[own[2]].tolist()
         return actions, posteriors, sorted(outliers)
 
-    def _decide(self, x: Floats, stakes: Floats | None, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
+    def _decide(
+        self, x: Floats | Censored, stakes: Floats | None, batch: Batch
+    ) -> tuple[Indices, Floats | None, list[int]]:
+        if isinstance(x, Censored):
+            assert isinstance(self._predictor, UnivariatePredictor)
+            cells, posteriors, outliers = self._predictor.predict_censored(x, batch.include_posteriors)
+            return self._actions.take(cells), posteriors, outliers
         if stakes is None and batch.costs_per_stake is None and self.payoffs.costs_per_stake is None:
             cells, posteriors, outliers = self._predict(x, batch.include_posteriors)
             return self._actions.take(cells), posteriors, outliers

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats, Indices, as_column
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import Fault, InputError, listed, quoted, unknown
 from cutwise.contract.fields import Name, require_distinct
 from cutwise.contract.frames import Frame
@@ -149,9 +150,9 @@ class Coding:
                 unknown_rows += rows
         return Coded(values[0] if width == 1 else values.T, unknown_rows, warnings)
 
-    def decoded(self, values: Floats) -> Sent:
+    def decoded(self, values: Floats | Censored) -> Sent:
         """The observations that `read` gives these values for."""
-        if not self.names:
+        if not self.names or isinstance(values, Censored):
             return values
         frame, rest = Frame(), values.reshape(len(values), len(self.terms or ())).T
         for feature in self.features or ():

@@ -19,6 +19,7 @@ from cutwise.contract.arrays import (
     starts_with_time,
     with_nulls,
 )
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.frames import Frame, field_names, frame_of, is_missing, items_of
 from cutwise.contract.labels import Labels
@@ -26,13 +27,13 @@ from cutwise.contract.labels import Labels
 # Rows of unequal length, or objects: only the features can say what is right.
 Records = list[Any]
 
-Sent = Floats | Records | Frame
+Sent = Floats | Records | Frame | Censored
 
 _TEXT = (str, bool, np.bool_)
 
 
 class _WithText(list[Any]):
-    """Records that hold text: a network's states, a feature's categories or grades, or else a fault."""
+    """Records that hold text: a network's states, categories, grades, censored readings, or else a fault."""
 
 
 def as_array(observations: Sent, features: Sequence[str] | None) -> Floats:
@@ -51,6 +52,8 @@ def shaped(observations: Sent, features: Sequence[str] | None) -> Floats:
         array = observations
     elif isinstance(observations, Frame):
         array = _from_frame(observations, features)
+    elif isinstance(observations, Censored):
+        raise observations.refusal("this", "Give plain numbers.")
     elif isinstance(observations, _WithText):
         return shaped(_packed(_one_by_one(observations, nan_is_missing=False)), features)
     else:
@@ -75,7 +78,7 @@ def columns_of(observations: Sent, features: Sequence[str]) -> dict[str, Any]:
     """Each feature's cells as they came, whether numbers or text."""
     if isinstance(observations, Frame):
         columns = [observations[name] for name in _column_names(observations, features)]
-    elif isinstance(observations, np.ndarray):
+    elif isinstance(observations, np.ndarray | Censored):
         columns = list(shaped(observations, features).reshape(len(observations), len(features)).T)
     else:
         columns = _from_records(observations, features, object).T.tolist()
@@ -97,6 +100,8 @@ def features_of(observations: Sent) -> list[str] | None:
     """
     if isinstance(observations, Frame):
         return list(observations)
+    if isinstance(observations, Censored):
+        return features_of(observations.values)
     if isinstance(observations, np.ndarray):
         return default_features(observations.shape[1]) if observations.ndim == 2 else None
     first = next((record for record in observations if record is not None), None)
@@ -239,6 +244,8 @@ def _from_python(value: Any, plain: core_schema.ValidatorFunctionWrapHandler) ->
     array = as_doubles(value)
     if array is not None:
         return require_finite(array) if array.ndim == 1 else array
+    if isinstance(value, Censored):
+        return value
     items = items_of(value)
     try:
         if not starts_with_time(items):
@@ -254,7 +261,7 @@ def _as_lists(observations: Sent) -> Records:
         return [dict(zip(observations, row, strict=True)) for row in zip(*columns, strict=True)]
     if isinstance(observations, np.ndarray):
         return with_nulls(observations)
-    return observations
+    return observations.tolist() if isinstance(observations, Censored) else observations
 
 
 def _as_cells(column: Any, name: str) -> Records:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.censored import Censored
 from cutwise.decision.conditionals import Conditionals, SampleConditionals
 from cutwise.decision.posteriors import FAINTEST_LOG, FARTHEST_SPREADS, posteriors_of
 from cutwise.decision.predict.isotonic import PooledSamples
@@ -46,6 +47,8 @@ class UnivariatePredictor:
         self._readable = lows.min() - reach, highs.max() + reach
         # Evaluated in place of an unusable reading, where the densities are cheapest.
         self._stand_in, self._valid = float(lows.max()), valid
+        self._conditionals = conditionals
+        self.valid_thresholds = [threshold for threshold in rule.thresholds if valid[0] < threshold <= valid[1]]
 
     def predict(self, x: Floats, with_posteriors: bool) -> Prediction:
         cells = digitize(x, self._edges)
@@ -61,6 +64,18 @@ class UnivariatePredictor:
             logs = np.minimum(self._likelihoods.log_densities(x), -FAINTEST_LOG)
         logs += self._log_priors
         return Prediction(cells, posteriors_of(logs), outliers)
+
+    def predict_censored(self, readings: Censored, with_posteriors: bool) -> Prediction:
+        """A stretch with more than one action is unusable. Its posteriors come from P(stretch | class)."""
+        cells, posteriors, outliers = self.predict(readings.nearest, with_posteriors)
+        rows = np.flatnonzero((readings.signs != 0) & self._usable[cells])
+        masses = stretch_masses(self._conditionals, readings[rows])
+        if posteriors is not None:
+            is_possible = masses.any(axis=0)
+            posteriors[:, rows[is_possible]] = posteriors_of(np.log(masses[:, is_possible]) + self._log_priors)
+        cells[readings.are_cut_by(self.valid_thresholds)] = len(self._edges)
+        ordinary = rows[masses.max(axis=0) > OUTLYING_TAIL]
+        return Prediction(cells, posteriors, outliers and np.setdiff1d(outliers, ordinary).tolist())
 
     def cost(self, readings: Extent, with_posteriors: bool) -> float:
         """Faint densities are evaluated twice, the second time nearer the classes."""
@@ -78,3 +93,10 @@ class UnivariatePredictor:
 
     def scores(self, x: Floats) -> Floats:
         return x
+
+
+def stretch_masses(conditionals: Conditionals, readings: Censored) -> Floats:
+    """P(the reading's stretch | class), by class and reading, for readings that are all censored."""
+    cuts, cut_of = np.unique(readings.cuts, return_inverse=True)
+    _, below, above = conditionals.cumulative(cuts)
+    return np.where(readings.signs < 0, below[:, cut_of + 1], above[:, cut_of + 1])

@@ -96,8 +96,13 @@ class _Results:
             positive=self._unseen[self._best].positive,
             counts={name: tally(total) for name, total in zip(rows.classes, rows.totals, strict=True)},
             dropped=rows.dropped,
-            warnings=[*self._notices(p_value), *sample_priors(self.together.request, rows)],
+            warnings=[*self._censored(), *self._notices(p_value), *sample_priors(self.together.request, rows)],
         )
+
+    def _censored(self) -> Iterator[Notice]:
+        for name, entrant in zip(self.names, self.entrants, strict=False):
+            if censoring := entrant.learner.rows.censoring:
+                yield censoring.notice(name)
 
     @property
     def _columns(self) -> range:

@@ -5,11 +5,15 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pydantic import ConfigDict, field_validator, model_validator
 
+from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, quoted, within
 from cutwise.contract.models import Model, with_fields_of
 from cutwise.contract.reading import read
+from cutwise.decision.predict.censored import censored_in
+from cutwise.decision.predict.coding import Coding
 from cutwise.decision.predict.observations import as_array, features_of
 from cutwise.decision.terms import Terms
+from cutwise.fitting.data.censoring import keyed
 from cutwise.fitting.data.rows import LabelledRows, outside_of, unusable
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.estimators.registry import ESTIMATORS, ModelName
@@ -88,17 +92,24 @@ class CompareRequest(_Settings, Terms, LabelledRows):
     def fits(self) -> tuple[dict[str, FitRequest], FitRequest]:
         """A fit to each marker, and one to them all. A row that one of them cannot use is missing from every one."""
         with within("values"):
-            values = as_array(self.values, self.markers)
+            readings = censored_in(self.values, Coding(self.markers)) or as_array(self.values, self.markers)
+        values = numbers_of(readings)
         is_left_out = unusable(values) | outside_of(self.valid_range, values)
         columns = values.T.copy()
         columns[:, is_left_out] = np.nan
         given = {name: getattr(self, name) for name in self.model_fields_set}
         model = {name: given.pop(name) for name in ("model", *_HYPERPARAMETERS) if name in given}
         of_marker, of_all = ({}, model) if ESTIMATORS[self.model or "auto"].multivariate else (model, {})
-        # A stated order is that of the readings, which need not be their score's.
-        together = read(FitRequest, given | of_all | {"values": values, "features": self.markers, "order": None})
         alone = {
             name: read(FitRequest, given | of_marker | {"values": column, "features": [name]})
             for name, column in zip(self.markers, columns, strict=True)
         }
+        if isinstance(readings, Censored):
+            for at in np.flatnonzero(readings.signs.any(axis=0)).tolist():
+                name, own = self.markers[at], readings[:, at].without(is_left_out)
+                alone[name] = alone[name].model_copy(update={"values": own})
+                if censoring := alone[name].rows().censoring:
+                    values[:, at] = np.where(is_left_out, values[:, at], censoring.ranked(keyed(own)))
+        # A stated order is that of the readings, which need not be their score's.
+        together = read(FitRequest, given | of_all | {"values": values, "features": self.markers, "order": None})
         return alone, together

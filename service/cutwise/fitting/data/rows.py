@@ -12,6 +12,7 @@ from cutwise.contract.errors import InputError, quoted, unknown, within
 from cutwise.contract.labels import MISSING, Labels
 from cutwise.contract.models import Model, Notice, Range
 from cutwise.decision.predict.observations import Observations
+from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.sample import Sample
 
 _SMALLEST_COUNT, _LARGEST_COUNT = 1e-50, 2.0**53
@@ -31,6 +32,8 @@ class Rows:
     samples' values, which are then rows: so cases are never merged, and keep their context in folds and resamples."""
     is_univariate: bool = False
     """With `context`: whether a reading is a number, and not a row."""
+    censoring: Censoring | None = None
+    """With one feature: which of the samples' values stand for censored readings."""
 
     @property
     def sizes(self) -> Floats:
@@ -44,6 +47,12 @@ class Rows:
 
     def holding(self, samples: Iterable[Sample]) -> Self:
         return replace(self, samples=list(samples))
+
+    def ranked(self) -> Self:
+        """With each censored stretch as one value, which is how the rows are ranked and counted."""
+        if self.censoring is None:
+            return self
+        return self.holding(sample.with_values(self.censoring.ranked(sample.values)) for sample in self.samples)
 
     def parted(self, values: Floats) -> tuple[Floats, dict[str, Floats]]:
         """A sample's values as the readings, and each column of context."""
@@ -65,7 +74,8 @@ class LabelledRows(Model):
     """Observations whose true classes are known."""
 
     values: Observations
-    """One number for each row or, with several features, a row of numbers or an object keyed by feature."""
+    """One number for each row or, with several features, a row of numbers or an object keyed by feature. With one
+    feature, text such as "<0.05" or ">500" is a censored reading."""
     labels: Labels
     """Each row's true class. Labels are read as text: 1, 1.0 and "1" are one class. Null is missing."""
     weights: Column | None = None

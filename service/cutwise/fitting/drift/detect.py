@@ -6,19 +6,23 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from cutwise.contract.arrays import Floats
+from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, listed, within
 from cutwise.contract.fields import Level
 from cutwise.contract.models import Bounds, Model, Notice, Result
 from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.batch import Batch
+from cutwise.decision.predict.censored import censored_in
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.predict.observations import Observations
 from cutwise.decision.predict.segments import SegmentColumn, grouped, require_none
+from cutwise.decision.predict.univariate import NO_RANGE, stretch_masses
 from cutwise.decision.problem import INSPECTION
 from cutwise.decision.segments.solving import gathered
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solve
+from cutwise.fitting.data.censoring import Censoring, keyed
 from cutwise.fitting.data.rows import dropped_rows, outside_of, unusable
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.segments import only_where_known, unknown_segments
@@ -96,9 +100,11 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
     problem, classes = classifier.problem, classifier.solution.classes
     problem.require_no_stakes("Drift")
     with within("observations"):
-        values, _, unknown = classifier.coding.read(new.observations)
+        if censored := censored_in(new.observations, classifier.coding):
+            classifier.require_censoring(censored)
+        values, _, unknown = classifier.coding.read(keyed(censored) if censored else new.observations)
     if classifier.segments:
-        by_segment = _by_segment(classifier, new, values)
+        by_segment = _by_segment(classifier, new, censored or values)
         return by_segment.model_copy(update={"warnings": [*by_segment.warnings, *unknown]})
     require_none(new.segments)
     missing = unusable(values)
@@ -107,18 +113,20 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
     if not sample.size:
         raise InputError("No observation is usable. Give some that are present and in range.", "observations")
     warnings = [*dropped_rows(int(missing.sum()), int(outside.sum())), *unknown]
+    censoring = Censoring.of(censored, [sample], "observations") if censored else None
+    warnings += [censoring.notice()] if censoring else []
 
-    likelihoods, counts = _likelihoods(classifier, sample)
+    likelihoods, counts = _likelihoods(classifier, sample, censoring)
     if impossible := int(sample.size - counts.sum()):
         detail = f"No class can produce {impossible:,} of the observations. They count only in goodness_of_fit."
         warnings.append(Notice(code="impossible_observations", detail=detail))
     priors = estimate_priors(likelihoods, counts, classifier.priors)
-    bounds = _intervals(classifier, sample, likelihoods, counts, priors, new.level)
+    bounds = _intervals(classifier, sample, likelihoods, counts, priors, new.level, censoring)
     if vague := [name for name, (lower, upper) in zip(classes, bounds, strict=True) if upper - lower > 0.5]:
         detail = f"These observations say little about the share of {listed(vague)}. Collect more before acting."
         warnings.append(Notice(code="priors_uncertain", detail=detail))
 
-    test = goodness_of_fit(classifier, sample, priors)
+    test = goodness_of_fit(classifier, sample, priors, censoring.widest if censoring else NO_RANGE)
     if sign := _sign_of_change(classifier, sample, test):
         detail = (
             f"No mix of the classes explains these observations ({sign}), so the distributions "
@@ -142,16 +150,17 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
     )
 
 
-def _by_segment(classifier: Classifier, new: NewRows, values: Floats) -> Drift:
+def _by_segment(classifier: Classifier, new: NewRows, readings: Floats | Censored) -> Drift:
     """Each segment's priors and share are estimated, and the limits are then shared out again."""
     problem, names, classes = classifier.problem, list(classifier.segments), classifier.solution.classes
+    values = numbers_of(readings)
     positions = classifier.segment_index.positions(new.segments, len(values))
     missing = unusable(only_where_known(values, positions))
     outside = outside_of(problem.valid_range, values) & ~missing
     each = {
         names[at]: drift_with(
             classifier.segments[names[at]],
-            NewRows(observations=classifier.coding.decoded(values[cases]), level=new.level),
+            NewRows(observations=classifier.coding.decoded(readings[cases]), level=new.level),
         )
         for at, cases in grouped(np.where(missing | outside, -1, positions))
     }
@@ -230,9 +239,13 @@ def _solved_under(priors: Floats, classifier: Classifier) -> tuple[Solution, flo
     return solution, max(0.0, float(priors @ extra.sum(axis=1)))
 
 
-def _likelihoods(classifier: Classifier, sample: Sample) -> tuple[Floats, Floats]:
+def _likelihoods(classifier: Classifier, sample: Sample, censoring: Censoring | None) -> tuple[Floats, Floats]:
     """By class and observation, for those that some class can produce; and how often each was seen."""
     logs = classifier.log_likelihoods(sample.values)
+    if censoring:
+        is_key, positions = censoring.find(sample.values)
+        masses = stretch_masses(classifier.compiled.conditionals, censoring.limits[positions])
+        logs[:, is_key] = np.where(masses.any(axis=0), np.log(masses), logs[:, is_key])
     top = logs.max(axis=0)
     possible = np.isfinite(top)
     if not possible.any():
@@ -242,7 +255,13 @@ def _likelihoods(classifier: Classifier, sample: Sample) -> tuple[Floats, Floats
 
 
 def _intervals(
-    classifier: Classifier, sample: Sample, likelihoods: Floats, counts: Floats, priors: Floats, level: float
+    classifier: Classifier,
+    sample: Sample,
+    likelihoods: Floats,
+    counts: Floats,
+    priors: Floats,
+    level: float,
+    censoring: Censoring | None,
 ) -> Floats:
     """Pooling a sample's neighbours flatters the gap between its classes and smoothing understates it: span both."""
     problem, sizes = classifier.problem, sample_sizes(classifier)
@@ -251,7 +270,10 @@ def _intervals(
     if np.isinf(sizes).any() or not isinstance(conditionals, SampleConditionals):
         return bounds
     rows = conditionals.counts / conditionals.totals * sizes[:, None]
-    smooth = smoothed([Sample(conditionals.values[own > 0], own[own > 0]) for own in rows])
+    classes = [Sample(conditionals.values[own > 0], own[own > 0]) for own in rows]
+    if censoring:
+        sample, *classes = (each.with_values(censoring.ranked(each.values)) for each in (sample, *classes))
+    smooth = smoothed(classes)
     [seen] = binned([on_the_axis(classifier, sample)], smooth.values).counts
     likelihoods, counts = (smooth.counts / smooth.totals)[:, seen > 0], seen[seen > 0]
     others = prior_intervals(likelihoods, counts, estimate_priors(likelihoods, counts, priors), sizes, level)

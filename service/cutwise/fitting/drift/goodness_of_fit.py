@@ -11,6 +11,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Result
 from cutwise.decision.conditionals import Conditionals
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.predict.univariate import NO_RANGE
 from cutwise.distributions.families.catalogue import Distribution
 from cutwise.distributions.families.multivariate import Independent, MultivariateEmpirical
 from cutwise.distributions.families.unbounded import Normal
@@ -39,7 +40,8 @@ def on_the_axis(classifier: Classifier, sample: Sample) -> Sample:
     return Sample.of(classifier.scores(sample.values), sample.weights) if problem.is_joint or problem.score else sample
 
 
-def goodness_of_fit(classifier: Classifier, sample: Sample, priors: Floats) -> GoodnessOfFit:
+def goodness_of_fit(classifier: Classifier, sample: Sample, priors: Floats, span: tuple[float, float]) -> GoodnessOfFit:
+    """The shares are compared within `span`, beyond which readings are censored."""
     if not classifier.problem.has_axis:
         rows, score = sample.values.reshape(len(sample.values), -1), classifier.problem.score
         columns = (score.at(rows) if score else rows).T
@@ -50,7 +52,7 @@ def goodness_of_fit(classifier: Classifier, sample: Sample, priors: Floats) -> G
             if any(each != marginals[0] for each in marginals)
         ] or [0.0]
     else:
-        gaps = [_largest_gap(on_the_axis(classifier, sample), classifier.compiled.conditionals, priors)]
+        gaps = [_largest_gap(on_the_axis(classifier, sample), classifier.compiled.conditionals, priors, span)]
     size = 1 / (1 / sample.size + float(priors**2 @ (1 / sample_sizes(classifier))))
     if size > _EXACT_UP_TO:
         chance = float(kolmogorov(math.sqrt(size) * max(gaps)))
@@ -68,12 +70,15 @@ def _marginals(distribution: Any) -> Sequence[Distribution]:
     return [Normal(mean=mean, sd=sd) for mean, sd in zip(distribution.mean, sds, strict=True)]
 
 
-def _largest_gap(sample: Sample, conditionals: Conditionals, priors: Floats) -> float:
+def _largest_gap(
+    sample: Sample, conditionals: Conditionals, priors: Floats, span: tuple[float, float] = NO_RANGE
+) -> float:
     points = sample.values
     if len(points) > _COMPARED:
         points = np.unique(sample.quantiles(np.linspace(0, 1, _COMPARED)))
     # Just below each point and just above it, which differ for a discrete class too.
     cuts = np.stack([points, np.nextafter(points, np.inf)], axis=1).ravel()
+    cuts = np.unique(cuts.clip(*span)) if span != NO_RANGE else cuts
     cuts = cuts[np.isfinite(cuts)]
     expected = (priors @ conditionals.masses_between(cuts)).cumsum()[:-1]
     return float(np.abs(sample.below(cuts) / sample.size - expected).max(initial=0))

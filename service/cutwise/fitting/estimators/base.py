@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice
@@ -11,6 +11,8 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.solving.estimates import Estimate, RawSamples
 
 _PLENTY = 10_000
+
+CensoredAs = Literal["ranks", "likelihood"] | None
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Estimator(ABC):
     def settled(self, rows: Rows) -> "Estimator":
         """With the model's form chosen on these rows, so that a fit to a part of them finds only its coefficients."""
         return self
+
+    @property
+    def censored_as(self) -> CensoredAs:
+        """How it takes censored readings: tied in ranks, by the keys of `rows.censoring`, or not at all."""
+        return None if self.multivariate else "ranks"
 
     def check_values(self, values: Floats, classes: list[str]) -> None:  # noqa: B027
         """Refuses values that the model cannot take, while they are still in the request's order."""

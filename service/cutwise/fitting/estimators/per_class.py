@@ -14,9 +14,12 @@ from cutwise.contract.reading import read
 from cutwise.decision.classes import Class
 from cutwise.decision.problem import Problem
 from cutwise.decision.rule import midpoint
+from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.estimators.base import Estimator
+from cutwise.fitting.estimators.base import CensoredAs, Estimator
+from cutwise.fitting.estimators.censored_likelihood import WITHOUT_CENSORING, censored_fit
+from cutwise.fitting.solving.censored import CensoredDensities
 from cutwise.fitting.solving.estimates import Densities
 
 # In units of the Kolmogorov statistic. With its parameters fitted, the right family passes it under once in a hundred.
@@ -38,13 +41,26 @@ class PerClass(Estimator):
         return replace(self, arguments=values)
 
     def fit(self, rows: Rows) -> Densities:
-        return Densities(list(map(self._distribution, rows.classes, rows.samples)))
+        fitted = [self._distribution(*each, rows.censoring) for each in zip(rows.classes, rows.samples, strict=True)]
+        return CensoredDensities(fitted, rows.censoring) if rows.censoring else Densities(fitted)
 
-    def _distribution(self, name: str, sample: Sample) -> Any:
+    @property
+    def censored_as(self) -> CensoredAs:
+        return None if self.estimate.__name__ in WITHOUT_CENSORING else "likelihood"
+
+    def _distribution(self, name: str, sample: Sample, censoring: Censoring | None) -> Any:
         family = self.estimate.__name__
+
+        def checked(parameters: dict[str, Any]) -> Any:
+            return read(Class, {"name": name, "distribution": {"family": family} | parameters}).distribution
+
+        def fitted(known: Sample) -> Any:
+            return checked(self.estimate(known, **self.arguments))
+
         try:
-            distribution = {"family": family} | self.estimate(sample, **self.arguments)
-            return read(Class, {"name": name, "distribution": distribution}).distribution
+            if censoring and censoring.find(sample.values)[0].any():
+                return checked(censored_fit(sample, censoring, fitted))
+            return fitted(sample)
         except InputError as error:
             fault = error.faults[0]
             cause = f"Its {fault.path[-1]} is out of range. {fault.detail}" if fault.path else fault.detail
@@ -54,7 +70,7 @@ class PerClass(Estimator):
     @np.errstate(all="ignore")
     def check(self, rows: Rows, problem: Problem) -> list[Notice]:
         """Kolmogorov's max |Fₙ - F|, taken between observed values so that rounding does not count against a family."""
-        return [notice for notice in map(_poor_fit, problem.classes, rows.samples) if notice]
+        return [notice for notice in map(_poor_fit, problem.classes, rows.ranked().samples) if notice]
 
 
 def _poor_fit(fitted: Any, sample: Sample) -> Notice | None:

@@ -7,10 +7,12 @@ import numpy as np
 from pydantic import ConfigDict
 
 from cutwise.contract.arrays import Floats
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.fields import Level
 from cutwise.contract.labels import ClassName, positive_class
 from cutwise.contract.models import Model, Range
+from cutwise.decision.predict.censored import censored_in, undecided_notice
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.predict.observations import as_array
 from cutwise.decision.predict.segments import require_none
@@ -58,9 +60,21 @@ def validate(request: ValidateRequest) -> Validation:
 
 def validate_with(classifier: Classifier, test: TestSet) -> Validation:
     """Count the errors and the cost of a rule in use on labelled rows, with intervals."""
-    problem, solution = classifier.problem, classifier.solution
     with within("values"):
-        values = as_array(test.values, problem.features)
+        readings = censored_in(test.values, classifier.coding) or as_array(test.values, classifier.problem.features)
+        if isinstance(readings, Censored):
+            classifier.require_censoring(readings, has_stakes=test.stakes is not None)
+    if not isinstance(readings, Censored):
+        return _validated(classifier, test, readings)
+    undecided = classifier.undecided(readings, test.segments)
+    # An infinite reading gets the fallback action.
+    values = np.where(undecided, np.inf if classifier.problem.fallback_action else np.nan, readings.nearest)
+    validation = _validated(classifier, test, values)
+    return validation.model_copy(update={"warnings": [undecided_notice(readings, undecided), *validation.warnings]})
+
+
+def _validated(classifier: Classifier, test: TestSet, values: Floats) -> Validation:
+    problem, solution = classifier.problem, classifier.solution
     # With a fallback action, a reading out of range gets it, as it would in use.
     valid_range = None if problem.fallback_action else problem.valid_range
     if classifier.segments and not problem.stakes:

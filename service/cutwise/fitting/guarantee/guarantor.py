@@ -74,7 +74,8 @@ class Guarantor:
         if (rule := calibration.rule(self.rates, strata, 1 - self.level)) is None:
             raise too_few_rows(calibration, self.rates, strata, self.level, template.rows, template.terms.criterion)
         modelled = template.compile(calibration.model).confusion(rule)
-        return template.held_to(rule), self._guarantee(calibration.shares(rule), modelled)
+        whole = template.rows.censoring.kept_whole(rule) if template.rows.censoring else rule
+        return template.held_to(whole), self._guarantee(calibration.shares(rule), modelled)
 
     def _tightened(self, estimate: SampledEstimate, template: ProblemTemplate) -> tuple[ProblemTemplate, Floats]:
         return tightened(

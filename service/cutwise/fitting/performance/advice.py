@@ -6,6 +6,7 @@ from datetime import UTC
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.censored import numbers_of
 from cutwise.contract.errors import InputError, listed
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.fitting.data.rows import outside_of, unusable
@@ -39,7 +40,8 @@ def advise(rule: Classifier, priced: PricedTallies, cases: Cases) -> Advice:
         return _too_few(f"This version has {len(cases)} outcomes. Advice takes at least {_FEWEST_CASES}.")
     cases = replace(cases, segments=own_segments(rule, cases.segments.tolist()))
     labels, posteriors = codes_of(cases.labels, rule.solution.classes), decided(rule, cases)[1]
-    usable = ~(unusable(cases.observations) | outside_of(rule.problem.valid_range, cases.observations))
+    readings = numbers_of(cases.observations)
+    usable = ~(unusable(readings) | outside_of(rule.problem.valid_range, readings))
     usable &= (labels != NONE) & (codes_of(cases.actions, rule.solution.actions) != NONE)
     if rule.segments:
         usable &= codes_of(cases.segments, list(rule.segments)) != NONE
@@ -48,7 +50,7 @@ def advise(rule: Classifier, priced: PricedTallies, cases: Cases) -> Advice:
 
     if len(cases) and (change := find_change(posteriors, labels, cases.at, earlier, rows)):
         margin = 0 if change.is_beyond_estimation else np.clip(_WORTH_REFITTING_TIMES_ROWS / rows, *_WORTH_REFITTING)
-        start = max(change.start, len(cases) - _MOST_READINGS_REFITTED // cases.observations[0].size)
+        start = max(change.start, len(cases) - _MOST_READINGS_REFITTED // readings[0].size)
         advice = _after_change(rule, priced, cases[start:], labels[start:], posteriors[:, start:], margin)
         return advice.model_copy(update={"since": cases.at[start].item().replace(tzinfo=UTC)})
     if len(labels) - np.bincount(labels, minlength=1).max() < _FEWEST_OF_A_KIND:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutwise.contract.arrays import Floats, Indices, Mask
+from cutwise.contract.censored import Censored
 from cutwise.decision.predict.classifier import Classifier
 
 
@@ -32,7 +33,7 @@ class Cases:
     """Columns, in the order in which the cases were decided. Names are objects: text or None."""
 
     at: NDArray[np.datetime64]
-    observations: Floats
+    observations: Floats | Censored
     actions: NDArray[np.object_]
     labels: NDArray[np.object_]
     segments: NDArray[np.object_]

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from cutwise.contract.arrays import with_nulls
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.frames import Frame, is_missing, items_of
+from cutwise.contract.signs import about_limit
 from cutwise.decision.predict.observations import Sent, with_states
 from cutwise.networks.serving.policy import Policy
 
@@ -23,6 +25,8 @@ class CaseReader:
 
     def read(self, observations: Sent) -> Sequence[Case]:
         """Errors point into the observations."""
+        if isinstance(observations, Censored):
+            raise observations.refusal("a network", "Give plain numbers.")
         records = _records(observations) if isinstance(observations, Frame | np.ndarray) else observations
         return [self._checked(record, position) for position, record in enumerate(records)]
 
@@ -51,6 +55,8 @@ class CaseReader:
     def _fault(self, name: str, value: Any) -> str:
         if name not in self._states:
             return f"A case holds only decisions and their parents. {unknown('key', name, self._states)}"
+        if name in self._readings and isinstance(value, str) and (reason := about_limit(value)):
+            return f"{quoted(value)} {reason}"
         if name in self._readings:
             return f"{quoted(name)} is an observation, not {quoted(value)}. Give a number without quotes, or null."
         if isinstance(value, str):

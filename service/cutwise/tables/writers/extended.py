@@ -11,6 +11,8 @@ from xml.etree.ElementTree import ParseError
 
 import polars as pl
 
+from cutwise.contract.arrays import Floats
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError
 from cutwise.contract.models import Notice
 from cutwise.tables.formats.columnar import ColumnarTable
@@ -97,7 +99,7 @@ class ExtendedTable:
         """A cell that the file held as a number, or that was read as one, is a number in a new workbook too."""
         table = self.table
         numbers = {} if table.stored_numbers is None else table.stored_numbers.to_dict()
-        numbers |= {key(at): pl.Series(table.numbers(at, finite=False)) for at in self.numeric}
+        numbers |= {key(at): pl.Series(_known(table.readings(at))) for at in self.numeric}
         known = rows.select(ROW).join(table.frame.select(ROW, **numbers), on=ROW, how="left", maintain_order="left")
         for name in numbers:
             # A date is held as a number too, but has been read as text that says which.
@@ -105,6 +107,10 @@ class ExtendedTable:
             cells = zip(keeps_text, rows[name], known[name], strict=True)
             rows = rows.with_columns(pl.Series(name, [text if keep else x for keep, text, x in cells], pl.Object))
         return rows
+
+
+def _known(readings: Floats | Censored) -> Floats:
+    return readings.without(readings.signs != 0).values if isinstance(readings, Censored) else readings
 
 
 @contextmanager

@@ -1,0 +1,56 @@
+"""Families fitted to censored readings, whose rule must give each censored stretch one action."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutwise.contract.models import Notice
+from cutwise.decision.conditionals import SampleConditionals
+from cutwise.decision.rule import Rule, midpoint
+from cutwise.fitting.data.censoring import Censoring
+from cutwise.fitting.solving.estimates import Densities, Refit, best_rule
+from cutwise.fitting.solving.template import ProblemTemplate, Solved
+
+_TAILS = np.concatenate([np.geomspace(1e-9, 1e-3, 60), np.linspace(1e-3, 0.5, 500)])
+
+
+@dataclass
+class CensoredDensities(Densities):
+    """Where the densities' own best rule cuts a stretch, the best of those that do not takes its place."""
+
+    censoring: Censoring
+
+    def solve(self, template: ProblemTemplate) -> Solved:
+        solved = (plain := Densities(self.distributions)).solve(template)
+        if not self.censoring.cuts_a_stretch(own := Rule.of(solved.solution)):
+            return solved
+        template = template.with_terms(order=solved.solution.order)
+        cuts = ", ".join(f"{threshold:.4g}" for threshold in own.thresholds)
+        detail = (
+            f"The fitted families would cut at {cuts}, beyond a detection limit, where the rows can neither place a "
+            "cutoff nor be classified by it. So the problem's criterion states the best rule that does not."
+        )
+        held = plain.solve(template.held_to(self._best_whole(template).rule))
+        return held._replace(warnings=[*held.warnings, Notice(code="cutoff_beyond_limit", detail=detail)])
+
+    def refit(self, template: ProblemTemplate) -> Refit:
+        refit = Densities(self.distributions).refit(template)
+        if self.censoring.cuts_a_stretch(refit.rule):
+            refit = self._best_whole(template)
+        return refit._replace(actions_at=lambda x: refit.actions_at(self.censoring.ranked(x)))
+
+    def conditionals(self, template: ProblemTemplate) -> SampleConditionals:
+        """The densities on a fine grid, in which each stretch is one point."""
+        model, (low, high) = super().conditionals(template), self.censoring.ends
+        quantiles = [law.quantiles(_TAILS, upper=upper) for law in model.laws for upper in (False, True)]
+        points = np.concatenate([*quantiles, np.nextafter([low, high], [np.inf, -np.inf])])
+        points = np.unique([*points[(low < points) & (points < high)], low, high])
+        points = points[np.abs(points) < np.finfo(np.float64).max]
+        masses = model.masses_between(midpoint(points[:-1], points[1:]))
+        # A trace keeps the points next to the limits, so that a cutoff there is the limit itself.
+        return SampleConditionals(points, np.maximum(masses, 1e-300))
+
+    @np.errstate(all="ignore")
+    def _best_whole(self, template: ProblemTemplate) -> Refit:
+        refit = best_rule(template.compile(self.conditionals(template)))
+        return refit._replace(rule=self.censoring.kept_whole(refit.rule))
