@@ -205,3 +205,9 @@ def test_long_tails_are_not_silently_taken_for_the_rare_class(seed):
     except cutwise.InputError as error:
         said = str(error)
     assert "badly" in said or "long" in said
+
+
+def test_a_mistyped_label_does_not_split_a_class():
+    values, truth = two_normals()
+    labels = ["lwo", *truth[1:60], *[None] * 1940]
+    assert "'lwo'" in refusal(values, labels, use_unlabelled=True, classes=None).detail

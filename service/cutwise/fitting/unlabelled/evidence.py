@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtri, xlogy
 
 from cutwise.contract.arrays import Floats
-from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.models import Notice
 from cutwise.decision.rule import midpoint
 from cutwise.distributions.law import Law
@@ -46,16 +46,17 @@ def shown_by_the_rows(mixture: Mixture) -> tuple[Iterate, list[Notice]]:
     if mixture.has_labels:
         _require_agreement(mixture, fitted)
     known = mixture.labelled.sum(axis=1)
+    are_placed = known.min() >= _LABELS_THAT_PLACE_A_CLASS
+    likelihood = np.logaddexp.reduce(mixture.log_joint(fitted)) @ pooled.counts
+    if not are_placed:
+        _require_more_than_fewer(mixture, fitted, likelihood)
     if known.all():
         # Against one class, whose labels have nothing to do with its readings.
         likelihood = fitted.log_likelihood - xlogy(known, known / known.sum()).sum()
-    else:
-        likelihood = np.logaddexp.reduce(mixture.log_joint(fitted)) @ pooled.counts
-        _require_more_than_fewer(mixture, fitted, likelihood)
     one_class = negative_binomial_log_likelihood if mixture.is_discrete else johnson_log_likelihood
     if not likelihood > one_class(pooled) + _LEAD:
         raise _not_shown(mixture, "one class that is skewed, flat or long-tailed explains them about as well")
-    if known.min() < _LABELS_THAT_PLACE_A_CLASS:
+    if not are_placed:
         _require_apart(mixture, fitted)
     return fitted, _misfit(mixture, fitted)
 
@@ -130,6 +131,6 @@ def _parameters(fitted: Iterate) -> int:
 
 def _not_shown(mixture: Mixture, reason: str) -> InputError:
     count = len(mixture.classes)
-    finding = "show no second class" if count == 2 else f"do not show {count} classes"
+    finding = "show no second class" if count == 2 else f"do not show {count} classes ({listed(mixture.classes)})"
     remedy = "label more rows, and remove use_unlabelled" if mixture.has_labels else "give labels"
     return InputError(f"The readings {finding}: {reason}. To tell the classes apart, {remedy}.", "values")
