@@ -40,7 +40,7 @@ def likeliest(values, labels):
 def test_without_labels_the_likelihood_is_at_its_peak_and_nothing_is_counted():
     values, _ = two_normals()
     fitted = fit(values)
-    assert parameters(fitted) == pytest.approx(likeliest(values, np.full(len(values), "")), rel=0.015)
+    assert parameters(fitted) == pytest.approx(likeliest(values, np.full(len(values), "")), rel=0.004)
     assert (fitted.auc, fitted.diagnostics, fitted.validation) == (None, None, None)
     assert (fitted.counts, fitted.unlabelled) == ({"low": 0, "high": 0}, 2000)
     assert fitted.classifier.predict([30, 50, 60]).tolist() == ["low", "low", "high"]

@@ -22,6 +22,8 @@ from cutwise.fitting.estimators.squarem import Iterate, squarem
 
 _GROUPS = 500
 _FEWEST_ROWS = 4
+# A normal's sd divides by n - 1, which is maximum likelihood only for very many rows.
+_AS_IF_MANY = 1e9
 # A normal class with more of its rows on one value is narrower than 0.6 of a rounding step. Its density there then
 # overstates that value's probability, without bound as it shrinks.
 _MOST_ON_ONE_VALUE = 2 / 3
@@ -70,7 +72,7 @@ class Mixture:
         return replace(self, classes=self.classes[:class_count], labelled=none, unlabelled=self.pooled.counts)
 
     def samples(self, expected: Floats) -> list[Sample]:
-        return [Sample(self.values[kept], own[kept]) for own, kept in zip(expected, expected > 1e-12, strict=True)]
+        return [Sample(self.values[kept], own[kept]) for own, kept in zip(expected, expected > 1e-9, strict=True)]
 
     def log_joint(self, fitted: Iterate) -> Floats:
         """log(share · density), by class and value."""
@@ -84,7 +86,7 @@ class Mixture:
         for own, total, peak in zip(expected, totals, peaks, strict=True):
             if not total >= _FEWEST_ROWS or (peak > _MOST_ON_ONE_VALUE * total and not self.is_discrete):
                 raise CollapseError(f"{self.values[own.argmax()]:.6g}")
-        distributions = self.family.fit(Rows(list(self.classes), self.samples(expected))).distributions
+        distributions = self.family.fit(Rows(list(self.classes), self.samples(expected * _AS_IF_MANY))).distributions
         logs = self.log_joint(Iterate(distributions, 0, expected))
         top = logs.max(axis=0)
         parts = np.exp(logs - top)
