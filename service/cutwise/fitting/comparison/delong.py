@@ -1,18 +1,18 @@
-"""Paired ROC curves: DeLong, DeLong and Clarke-Pearson's covariance of their areas."""
+"""Paired ROC curves: DeLong, DeLong and Clarke-Pearson's covariance of their areas, and Obuchowski's for clusters."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import stdtr, stdtrit
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
 from cutwise.distributions.laws.point_masses import first_of_each
 from cutwise.fitting.comparison.answer import RocCurve
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.evaluation.rates import normal_quantile
+from cutwise.fitting.evaluation.design_effects import influences
 
 _CURVE_STEPS = 100
 
@@ -22,6 +22,8 @@ class PairedAucs(NamedTuple):
     """For each column, P(second class > first) + P(equal) / 2."""
     covariance: Floats
     """Σ over the classes of cov(placement values) / size; NaN if a class has under two rows."""
+    freedom: float = math.inf
+    """With clusters: the degrees of freedom of Student's t, from the class that has fewer."""
 
     @classmethod
     def of(cls, first: Sample, second: Sample) -> Self:
@@ -37,12 +39,17 @@ class PairedAucs(NamedTuple):
             covariance += (
                 (own * sample.counts) @ own.T / (sample.size * (sample.size - 1 if sample.size >= 2 else np.nan))
             )
-        return cls(means.clip(0, 1), covariance)
+        if not first.members:
+            return cls(means.clip(0, 1), covariance)
+        totals = np.array([sum(influences([first, second], np.split(own, [count]))) for own in placements])
+        freedom = max(min(first.independent_size, second.independent_size) - 1, 1)
+        return cls(means.clip(0, 1), totals @ totals.T * (1 if min(first.units, second.units) > 1 else np.nan), freedom)
 
     def turned(self, is_reversed: Sequence[bool]) -> Self:
         """With these scores read from high to low."""
         signs = np.where(is_reversed, -1.0, 1.0)
-        return type(self)(np.where(is_reversed, 1 - self.areas, self.areas), self.covariance * np.outer(signs, signs))
+        areas = np.where(is_reversed, 1 - self.areas, self.areas)
+        return self._replace(areas=areas, covariance=self.covariance * np.outer(signs, signs))
 
     def difference(self, first: int, second: int, level: float) -> tuple[float, float | None, Bounds | None]:
         """The difference, its two-sided p-value and its Wald interval. Without a variance, there is no test."""
@@ -51,8 +58,9 @@ class PairedAucs(NamedTuple):
         if not (variance := separate - 2 * own[first, second]) > 1e-12 * separate + 1e-25:
             return gap, 1.0 if abs(gap) < 1e-12 else None, None
         error = math.sqrt(variance)
-        reach = normal_quantile(level) * error
-        return gap, float(2 * ndtr(-abs(gap) / error)), Bounds.of(max(gap - reach, -1), min(gap + reach, 1))
+        reach = -float(stdtrit(self.freedom, (1 - level) / 2)) * error
+        p_value = float(2 * stdtr(self.freedom, -abs(gap) / error))
+        return gap, p_value, Bounds.of(max(gap - reach, -1), min(gap + reach, 1))
 
 
 def _placements(scores: Floats, weights: Floats, count: int) -> Floats:

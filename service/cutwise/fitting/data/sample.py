@@ -1,9 +1,9 @@
 """One class's rows, and the ways to draw from them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,16 @@ MOST_POINTS = 2000
 _ROWS_DEALT_SINGLY = 1_000_000
 
 
+class Members(NamedTuple):
+    """The rows behind a sample, each with its cluster."""
+
+    places: Indices
+    """In the sample's `values`."""
+    weights: Floats
+    clusters: Indices
+    """Numbered across all the classes."""
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Single values are sorted and distinct, so a table of counts gives the same results as the rows behind it."""
@@ -29,6 +39,8 @@ class Sample:
     """How many rows each stands for, all above 0. None for one each."""
     draws: _Counts | None = None
     """With survey weights: how many sampled rows lie behind each. Folds and resamples keep such a row whole."""
+    members: Members | None = None
+    """With clusters: which rows are whose. `with_values`, `subset` and `joined` carry that along."""
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None, *, overwrite: bool = False) -> Self:
@@ -45,15 +57,55 @@ class Sample:
         sample, squares = cls.of(values, weights), cls.of(values, weights**2).counts
         return cls(sample.values, sample.counts, np.rint(sample.counts**2 / squares).astype(np.int64))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Sample"]) -> Self:
+        values = np.concatenate([part.values for part in parts])
+        is_plain = all(part.weights is None for part in parts)
+        weights = None if is_plain else np.concatenate([part.counts for part in parts])
+        draws = [part.draws for part in parts if part.draws is not None]
+        starts = np.cumsum([0, *(len(part.values) for part in parts)])
+        moved = [
+            part.members._replace(places=part.members.places + start)
+            for part, start in zip(parts, starts, strict=False)
+            if part.members
+        ]
+        members = Members(*map(np.concatenate, zip(*moved, strict=True))) if moved else None
+        return cls(values, weights, np.concatenate(draws) if draws else None, members).with_values(values)
+
+    def in_clusters(self, values: Floats, weights: Floats | None, clusters: Indices) -> Self:
+        """Given the rows that it was made from, and the cluster of each."""
+        places = np.arange(len(values)) if values.ndim == 2 else np.unique(values, return_inverse=True)[1]
+        weights = np.ones(len(values)) if weights is None else weights * (1 if self.draws is None else self.size / weights.sum())
+        return replace(self, members=Members(places, weights, clusters))
+
     def with_values(self, values: Floats) -> Self:
         """The same rows, each with another value. Single values are sorted and merged."""
         if values.ndim == 2 or not len(values):
-            return type(self)(values, self.weights, self.draws)
+            return replace(self, values=values)
         merged = self.of(values, self.weights)
+        if self.members:
+            places = np.unique(values, return_inverse=True)[1].take(self.members.places)
+            merged = replace(merged, members=self.members._replace(places=places))
         if self.draws is None:
             return merged
         draws = self.of(values, self.draws.astype(np.float64)).counts
-        return type(self)(merged.values, merged.counts, draws.astype(np.int64))
+        return replace(merged, weights=merged.counts, draws=draws.astype(np.int64))
+
+    def subset(self, positions: Indices) -> Self:
+        """The rows at these distinct positions in `values`."""
+        if self.members:
+            return self._with_members(np.isin(self.members.places, positions))
+        weights, draws = self.weights, self.draws
+        return type(self)(
+            self.values[positions],
+            None if weights is None else weights[positions],
+            None if draws is None else draws[positions],
+        )
+
+    def of_clusters(self, times: Indices | Mask) -> Self:
+        """With each cluster's rows taken this many times."""
+        assert self.members
+        return self._with_members(times.take(self.members.clusters))
 
     @cached_property
     def size(self) -> float:
@@ -70,8 +122,25 @@ class Sample:
 
     @cached_property
     def units(self) -> int:
-        """The rows that can be drawn."""
+        """The rows, or the clusters, that can be drawn."""
+        return int(np.count_nonzero(self.cluster_sizes)) if self.members else self.row_count
+
+    @cached_property
+    def row_count(self) -> int:
         return int(self.size if self.is_whole else self._units_by_value.sum())
+
+    @cached_property
+    def cluster_sizes(self) -> Floats:
+        """By the cluster's number, up to the last that has rows here."""
+        assert self.members
+        return np.bincount(self.members.clusters, self.members.weights).astype(np.float64, copy=False)
+
+    @cached_property
+    def independent_size(self) -> float:
+        """`size` or, with clusters, Kish's effective number of them: what the rows are worth if each one's are alike."""
+        if not self.members or not self.size:
+            return self.size
+        return min(self.size**2 / float(self.cluster_sizes @ self.cluster_sizes), self.size)
 
     def before(self, positions: Indices) -> Floats:
         """The rows before each of these positions in `values`."""
@@ -127,6 +196,18 @@ class Sample:
 
     def _where(self, kept: Mask) -> Self:
         return type(self)(self.values.compress(kept, axis=0))
+
+    def _with_members(self, times: Indices | Mask) -> Self:
+        assert self.members
+        kept = np.flatnonzero(times)
+        places, times = self.members.places.take(kept), times.take(kept)
+        weights = self.members.weights.take(kept) * times
+        counts = np.bincount(places, weights, len(self.values)).astype(np.float64, copy=False)
+        is_left = counts > 0
+        members = Members((is_left.cumsum() - 1).take(places), weights, self.members.clusters.take(kept))
+        draws = None if self.draws is None else np.bincount(members.places, times).astype(np.int64)
+        is_plain = draws is None and times.dtype == np.bool_ and self.weights is None
+        return type(self)(self.values.compress(is_left, axis=0), None if is_plain else counts[is_left], draws, members)
 
     def _with_units(self, units: _Counts) -> Self:
         kept = np.flatnonzero(units > 0)

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Count, Number
 from cutwise.contract.models import Model
+from cutwise.fitting.data.clusters import cluster_splits
 from cutwise.fitting.data.rows import Rows
 
 DEFAULT_FOLDS = 5
@@ -51,6 +52,10 @@ class ValidationPlan(Model):
     def split(self, rows: Rows, rng: np.random.Generator, folds: int | None = None) -> Iterator[tuple[Rows, Rows]]:
         """Stratified k-fold, or one stratified holdout: the training rows and the test rows of each split."""
         folds, by_class, dealt = folds or self.split_count(rows), [], 0
+        if rows.samples[0].members:
+            for training, test in cluster_splits(rows.samples, folds, self.holdout, rng):
+                yield rows.holding(training), rows.holding(test)
+            return
         for sample in rows.samples:
             if self.holdout is None:
                 # Each class starts where the last left off, so that the folds are equal overall too.

@@ -14,8 +14,9 @@ from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.positive import default_positive
 from cutwise.fitting.data.rows import Rows
-from cutwise.fitting.data.sample import tally
+from cutwise.fitting.data.sample import Sample, tally
 from cutwise.fitting.evaluation.cost import CostEstimate, Stratum
+from cutwise.fitting.evaluation.design_effects import design_effects, overall_design_effect
 from cutwise.fitting.evaluation.intervals import widened
 from cutwise.fitting.evaluation.rates import Diagnostics, DiagnosticsIntervals, Rate, diagnose
 from cutwise.fitting.evaluation.significance import aim_of, minimises_errors, purpose_of
@@ -30,6 +31,15 @@ def action_counts(rows: Rows, actions_at: Callable[[Floats], Indices], action_co
         if sample.size:
             own[:] = np.bincount(actions_at(sample.values), sample.weights, action_count)
     return counts
+
+
+def clustered_actions(rows: Rows, actions_at: Callable[[Floats], Indices]) -> list[Sample]:
+    """With clusters: each class's rows, with their actions for values. Without, counts say all, and there are none."""
+    return [
+        sample.with_values(actions_at(sample.values).astype(np.float64) if sample.size else np.zeros(0))
+        for sample in rows.samples
+        if sample.members
+    ]
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,8 @@ class Assessment:
     the same cost, so the rates' intervals span this one's too."""
     ledger: Ledger | None = None
     """With stakes: each case's action and stake, from which the costs are counted."""
+    clustered: Sequence[Sample] = ()
+    """With clusters: the rows that were counted, from `clustered_actions`."""
 
     @cached_property
     def positive(self) -> str | None:
@@ -63,7 +75,20 @@ class Assessment:
     @cached_property
     def sizes(self) -> Floats:
         """Each class's effective sample size."""
-        return np.asarray(self.counts.sum(axis=1) / self.design_effect)
+        is_right = np.eye(len(self.payoffs.actions))[self.payoffs.right]
+        return self._sizes_for(self.priors[:, None] * (1 - is_right))
+
+    def sizes_given(self, clustered: Sequence[Sample], figures: Sequence[Floats]) -> Floats:
+        """Each class's effective sample size, for the sum of the classes' means of these figures of its rows."""
+        effects = design_effects(clustered, figures, self.level) if clustered else 1.0
+        return np.asarray(self.counts.sum(axis=1) / self.design_effect / effects)
+
+    def _sizes_for(self, losses: Floats) -> Floats:
+        return self.sizes_given(self.clustered, self._of_rows(losses))
+
+    def _of_rows(self, table: Floats) -> list[Floats]:
+        """From a table by class and action."""
+        return [own.take(sample.values.astype(np.intp)) for own, sample in zip(table, self.clustered, strict=False)]
 
     @cached_property
     def confusion(self) -> Floats:
@@ -79,7 +104,8 @@ class Assessment:
     def cost(self) -> CostEstimate | None:
         if self.ledger:
             return self.ledger.cost(self.priors, self.sizes)
-        return CostEstimate.of_counts(self.counts, -self.payoffs.utilities, self.priors, self.sizes)
+        sizes = self._sizes_for(self.payoffs.losses(self.priors))
+        return CostEstimate.of_counts(self.counts, -self.payoffs.utilities, self.priors, sizes)
 
     @cached_property
     def diagnostics(self) -> tuple[Diagnostics, DiagnosticsIntervals] | tuple[None, None]:
@@ -156,15 +182,18 @@ class Assessment:
     def _mix(self) -> Floats:
         return self.rows.totals / float(self.rows.totals.sum())
 
-    @cached_property
-    def _overall_size(self) -> float:
-        """Kish's effective size of all the rows together."""
+    def _overall_size(self, table: Floats) -> float:
+        """Kish's effective size of all the rows together, for the mean of a table by class and action."""
         totals, scales = self._cases.sum(axis=1), self.rows.scales
-        return float(totals.sum() if scales is None else totals.sum() ** 2 / (totals @ scales)) / self.design_effect
+        size = float(totals.sum() if scales is None else totals.sum() ** 2 / (totals @ scales)) / self.design_effect
+        if not self.clustered:
+            return size
+        return size / overall_design_effect(self.clustered, self._of_rows(table), self.level)
 
     @cached_property
     def _error_rate(self) -> Rate:
-        return Rate(min(float((self._cases * self.payoffs.errors).sum() / self._cases.sum()), 1.0), self._overall_size)
+        errors = self.payoffs.errors.astype(np.float64)
+        return Rate(min(float((self._cases * errors).sum() / self._cases.sum()), 1.0), self._overall_size(errors))
 
     @property
     def _observed_cost(self) -> float:
@@ -186,7 +215,8 @@ class Assessment:
             rival = f"always naming {quoted(self.payoffs.classes[int(self._mix.argmax())])}"
         else:
             aim = aim_of(purpose, self.payoffs, self.priors)
-            estimate = CostEstimate.of_counts(self.counts, aim.losses, aim.losses.any(axis=1).astype(float), self.sizes)
+            counted = aim.losses.any(axis=1).astype(float)
+            estimate = CostEstimate.of_counts(self.counts, aim.losses, counted, self._sizes_for(aim.losses))
             baseline, in_words, rival = aim.baseline, aim.in_words, "not measuring"
         p_value = estimate.p_value(baseline) if estimate else 1.0
         if p_value < (1 - self.level) / 2:
@@ -228,7 +258,9 @@ class Assessment:
         """The rarest class whose share differs from its prior, by exact binomial tests with Bonferroni's correction."""
         level = 1 - (1 - self.level) / (len(self.priors) if len(self.priors) > 2 else 1)
         for position in self.priors.argsort().tolist():
-            lower, upper = Rate(self._mix[position], self._overall_size).ends(level)
+            is_own = np.zeros(self.counts.shape)
+            is_own[position] = 1
+            lower, upper = Rate(self._mix[position], self._overall_size(is_own)).ends(level)
             if not lower <= self.priors[position] <= upper:
                 return int(position)
         return None

@@ -1,13 +1,16 @@
-"""The area under the ROC curve, with DeLong's variance."""
+"""The area under the ROC curve, with DeLong's variance or, for rows in clusters, Obuchowski's."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.solution import Solution
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.evaluation.design_effects import design_effects, few_clusters_effect, influences
 from cutwise.fitting.evaluation.intervals import widened
 from cutwise.fitting.evaluation.rates import Rate, normal_quantile
 
@@ -25,9 +28,9 @@ def fitted_auc(
     area, variance = area_under_curve(*samples)
     if is_read_downward(area, solution, payoffs):
         area, unseen = 1 - area, unseen[::-1]
-    bounds = auc_bounds(area, variance, min(sample.size for sample in samples), level)
+    bounds = auc_interval(area, variance, samples, level)
     if unseen:
-        bounds = widened(bounds, auc_bounds(*area_under_curve(*unseen), min(each.size for each in unseen), level))
+        bounds = widened(bounds, auc_interval(*area_under_curve(*unseen), unseen, level))
     return area, bounds
 
 
@@ -38,6 +41,25 @@ def is_read_downward(area: float, solution: Solution, payoffs: Payoffs) -> bool:
     places = [action for action in order if action in (first, second)]
     # Where the order does not say which class is later, the ranks do.
     return (places[0] == second) if len(places) == 2 and places[0] != places[1] else area < 0.5
+
+
+def auc_interval(area: float, variance: float, samples: Sequence[Sample], level: float) -> Bounds | None:
+    """`variance` is DeLong's. With clusters it gives way to that of each cluster's total of placement values."""
+    sizes = np.array([sample.size for sample in samples])
+    if samples[0].members:
+        fewest = min(samples, key=lambda sample: sample.independent_size)
+        if fewest.units < 2:
+            return None
+        low, high = samples
+        placements = [1 - _share_below(high, low.values), _share_below(low, high.values)]
+        variance = float(np.square(sum(influences(samples, placements))).sum()) * few_clusters_effect(fewest, level)
+        sizes /= design_effects(samples, placements, level)
+    return auc_bounds(area, variance, float(sizes.min()), level)
+
+
+def _share_below(sample: Sample, values: Floats) -> Floats:
+    """Ties count half."""
+    return (sample.below(values) + sample.before(sample.values.searchsorted(values, "right"))) / (2 * sample.size)
 
 
 def auc_bounds(area: float, variance: float, size: float, level: float) -> Bounds | None:

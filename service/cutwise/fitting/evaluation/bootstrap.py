@@ -1,4 +1,4 @@
-"""The stratified percentile bootstrap: resample each class by itself, with replacement, and refit."""
+"""The stratified percentile bootstrap: resample each class by itself, or whole clusters, and refit."""
 
 import math
 from bisect import bisect_right
@@ -13,6 +13,7 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.models import Bounds, Notice
 from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
+from cutwise.fitting.data.clusters import cluster_resample
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.evaluation.assessment import Assessment
@@ -44,7 +45,7 @@ def bootstrap(
     areas and the utility also span those that the counts `on_rows` give.
     """
     require_two_rows_each(learner.rows)
-    level, size = learner.request.level, float(learner.rows.sizes.min())
+    level, size = learner.request.level, learner.rows.least_size
     if learner.request.bootstrap < (least := least_resamples(level)):
         raise TooFewRowsError(f"At this level they take {least:,} resamples or more. Raise bootstrap; 1,000 is usual.")
     request, payoffs, full = learner.request, learner.template.payoffs, Rule.of(solution)
@@ -64,7 +65,7 @@ def bootstrap(
     tables = np.array(confusions)
     areas = percentile_ends((tables * payoffs.errors).sum(axis=2), size, level).T
     if is_empirical:
-        tables = _on_fresh_resamples(rules, learner.rows, len(payoffs.actions), rng)
+        tables = _on_fresh_resamples(rules, on_rows, rng)
     utilities = (tables * payoffs.utilities).sum(axis=2) @ learner.template.priors - costs_of_stakes + 0.0
     counted = 0.0 - np.array(on_rows.cost.ends(level))[::-1] if on_rows.cost else (math.inf, -math.inf)
     if learner.guarantor and full.thresholds:
@@ -87,7 +88,7 @@ def _refits(learner: Learner, estimate: Estimate, rng: np.random.Generator) -> I
     request, rows = learner.request, learner.rows
     is_batched = isinstance(estimate, RawSamples | SmoothedSamples) and not learner.guarantor
     pruner = learner.template.pruner(rows.sizes) if is_batched else None
-    if pruner is not None and all(sample.is_whole for sample in rows.samples):
+    if pruner is not None and all(sample.is_whole and not sample.members for sample in rows.samples):
         search = learner.template.compiled, pruner, request.bootstrap, rng
         if isinstance(estimate, RawSamples):
             yield from pruned_bootstrap(unbinned(rows.samples), *search)
@@ -97,21 +98,23 @@ def _refits(learner: Learner, estimate: Estimate, rng: np.random.Generator) -> I
             return
     for _ in range(request.bootstrap):
         try:
-            yield learner.refit(rows.holding(sample.resample(rng) for sample in rows.samples))
+            drawn = (sample.resample(rng) for sample in rows.samples)
+            yield learner.refit(rows.holding(cluster_resample(rows.samples, rng) if rows.samples[0].members else drawn))
         except InputError:
             yield None
 
 
-def _on_fresh_resamples(rules: list[Rule], rows: Rows, action_count: int, rng: np.random.Generator) -> Floats:
+def _on_fresh_resamples(rules: list[Rule], on_rows: Assessment, rng: np.random.Generator) -> Floats:
     """Each rule's confusion table on a resample that did not choose it. Its own would flatter a sample's optimum."""
+    action_count = len(on_rows.payoffs.actions)
     lower = np.array([end for rule in rules for end in (-math.inf, *rule.thresholds)])
     upper = np.array([end for rule in rules for end in (*rule.thresholds, math.inf)])
     cells = np.array([owner * action_count + action for owner, rule in enumerate(rules) for action in rule.actions])
     tables = []
-    for sample in rows.samples:
+    for sample, effective in zip(on_rows.rows.samples, on_rows.sizes.tolist(), strict=True):
         counts = np.bincount(cells, sample.below(upper) - sample.below(lower), len(rules) * action_count)
         counts = counts.reshape(len(rules), action_count)
-        size = round(sample.size)
+        size = max(round(effective), 1)
         tables.append(rng.multinomial(size, counts / counts.sum(axis=1, keepdims=True)) / size)
     return np.stack(tables, axis=1)
 
@@ -122,7 +125,7 @@ def _threshold_bounds(full: Rule, resampled: list[Rule], learner: Learner) -> li
     if request.criterion.type == "fixed":
         return None
     draws = np.array([_counterparts(full, rule) for rule in resampled])
-    lower, upper = percentile_ends(draws, float(rows.sizes.min()), request.level)
+    lower, upper = percentile_ends(draws, rows.least_size, request.level)
     lower, upper = np.minimum(lower, full.thresholds), np.maximum(upper, full.thresholds)
     if rows.samples[0].values.ndim == 1:
         criterion = request.criterion
@@ -154,7 +157,7 @@ def _moved_out(rows: Rows, lower: Floats, upper: Floats, has_limit: bool) -> tup
             highest = np.maximum(highest, np.where(np.isfinite(after), after, above))
         if has_limit:
             lowest[inside_lower == low[0]], highest[inside_upper == high[-1]] = -np.inf, np.inf
-    is_rounded = len(readings) < sum(sample.units for sample in rows.samples)
+    is_rounded = len(readings) < sum(sample.row_count for sample in rows.samples)
     half_step = np.diff(readings).min() / 2 if is_rounded and len(readings) > 2 else 0.0
     return np.minimum(lowest + half_step, lower), np.maximum(highest - half_step, upper)
 

@@ -52,12 +52,12 @@ def boundary_intervals(full: Solution, resampled: list[Solution], rows: Rows, le
     vectors = [each.score for each in resampled if isinstance(each.score, LinearScore | QuadraticScore)]
     if vectors and isinstance(score, LinearScore | QuadraticScore):
         draws = np.array([[*vector.weights, vector.offset] for vector in vectors])
-        ends = percentile_ends(draws, float(rows.sizes.min()), level)
+        ends = percentile_ends(draws, rows.least_size, level)
         # Few rows inflate the weights, and resamples inflate them again. The basic interval undoes that.
         basic = 2 * np.array([*score.weights, score.offset]) - ends[::-1]
         *intervals["weights"], intervals["offset"] = map(spanning, ends.T, basic.T)
     # Nothing else widens the band, so the resamples must reach its expanded tails.
-    if len(rows.features or ()) == 2 and len(resampled) >= least_resamples(expanded_level(rows.sizes.min(), level)):
+    if len(rows.features or ()) == 2 and len(resampled) >= least_resamples(expanded_level(rows.least_size, level)):
         intervals["band"] = _band(score, full, resampled, rows, level)
     return intervals
 
@@ -77,7 +77,7 @@ def _band(score: _Formula, full: Solution, resampled: list[Solution], rows: Rows
         for own, solution in zip(beyond, resampled, strict=True):
             assert isinstance(solution.score, _Formula)
             own[:] = np.clip(solution.score.at(points) - _same_cut(solution, full, position), -1e30, 1e30)
-        limits = percentile_ends(beyond, float(rows.sizes.min()), level).reshape(2, _SECTIONS, -1)
+        limits = percentile_ends(beyond, rows.least_size, level).reshape(2, _SECTIONS, -1)
         for line, fitted, *own_limits in zip(grid, heights[along] - threshold, *limits, strict=True):
             sections += (
                 Section(threshold=position, at=line[0, along], estimate=estimate, lower=lower, upper=upper)

@@ -18,8 +18,9 @@ from cutwise.decision.predict.observations import as_array
 from cutwise.decision.predict.segments import require_none
 from cutwise.decision.predict.stakes import payoffs_at_stake
 from cutwise.decision.problem import THREE_EVENTS, Problem
+from cutwise.fitting.data.clusters import refuse_beside_clusters
 from cutwise.fitting.data.segments import ContextualRows, by_segment, only_where_known, unknown_segments
-from cutwise.fitting.evaluation.assessment import Assessment, action_counts
+from cutwise.fitting.evaluation.assessment import Assessment, action_counts, clustered_actions
 from cutwise.fitting.evaluation.segments import SegmentedAssessment, with_segments_in_money
 from cutwise.fitting.evaluation.validation import Validation
 from cutwise.fitting.stakes.ledger import Ledger, deciding
@@ -60,6 +61,8 @@ def validate(request: ValidateRequest) -> Validation:
 
 def validate_with(classifier: Classifier, test: TestSet) -> Validation:
     """Count the errors and the cost of a rule in use on labelled rows, with intervals."""
+    if test.clusters is not None:
+        refuse_beside_clusters(segments=classifier.segments or None, stakes=test.stakes)
     with within("values"):
         readings = censored_in(test.values, classifier.coding) or as_array(test.values, classifier.problem.features)
         if isinstance(readings, Censored):
@@ -91,7 +94,7 @@ def _validated(classifier: Classifier, test: TestSet, values: Floats) -> Validat
         payoffs = payoffs_at_stake(problem, payoffs, test.stakes, test.costs_per_stake)
         # The solution has made no promise about money that it did not count.
         promised_cost = promised_cost if problem.stakes and test.costs_per_stake is None else math.inf
-    rows = test.sorted_into(values, solution.classes, valid_range=valid_range, context=context)
+    rows = test.sorted_into(values, solution.classes, valid_range=valid_range, context=context, clusters=test.clusters)
     actions_at = deciding(classifier, rows, payoffs)
     counts = action_counts(rows, actions_at, len(solution.actions))
     _require_some(counts, rows.dropped)
@@ -104,6 +107,7 @@ def _validated(classifier: Classifier, test: TestSet, values: Floats) -> Validat
         positive_class(test.positive, solution.classes),
         test.level,
         ledger=None if test.stakes is None else Ledger.of(rows, actions_at, payoffs),
+        clustered=clustered_actions(rows, actions_at),
     )
     validation = assessment.validation(promised_cost, [*rows.warnings, *warnings])
     return with_segments_in_money(validation, assessment, solution)

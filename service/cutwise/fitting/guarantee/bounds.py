@@ -11,6 +11,7 @@ from cutwise.contract.arrays import Floats, Mask
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.criteria.limit import Limit
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.evaluation.design_effects import design_effects, overall_design_effect
 
 # Beyond this the beta quantile loses its digits. Fewer trials only widen the bound.
 MOST_TRIALS = 10**11
@@ -24,10 +25,27 @@ class Strata(NamedTuple):
     """The effective sample size of each class."""
     stated_priors: bool
     """If not, the rows are one random sample, and the classes' shares are themselves estimates."""
+    shared_effects: Floats | float = 1.0
+    """With clusters: the further design effect on each class, for a limit that spans classes."""
 
     @classmethod
-    def of(cls, samples: Sequence[Sample], *, stated_priors: bool) -> "Strata":
-        return cls(np.array([_effective_size(sample) for sample in samples]), stated_priors)
+    def of(
+        cls, samples: Sequence[Sample], rates: Sequence["LimitedRate"], level: float, *, stated_priors: bool
+    ) -> "Strata":
+        """The cutoff is yet to be found, so clusters get the greatest design effect of any tail that it might bound."""
+        sizes = np.array([_effective_size(sample) for sample in samples])
+        if not samples[0].members:
+            return cls(sizes, stated_priors)
+        shares = np.unique([*_TAILS[:-1], 0.5, *(rate.limit.max for rate in rates if 0 < rate.limit.max < _TAILS[0])])
+        effects = np.array([_tail_effect(sample, shares, level) for sample in samples])
+        sizes = np.minimum(sizes, [sample.size for sample in samples] / effects)
+        if all(rate.limit.given_class for rate in rates):
+            return cls(sizes, stated_priors)
+        overall = _tail_effect(Sample.joined(samples), shares, level)
+        for own in () if stated_priors else samples:
+            is_own = [np.full(len(sample.values), float(sample is own)) for sample in samples]
+            overall = max(overall, overall_design_effect(samples, is_own, level))
+        return cls(sizes, stated_priors, np.maximum(overall / effects, 1))
 
     def scaled(self, factor: float) -> "Strata":
         return self._replace(sizes=self.sizes * factor)
@@ -61,10 +79,11 @@ class LimitedRate:
 
     def upper_bound(self, shares: Floats, strata: Strata, alpha: float) -> Floats:
         """Clopper-Pearson for one count. Under stated priors the classes' counts are combined by MOVER."""
+        sizes = strata.sizes if self.limit.given_class else strata.sizes / strata.shared_effects
         if strata.stated_priors or self.limit.given_class:
-            return self._stratified(shares, strata.sizes, alpha)
+            return self._stratified(shares, sizes, alpha)
         # Where effective sizes are out of proportion to the priors, the class with the heaviest rows sets the size.
-        size = (strata.sizes / self.weights).min()
+        size = (sizes / self.weights).min()
         trials = size * (self.weights @ shares) if self.is_ratio else np.array(size)
         return clopper_pearson(self.estimate(shares), trials, alpha)
 
@@ -90,13 +109,23 @@ def clopper_pearson(share: Floats, trials: Floats, alpha: float) -> Floats:
 
 def _effective_size(sample: Sample) -> float:
     """Kish's size is Σw / (Σw² / Σw). A limit rests on a tail's rows, so if those are heavier they set it."""
-    if sample.is_whole:
+    if sample.is_whole or sample.values.ndim == 2:
         return sample.size
     weights = sample.counts
     squares = weights**2 / (1 if sample.draws is None else sample.draws)
     parts = [sample.values <= end for end in sample.quantiles(_TAILS)]
     parts += [sample.values >= end for end in sample.quantiles(1 - _TAILS)]
     return sample.size / max(float(squares[part].sum() / weights[part].sum()) for part in parts)
+
+
+def _tail_effect(sample: Sample, shares: Floats, level: float) -> float:
+    """The greatest design effect of lying in a tail of one of these shares, on any score."""
+    effects = []
+    for own in map(sample.with_values, sample.values.T) if sample.values.ndim == 2 else [sample]:
+        tails = [own.values <= end for end in own.quantiles(shares)]
+        tails += [own.values >= end for end in own.quantiles(1 - shares)]
+        effects += [design_effects([own], [tail * 1.0], level)[0] for tail in tails if not tail.all()]
+    return float(max(effects, default=sample.size / sample.independent_size))
 
 
 def _margin(shares: Floats, weights: Floats, sizes: Floats, alpha: float) -> Floats:

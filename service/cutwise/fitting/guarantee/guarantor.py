@@ -1,5 +1,6 @@
 """From a problem with limits to one whose rule keeps them on new cases."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.decision.rule import Rule
 from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.out_of_fold import out_of_fold, scorer_of
 from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
@@ -70,7 +72,7 @@ class Guarantor:
             template, confusion = self._tightened(estimate, template)
             return template, self._guarantee(confusion, confusion)
         calibration = self._calibration(estimate, template, template.rows)
-        strata = Strata.of(calibration.samples, stated_priors=self.stated_priors)
+        strata = self._strata(calibration.samples)
         if (rule := calibration.rule(self.rates, strata, 1 - self.level)) is None:
             raise too_few_rows(calibration, self.rates, strata, self.level, template.rows, template.terms.criterion)
         modelled = template.compile(calibration.model).confusion(rule)
@@ -78,9 +80,10 @@ class Guarantor:
         return template.held_to(whole), self._guarantee(calibration.shares(rule), modelled)
 
     def _tightened(self, estimate: SampledEstimate, template: ProblemTemplate) -> tuple[ProblemTemplate, Floats]:
-        return tightened(
-            estimate, template, self.rates, Strata(estimate.held_out.sizes, self.stated_priors), 1 - self.level
-        )
+        return tightened(estimate, template, self.rates, self._strata(estimate.held_out.samples), 1 - self.level)
+
+    def _strata(self, samples: Sequence[Sample]) -> Strata:
+        return Strata.of(samples, self.rates, self.level, stated_priors=self.stated_priors)
 
     def _guarantee(self, shares: Floats, modelled: Floats) -> Guarantee:
         """From the rule's confusion table on the rows, and under the model."""
@@ -99,7 +102,7 @@ class Guarantor:
             except InputError:
                 return template
         calibration = self._calibration(estimate, template, rows)
-        strata = Strata.of(calibration.samples, stated_priors=self.stated_priors)
+        strata = self._strata(calibration.samples)
         alpha = 1 - self.level
         while (rule := calibration.rule(self.rates, strata, alpha)) is None:
             if (alpha := max(2 * alpha, alpha**0.8)) > 0.5:

@@ -1,0 +1,95 @@
+"""Rows that come in clusters, such as several readings from one patient: their names, folds and resamples."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from cutwise.contract import limits
+from cutwise.contract.arrays import Indices, Mask
+from cutwise.contract.errors import InputError, quoted
+from cutwise.contract.labels import MISSING, Labels
+from cutwise.contract.models import Model
+from cutwise.fitting.data.sample import Sample
+
+
+class ClusterLabels(Labels):
+    """A column that names each row's cluster."""
+
+    limit = limits.ROWS
+
+    def numbers(self, left_out: Mask) -> Indices:
+        """Each row's cluster, numbered by first appearance, so that no result depends on how the names are spelt."""
+        if len(self) != len(left_out):
+            detail = f"There are {len(left_out):,} values but {len(self):,} clusters. Give one for each row."
+            raise InputError(detail, "clusters")
+        if (unnamed := (self.codes == MISSING) & ~left_out).any():
+            detail = "This row names no cluster. Name it in every row, or give the row a name of its own."
+            raise InputError(detail, "clusters", int(unnamed.argmax()))
+        known: dict[str, int] = {}
+        alike = np.array([*(known.setdefault(name.casefold(), at) for at, name in enumerate(self.names)), MISSING])
+        used = np.flatnonzero(~left_out)
+        _, firsts, places = np.unique(alike[self.codes[used]], return_index=True, return_inverse=True)
+        if len(firsts) == 1:
+            raise InputError(
+                f"Every usable row is of the cluster {quoted(self.names[self.codes[used[0]]])}, which says nothing of "
+                "how clusters differ. Add rows of others, or leave this out if the result is for that one alone.",
+                "clusters",
+            )
+        numbers = np.full(len(self), MISSING)
+        numbers[used] = firsts.argsort().argsort()[places]
+        return numbers
+
+
+class WithClusters(Model):
+    clusters: ClusterLabels | None = None
+    """Each row's cluster, such as the patient or the batch, where several rows come from one. Folds and resamples keep
+    a cluster whole, and intervals, p-values and the guarantee allow for its rows being alike."""
+
+
+def refuse_beside_clusters(**others: Any) -> None:
+    for name, given in others.items():
+        if given is not None:
+            detail = f"clusters cannot be combined with {name}. Remove one of them, or keep one row of each cluster."
+            raise InputError(detail, "clusters")
+
+
+def cluster_splits(
+    samples: Sequence[Sample], folds: int, holdout: float | None, rng: np.random.Generator
+) -> Iterator[tuple[list[Sample], list[Sample]]]:
+    """Stratified group k-fold, or one such holdout: each class's training rows and test rows.
+
+    The classes are dealt from the rarest on. Each one's clusters that have no fold yet go where it has fewest.
+    """
+    fold_of = np.full(_count(samples), MISSING)
+    for own in sorted((np.flatnonzero(sample.cluster_sizes) for sample in samples), key=len):
+        dealt = fold_of[own]
+        new, present = rng.permutation(own[dealt == MISSING]), np.bincount(dealt[dealt != MISSING], minlength=folds)
+        if holdout is None:
+            emptiest = np.bincount(fold_of[fold_of != MISSING], minlength=folds).argsort(kind="stable")
+            has_room = np.arange(len(own) // folds + 1)[:, None] >= present[emptiest]
+            fold_of[new] = emptiest[has_room.nonzero()[1][: len(new)]]
+        else:
+            held = min(max(round(holdout * len(own)), 1), len(own) - 1)
+            fold_of[new] = np.arange(len(new)) >= held - present[0]
+    for fold in range(folds):
+        yield _taken(samples, fold_of != fold), [sample.of_clusters(fold_of == fold) for sample in samples]
+
+
+def cluster_resample(samples: Sequence[Sample], rng: np.random.Generator) -> list[Sample]:
+    """Whole clusters, drawn with replacement: within each class, unless some hold several classes."""
+    strata = [np.flatnonzero(sample.cluster_sizes) for sample in samples]
+    if sum(map(len, strata)) > (count := _count(samples)):
+        strata = [np.arange(count)]
+    return _taken(samples, np.bincount(np.concatenate([rng.choice(own, len(own)) for own in strata]), minlength=count))
+
+
+def _count(samples: Sequence[Sample]) -> int:
+    return max(len(sample.cluster_sizes) for sample in samples)
+
+
+def _taken(samples: Sequence[Sample], times: Indices | Mask) -> list[Sample]:
+    taken = [sample.of_clusters(times) for sample in samples]
+    if not all(sample.size for sample in taken):
+        raise InputError("The clusters are too few to leave some out and keep every class. Add more.", "clusters")
+    return taken
