@@ -149,6 +149,82 @@ def two_features(each, samples):
     return found
 
 
+class Clustered(NamedTuple):
+    """Normal readings of unit variance, whose class adds `_GAP` and whose cluster adds the same to each of its rows."""
+
+    count: int
+    each: int
+    correlation: float
+    is_mixed: bool = False
+    """Whether the class is drawn for each row. A cluster then moves its classes together, and also apart."""
+    is_uneven: bool = False
+    """Whether the sizes are geometric, with the mean `each`."""
+
+    def draw(self, rng, width):
+        sizes = rng.geometric(1 / self.each, self.count) if self.is_uneven else self.each
+        clusters = np.repeat(np.arange(self.count), sizes)
+        labels = rng.permutation(len(clusters)) % 2 if self.is_mixed else clusters % 2
+        shift, apart = rng.normal(size=(2, self.count, width))[:, clusters]
+        shared = 0.6 * shift + 0.8 * apart * (2 * labels[:, None] - 1)
+        noise = self.correlation**0.5 * shared + (1 - self.correlation) ** 0.5 * rng.normal(size=shared.shape)
+        return noise + _GAP * labels[:, None], labels, clusters
+
+
+_GAP = 1.5
+CLUSTERED = [
+    Clustered(60, 5, 0.8),
+    Clustered(60, 5, 0.3),
+    Clustered(16, 5, 0.5),
+    Clustered(60, 5, 0.5, is_uneven=True),
+    Clustered(30, 5, 0.5, is_mixed=True, is_uneven=True),
+    Clustered(8, 50, 0.2, is_mixed=True),
+]
+
+
+def in_clusters(setting, samples, *, is_named=True):
+    """Two markers that are equally good. The refits of a comparison and of a bootstrap run on a third of the sets."""
+    rng, found, law = np.random.default_rng(setting[:2]), defaultdict(list), stats.norm
+    terms = {"priors": {"0": 0.5, "1": 0.5}, "order": ["0", "1"], "positive": "1"}
+    limit = {"type": "neyman_pearson", "class": "1", "max_error": 0.35 if setting.count < 30 else 0.2}
+    precision = {"type": "precision", "positive": "1", "min_precision": 0.7}
+    for seed in range(samples):
+        (values, labels, clusters), (new, *others) = setting.draw(rng, 2), setting.draw(rng, 1)
+        rows = {"labels": labels, "clusters": clusters if is_named else None, "seed": seed}
+        resamples = 0 if seed % 3 else 100
+        fit = cutwise.fit(values[:, 0], bootstrap=resamples, validation={"repeats": 1}, **rows, **terms)
+        [cut] = fit.solution.thresholds or [-np.inf if fit.solution.regions[0].action == "1" else np.inf]
+        caught, passed = law.sf(cut - _GAP), law.cdf(cut)
+        own, cost = fit.intervals, 1 - (caught + passed) / 2
+        tested = cutwise.validate(fit.problem, new[:, 0], others[0], clusters=others[1] if is_named else None).intervals
+        checks = {
+            "auc": (own.auc, law.cdf(_GAP / 2**0.5)),
+            "sensitivity": (own.diagnostics.sensitivity, caught),
+            "specificity": (own.diagnostics.specificity, passed),
+            "ppv": (own.diagnostics.ppv, caught / (caught + 1 - passed or 1)),
+            "folds: cost": (fit.validation.intervals.expected_cost, cost),
+            "validate: cost": (tested.expected_cost, cost),
+            "validate: error area": (tested.error_areas["1"], 1 - caught),
+        }
+        if resamples:
+            checks["threshold"] = own.thresholds[0] if own.thresholds else None, _GAP / 2
+            [pair] = cutwise.compare(
+                values, features=["a", "b"], model="lda", validation={"folds": 2, "repeats": 1}, **rows
+            ).pairs
+            checks["compare: auc"] = pair.intervals.auc_difference, 0
+        for name, check in checks.items():
+            found[name].append(holds(*check))
+        for name, criterion, priors in ("miss", limit, terms["priors"]), ("precision", precision, None):
+            stated = terms | {"criterion": criterion, "priors": priors, "validation": {"folds": 0}}
+            try:
+                cuts = cutwise.fit(values[:, 0], **rows, **stated).solution.thresholds
+            except cutwise.InputError:
+                cuts = []
+            caught, alarms = law.sf(np.subtract(cuts, _GAP)), law.sf(cuts)
+            is_kept = 1 - caught <= limit["max_error"] if name == "miss" else caught / (caught + alarms) >= 0.7
+            found[f"guarantee: {name}"].append(is_kept.all())
+    return found
+
+
 def false_positives(terms, each, samples):
     """The share of data sets of pure noise with a p-value below 0.05: in the folds, and on new rows."""
     rng, labels, found = np.random.default_rng(each), np.repeat([0, 1], each), []
@@ -167,6 +243,8 @@ def coverages(samples):
         )
     for each in 10, 50:
         yield f"two features, {(each, each)}, lda", two_features(each, samples)
+    for setting in CLUSTERED:
+        yield setting, {f"clusters, {name}": held for name, held in in_clusters(setting, samples // 2).items()}
 
 
 def measure() -> Iterator[Row]:
