@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from scipy.special import betaincc, betaincinv
+from scipy.special import betaincc
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
+from cutwise.fitting.evaluation.binomial import clopper_pearson
 
 
 class Stratum(NamedTuple):
@@ -58,7 +59,9 @@ class CostEstimate:
 
     def ends(self, level: float) -> tuple[float, float]:
         least, greatest = self._range
-        lower, upper = (_quantile(self._beta(side), (1 + side * level) / 2) for side in (-1, 1))
+        (a, b), (c, d), tail = self._beta(-1), self._beta(1), (1 - level) / 2
+        # The shapes count the case that joined, which the bound adds itself.
+        lower, upper = float(clopper_pearson(a, b - 1, tail, is_upper=False)), float(clopper_pearson(c - 1, d, tail))
         return least + (greatest - least) * lower, least + (greatest - least) * upper
 
     def bounds(self, level: float) -> Bounds | None:
@@ -95,8 +98,3 @@ class CostEstimate:
             return float(mean > 0.5), float(mean <= 0.5)
         size = max(mean * (1 - mean) / variance - 1, 1e-9)
         return mean * size, (1 - mean) * size
-
-
-def _quantile(shapes: tuple[float, float], share: float) -> float:
-    """A shape of 0 puts all the mass at one end."""
-    return float(betaincinv(*shapes, share)) if min(shapes) > 0 else float(shapes[0] > 0)

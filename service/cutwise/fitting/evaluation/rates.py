@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
-from scipy.special import betaincinv, ndtri
+from scipy.special import ndtri
 
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.models import Bounds, Result, finite_or_none
 from cutwise.decision.payoffs import Payoffs
+from cutwise.fitting.evaluation.binomial import clopper_pearson
 from cutwise.fitting.evaluation.cost import CostEstimate
 
 # A cutoff that was chosen on the rows flatters both rates in a likelihood ratio. Set by `benchmarks/coverage.py`.
@@ -69,12 +70,8 @@ class Rate(NamedTuple):
     rows: float
 
     def ends(self, level: float) -> tuple[float, float]:
-        """Clopper-Pearson: quantiles of Beta(hits, misses + 1) and Beta(hits + 1, misses)."""
         hits, misses, tail = self.share * self.rows, (1 - self.share) * self.rows, (1 - level) / 2
-        return (
-            float(betaincinv(hits, misses + 1, tail)) if hits > 0 else 0.0,
-            float(betaincinv(hits + 1, misses, 1 - tail)) if misses > 0 else 1.0,
-        )
+        return float(clopper_pearson(hits, misses, tail, is_upper=False)), float(clopper_pearson(hits, misses, tail))
 
     def bounds(self, level: float) -> Bounds | None:
         return Bounds.of(*self.ends(level)) if self.rows > 0 else None

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import betainccinv
 
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.criteria.limit import Limit
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.evaluation.binomial import clopper_pearson
 from cutwise.fitting.evaluation.design_effects import design_effects, overall_design_effect
 
-# Beyond this the beta quantile loses its digits. Fewer trials only widen the bound.
-MOST_TRIALS = 10**11
 _TAILS = np.array([0.03, 0.06, 0.12, 0.25, 1])
 
 
@@ -85,7 +83,8 @@ class LimitedRate:
         # Where effective sizes are out of proportion to the priors, the class with the heaviest rows sets the size.
         size = (sizes / self.weights).min()
         trials = size * (self.weights @ shares) if self.is_ratio else np.array(size)
-        return clopper_pearson(self.estimate(shares), trials, alpha)
+        share = self.estimate(shares)
+        return clopper_pearson(share * trials, (1 - share) * trials, alpha)
 
     def _stratified(self, shares: Floats, sizes: Floats, alpha: float) -> Floats:
         """For a sum a, the bound is a + √Σₖ(wₖ(uₖ - pₖ))². For the odds a / b it is Donner and Zou's MOVER-R."""
@@ -98,13 +97,6 @@ class LimitedRate:
         rest = self.weights[others] @ shares[others]
         odds = counted * rest + np.sqrt((counted * below) ** 2 + above**2 * (rest**2 - below**2).clip(0))
         return np.asarray(np.where(rest > below, odds / (odds + rest**2 - below**2), 1.0))
-
-
-def clopper_pearson(share: Floats, trials: Floats, alpha: float) -> Floats:
-    """The p at which BinomialCDF(k; n, p) = alpha, for k = share · n. Neither k nor n need be whole."""
-    trials = np.minimum(trials, MOST_TRIALS)
-    failures = trials * (1 - share)
-    return np.asarray(np.where(failures > 0, betainccinv(trials * share + 1, failures, alpha), 1.0))
 
 
 def _effective_size(sample: Sample) -> float:
@@ -129,6 +121,5 @@ def _tail_effect(sample: Sample, shares: Floats, level: float) -> float:
 
 
 def _margin(shares: Floats, weights: Floats, sizes: Floats, alpha: float) -> Floats:
-    return np.asarray(
-        np.linalg.norm(weights[:, None] * (clopper_pearson(shares, sizes[:, None], alpha) - shares), axis=0)
-    )
+    bounds = clopper_pearson(shares * sizes[:, None], (1 - shares) * sizes[:, None], alpha)
+    return np.asarray(np.linalg.norm(weights[:, None] * (bounds - shares), axis=0))

@@ -11,7 +11,8 @@ from cutwise.decision.criteria.one_limit import NeymanPearson, Precision
 from cutwise.decision.criteria.rule_in_out import RuleInOut
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import tally
-from cutwise.fitting.guarantee.bounds import MOST_TRIALS, LimitedRate, Strata
+from cutwise.fitting.evaluation.binomial import MOST_TRIALS
+from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
 from cutwise.fitting.guarantee.calibration import Calibration
 
 # Every number of three digits from 1e-13 to 0.999 has a place in this many.
