@@ -131,7 +131,7 @@ def test_a_file_names_its_clusters_in_any_letter_case(tmp_path):
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"clusters": ["a"] * 4}, "Every usable row is of the cluster"),
+        ({"clusters": ["a"] * 4}, "Every usable row is of one cluster"),
         ({"clusters": ["a", "b"]}, "4 values but 2 clusters"),
         ({"clusters": ["a", None, "b", "c"]}, "names no cluster"),
         ({"clusters": list("abcd"), "segments": list("xyxy")}, "with segments"),
@@ -141,6 +141,13 @@ def test_a_file_names_its_clusters_in_any_letter_case(tmp_path):
 def test_refusals(fields, words):
     with pytest.raises(cutwise.InputError, match=words):
         cutwise.fit([1, 2, 3, 4], [0, 0, 1, 1], **fields)
+
+
+def test_json_may_name_more_clusters_than_there_can_be_classes(client):
+    values, labels, clusters = patients(1500, 2)
+    rows = {"values": values.tolist(), "labels": labels.tolist(), "clusters": [f"p{at}" for at in clusters]}
+    own = cutwise.fit(values, labels, clusters=clusters)
+    assert client.post("/v1/fit", json=rows).json()["intervals"]["auc"] == own.intervals.auc.model_dump()
 
 
 def test_a_class_in_one_cluster_is_not_validated():

@@ -1,22 +1,43 @@
 """Rows that come in clusters, such as several readings from one patient: their names, folds and resamples."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Indices, Mask
-from cutwise.contract.errors import InputError, quoted
-from cutwise.contract.labels import MISSING, Labels
+from cutwise.contract.errors import InputError
+from cutwise.contract.labels import MISSING, Labels, label_text
 from cutwise.contract.models import Model
 from cutwise.fitting.data.sample import Sample
 
 
 class ClusterLabels(Labels):
-    """A column that names each row's cluster."""
+    """A column that names each row's cluster. Names are read as labels are, and letter case does not matter."""
 
     limit = limits.ROWS
+
+    @classmethod
+    def coded(cls, spellings: Sequence[Any], codes: NDArray[np.integer[Any]]) -> Self:
+        """In one pass, since there may be as many names as rows."""
+        known: dict[str, int] = {}
+        try:
+            names = [str(each) if type(each) is int else label_text(each) for each in spellings]
+        except InputError:
+            # This finds the row.
+            return super().coded(spellings, codes)
+        positions = [known.setdefault(name.casefold(), len(known)) if name else MISSING for name in names]
+        return cls(list(known), np.array([*positions, MISSING])[codes])
+
+    @classmethod
+    def _from_array(cls, array: NDArray[Any]) -> Self:
+        if array.dtype.kind not in "iu" or isinstance(array, np.ma.MaskedArray):
+            return super()._from_array(array)
+        numbers, codes = np.unique(array, return_inverse=True)
+        return cls(list(map(str, numbers.tolist())), codes)
 
     def numbers(self, left_out: Mask) -> Indices:
         """Each row's cluster, numbered by first appearance, so that no result depends on how the names are spelt."""
@@ -26,14 +47,12 @@ class ClusterLabels(Labels):
         if (unnamed := (self.codes == MISSING) & ~left_out).any():
             detail = "This row names no cluster. Name it in every row, or give the row a name of its own."
             raise InputError(detail, "clusters", int(unnamed.argmax()))
-        known: dict[str, int] = {}
-        alike = np.array([*(known.setdefault(name.casefold(), at) for at, name in enumerate(self.names)), MISSING])
         used = np.flatnonzero(~left_out)
-        _, firsts, places = np.unique(alike[self.codes[used]], return_index=True, return_inverse=True)
+        _, firsts, places = np.unique(self.codes[used], return_index=True, return_inverse=True)
         if len(firsts) == 1:
             raise InputError(
-                f"Every usable row is of the cluster {quoted(self.names[self.codes[used[0]]])}, which says nothing of "
-                "how clusters differ. Add rows of others, or leave this out if the result is for that one alone.",
+                "Every usable row is of one cluster, which says nothing of how clusters differ. "
+                "Add rows of others, or leave this out if the result is for that one alone.",
                 "clusters",
             )
         numbers = np.full(len(self), MISSING)
@@ -41,8 +60,15 @@ class ClusterLabels(Labels):
         return numbers
 
 
+_Column = Annotated[
+    ClusterLabels,
+    PlainValidator(ClusterLabels.of, json_schema_input_type=list[str | float | bool | None]),
+    PlainSerializer(ClusterLabels.to_list),
+]
+
+
 class WithClusters(Model):
-    clusters: ClusterLabels | None = None
+    clusters: _Column | None = None
     """Each row's cluster, such as the patient or the batch, where several rows come from one. Folds and resamples keep
     a cluster whole, and intervals, p-values and the guarantee allow for its rows being alike."""
 
