@@ -15,7 +15,7 @@ from cutwise.decision.rule import Rule
 from cutwise.fitting.answer import Fit, FitIntervals
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample, tally
-from cutwise.fitting.evaluation.assessment import Assessment, action_counts
+from cutwise.fitting.evaluation.assessment import Assessment, action_counts, clustered_actions
 from cutwise.fitting.evaluation.auc import fitted_auc
 from cutwise.fitting.evaluation.bootstrap import bootstrap
 from cutwise.fitting.evaluation.cross_validation import TooFewRowsError, cross_validate
@@ -52,6 +52,10 @@ def fit(request: FitRequest) -> Fit:
     if request.stakes is not None:
         actions_at = deciding(Classifier(solved.problem, solution), rows, payoffs)
         on_rows = replace(on_rows, ledger=Ledger.of(rows, actions_at, payoffs))
+    if request.clusters is not None:
+        on_rows = replace(
+            on_rows, clustered=clustered_actions(rows.ranked(), Classifier(solved.problem, solution).actions)
+        )
     for_folds, for_resamples = np.random.default_rng(request.seed).spawn(2)
     auc = validation = None
     unseen_scores: list[Sample] = []
@@ -69,7 +73,7 @@ def fit(request: FitRequest) -> Fit:
     is_flexible = width > 1 or cutoffs >= 2 * len(solution.actions) - 1
     if validation and (is_flexible or request.model_name == "empirical"):
         intervals["diagnostics"] = validation.intervals.diagnostics
-    elif is_flexible and rows.sizes.min() < _ROWS_PER_PARAMETER * max(width, cutoffs):
+    elif is_flexible and rows.least_size < _ROWS_PER_PARAMETER * max(width, cutoffs):
         intervals = {} if width > 1 else intervals | {"diagnostics": None}
     try:
         if request.bootstrap:
@@ -103,7 +107,7 @@ def _applied(solved: Solved, rows: Rows) -> tuple[Floats, list[Sample]]:
         classifier = Classifier(solved.problem, solution)
         readings = rows.without_context().samples if solved.problem.has_axis else []
         scores_at = next(iter(classifier.segments.values()), classifier).scores
-        samples = [Sample.of(scores_at(sample.values), sample.weights) for sample in readings]
+        samples = [sample.with_values(scores_at(sample.values)) for sample in readings]
         if not solution.regions:
             return action_counts(rows, deciding(classifier, rows, classifier.payoffs), len(solution.actions)), samples
     rule = Rule.of(solution)

@@ -24,6 +24,7 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.censoring import Censoring, keyed
+from cutwise.fitting.data.clusters import refuse_beside_clusters
 from cutwise.fitting.data.rows import LabelledRows, Rows
 from cutwise.fitting.data.sample import MOST_POINTS
 from cutwise.fitting.data.segments import ContextualRows, only_where_known
@@ -161,6 +162,12 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         limits.SEGMENTS.check(len(self.segment_names), "segments")
         return self
 
+    @model_validator(mode="after")
+    def _suits_clusters(self) -> Self:
+        if self.clusters is not None:
+            refuse_beside_clusters(segments=self.segments, stakes=self.stakes)
+        return self
+
     @cached_property
     def segment_names(self) -> list[str]:
         """Sorted. Names that differ only in letter case are one, spelt as in a limit or else as in most rows."""
@@ -254,7 +261,12 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
             positions = SegmentIndex(self.segment_names).positions(self.segments, len(values))
             values, context = only_where_known(values, positions), context | {"segments": positions.astype(float)}
         rows = source.sorted_into(
-            values, classes, named=self.names_used(), valid_range=self.valid_range, context=context
+            values,
+            classes,
+            named=self.names_used(),
+            valid_range=self.valid_range,
+            context=context,
+            clusters=self.clusters if source is self else None,
         )
         if len(rows.classes) > 1:
             self._estimator.check_values(values, rows.classes)

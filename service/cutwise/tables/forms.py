@@ -18,7 +18,7 @@ from cutwise.networks.serving.subject import WithSubject
 from cutwise.tables.options import ReadingOptions
 from cutwise.trades.tolerance import ToleranceRequest
 
-_ROWS = ("observations", "values", "labels", "weights", "features", "segments")
+_ROWS = ("observations", "values", "labels", "weights", "features", "segments", "clusters")
 
 
 def _without_rows(request: type[Model]) -> Any:
@@ -56,6 +56,8 @@ class LabelledColumns(FeatureColumns):
     """The column of true classes."""
     weight: Name | None = None
     """The column that says how many cases each row stands for."""
+    cluster: Name | None = None
+    """The column that names each row's patient, batch or other cluster, where several rows come from one."""
     stake: Name | None = None
     """The column with the amount at stake in each row, in place of `stakes`."""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from cutwise.contract import limits
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.labels import Labels
 from cutwise.contract.models import Model
@@ -15,6 +16,7 @@ from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.comparison.compare import compare
 from cutwise.fitting.comparison.request import CompareRequest
+from cutwise.fitting.data.clusters import ClusterLabels
 from cutwise.fitting.drift.detect import Drift, NewRows, drift_with
 from cutwise.fitting.evaluation.validate import TestSet, validate_with
 from cutwise.fitting.evaluation.validation import Validation
@@ -84,7 +86,11 @@ def _answer(
     path: Path, form: FeatureColumns, features: Sequence[str], request: type[Request], run: Callable[[Request], Answer]
 ) -> Answer:
     """Run a JSON operation, with the file's columns for its rows."""
-    others = {name: getattr(form, name) for name in ("label", "weight", "stake") if isinstance(form, LabelledColumns)}
+    others = {
+        name: getattr(form, name)
+        for name in ("label", "weight", "stake", "cluster")
+        if isinstance(form, LabelledColumns)
+    }
     columns = others | {"segment": form.segment}
     table = read_table(path, form, [*filter(None, columns.values()), *features], whole=not features)
     picked = pick(table, features, columns)
@@ -98,10 +104,13 @@ def _answer(
     if "stake" in picked:
         require_one_source_of_stakes(fields)
         fields["stakes"] = table.numbers(picked["stake"][0])
+    if "cluster" in picked:
+        with in_terms_of(table, picked, clusters="cluster"), within("clusters"):
+            fields["clusters"] = ClusterLabels.coded(*table.labels(picked["cluster"][0], limits.ROWS, "cluster"))
     labels = table.labels(picked["label"][0]) if "label" in picked else None
     left_out = 0 if table.left_out is None else table.left_out.height
     table.drop_cells()
-    sources = {"labels": "label", "weights": "weight", "stakes": "stake", "segments": "segment"}
+    sources = {"labels": "label", "weights": "weight", "stakes": "stake", "segments": "segment", "clusters": "cluster"}
     with in_terms_of(table, picked, values="features", observations="features", **sources):
         if labels:
             with within("labels"):

@@ -37,6 +37,9 @@ _FEATURES = Argument(
     help="with a table: the column of each measurement",
 )
 _WEIGHT = Argument("--weight", metavar="COLUMN", help="with a table: the column of counts, if a row stands for several")
+_CLUSTER = Argument(
+    "--cluster", metavar="COLUMN", help="with a table: the column that names each row's patient or batch"
+)
 _SEGMENT = Argument("--segment", metavar="COLUMN", help="with a table: the column that names each row's segment")
 _STAKES = (
     Argument("--stake", metavar="COLUMN", help="with a table: the column of amounts at stake"),
@@ -75,7 +78,7 @@ _FIT_OPTIONS = (
 
 @command(
     "fit",
-    *(_ROWS, _LABEL, _FEATURES, _WEIGHT, *_STAKES, _SEGMENT),
+    *(_ROWS, _LABEL, _FEATURES, _WEIGHT, _CLUSTER, *_STAKES, _SEGMENT),
     Argument("--classes", nargs="+", metavar="CLASS", help="the classes; without --label, from low readings to high"),
     Argument("--use-unlabelled", action="store_true", default=None, help="fit rows without a label too, as a mixture"),
     Argument("--bootstrap", type=int, metavar="N", help="resample this often, for intervals"),
@@ -92,7 +95,7 @@ def fit(given: Namespace) -> None:
     print_answer(_fitted(given, "Fitting", on_table, cutwise.fit), printer_of(describe_fit), given.json)
 
 
-@command("compare", _ROWS, _LABEL, _FEATURES, _WEIGHT, *_FIT_OPTIONS)
+@command("compare", _ROWS, _LABEL, _FEATURES, _WEIGHT, _CLUSTER, *_FIT_OPTIONS)
 def compare(given: Namespace) -> None:
     """Find which of several markers is best, and whether all together beat it."""
 
@@ -107,7 +110,7 @@ def compare(given: Namespace) -> None:
 @command(
     "validate",
     json_file("the problem, a fit's answer, or the whole request"),
-    *(_DATA, _LABEL, _FEATURES, _WEIGHT, *_STAKES, _SEGMENT, _POSITIVE, _LEVEL, JSON, *TABLE_OPTIONS),
+    *(_DATA, _LABEL, _FEATURES, _WEIGHT, _CLUSTER, *_STAKES, _SEGMENT, _POSITIVE, _LEVEL, JSON, *TABLE_OPTIONS),
 )
 def validate(given: Namespace) -> None:
     """Count a rule's errors on labelled rows that it was not fitted to."""
@@ -177,6 +180,6 @@ def _answer(given: Namespace, on_table: Callable[..., Any], on_json: Callable[..
 
 
 def _refuse_table_options(given: Namespace) -> None:
-    columns = [name for name in ("label", "weight", "stake", "segment") if getattr(given, name, None)]
+    columns = [name for name in ("label", "weight", "stake", "segment", "cluster") if getattr(given, name, None)]
     for name in [*columns, *table_options(given)]:
         raise InputError(f"--{name.replace('_', '-')} is for a table, and the rows are given as JSON. Leave it out.")

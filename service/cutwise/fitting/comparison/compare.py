@@ -19,7 +19,7 @@ from cutwise.fitting.comparison.ranking import standing
 from cutwise.fitting.comparison.request import CompareRequest
 from cutwise.fitting.data.sample import tally
 from cutwise.fitting.evaluation.assessment import Assessment
-from cutwise.fitting.evaluation.auc import auc_bounds, is_read_downward
+from cutwise.fitting.evaluation.auc import auc_interval, is_read_downward
 from cutwise.fitting.evaluation.cost import CostEstimate
 from cutwise.fitting.evaluation.cross_validation import TooFewRowsError, as_unseen, require_two_rows_each
 from cutwise.fitting.evaluation.validation import Validation
@@ -117,7 +117,7 @@ class _Results:
         """For each entrant that has a rule."""
         plan = self.together.request.validation
         return {
-            at: as_unseen(each.fitted[1], self.contest.counts(at), plan)
+            at: as_unseen(each.fitted[1], self.contest.counts(at), plan, self.contest.clustered(at))
             for at, each in enumerate(self.entrants)
             if each.fitted and not each.failure
         }
@@ -159,8 +159,8 @@ class _Results:
     def _marker(self, at: int) -> Marker:
         auc = bounds = None
         if aucs := self._aucs:
-            auc, size = float(aucs.areas[at]), float(self.together.rows.sizes.min())
-            bounds = auc_bounds(auc, float(aucs.covariance[at, at]), size, self._level)
+            auc, samples = float(aucs.areas[at]), self.entrants[at].learner.rows.samples
+            bounds = auc_interval(auc, float(aucs.covariance[at, at]), samples, self._level)
         fitted, validation = self.entrants[at].fitted, self._validations.get(at)
         if validation:
             validation = validation.model_copy(update={"p_value": min(validation.p_value * len(self.names), 1.0)})
@@ -207,7 +207,9 @@ class _Results:
         utilities, shape = unseen.payoffs.utilities, (len(unseen.priors), -1)
         counts = self.contest.joint_counts[:, first, :, second].reshape(shape)
         costs = (utilities[:, None, :] - utilities[:, :, None]).reshape(shape)
-        estimate = CostEstimate.of_counts(counts, costs, unseen.priors, unseen.sizes)
+        clustered, losses = self.contest.clustered([first, second]), unseen.payoffs.losses(unseen.priors)
+        gaps = [row[each.values.astype(int)] @ [1, -1] for row, each in zip(losses, clustered, strict=False)]
+        estimate = CostEstimate.of_counts(counts, costs, unseen.priors, unseen.sizes_given(clustered, gaps))
         return own - other, estimate.bounds(self._level) if estimate else None
 
     def _curves(self) -> dict[str, RocCurve] | None:

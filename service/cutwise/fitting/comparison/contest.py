@@ -1,7 +1,7 @@
 """Several rules, refitted and tested on the same splits, so that their results pair up row by row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.evaluation.assessment import Assessment, action_counts
+from cutwise.fitting.evaluation.assessment import Assessment, action_counts, clustered_actions
 from cutwise.fitting.evaluation.auc import area_under_curve
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
@@ -48,6 +48,7 @@ class Entrant:
         counts = action_counts(rows, actions_at, len(solution.actions))
         terms = template.payoffs, template.priors, request.criterion, request.positive, request.level
         on_rows = Assessment(rows, counts, *terms, is_mix_by_design=bool(request.priors), is_in_sample=True)
+        on_rows = replace(on_rows, clustered=clustered_actions(rows.ranked(), actions_at))
         return cls(learner, column, (solution, on_rows), is_score_reversed=is_reversed)
 
     def decide(self, training: Rows, test: Rows) -> tuple[list[Indices], list[Floats]] | None:
@@ -74,6 +75,8 @@ class Contest:
     """[k, i, a, j, b]: the test rows of class k that got action a from entrant i and b from j, per repeat."""
     scored: list[list[Sample]] = field(default_factory=list)
     """For each split of the first repeat and each class: the test rows, with the combined score as a last column."""
+    decided: list[list[Sample]] = field(default_factory=list)
+    """With clusters: the same rows, with each entrant's action as a column."""
 
     @classmethod
     def run(cls, entrants: Sequence[Entrant], together: Learner, progress: Progress) -> Self:
@@ -100,6 +103,9 @@ class Contest:
                 pairs = zip(test.samples, scores, strict=True)
                 self.scored.append([each.with_values(np.column_stack([each.values, own])) for each, own in pairs])
             progress.step()
+        if keeps_scores and test.samples[0].members:
+            tables = zip(test.samples, taken, strict=True)
+            self.decided.append([each.with_values(table.argmax(axis=1).T.astype(np.float64)) for each, table in tables])
         for counts, table, sample in zip(self.joint_counts, taken, test.samples, strict=True):
             indicators = table.reshape(shape[0] * shape[1], -1).astype(np.float64)
             counts += ((indicators * sample.counts) @ indicators.T).reshape(counts.shape)
@@ -108,15 +114,18 @@ class Contest:
         """By class and action."""
         return np.asarray(self.joint_counts[:, entrant, :, entrant].sum(axis=2))
 
+    def clustered(self, entrants: int | list[int]) -> list[Sample]:
+        """With clusters: each class's test rows, as these entrants' actions."""
+        return _columns(self.decided, entrants)
+
     def scores_beside(self, column: int) -> list[Sample]:
         """Each class's test rows, as the combined score and one marker."""
-        return [
-            Sample(
-                np.concatenate([each.values[:, [-1, column]] for each in parts]),
-                np.concatenate([each.counts for each in parts]),
-            )
-            for parts in zip(*self.scored, strict=True)
-        ]
+        return _columns(self.scored, [-1, column])
+
+
+def _columns(splits: list[list[Sample]], columns: int | list[int]) -> list[Sample]:
+    by_class = zip(*splits, strict=True)
+    return [Sample.joined([each.with_values(each.values[:, columns]) for each in parts]) for parts in by_class]
 
 
 def _by_column(rows: Rows) -> Rows:

@@ -14,6 +14,7 @@ from cutwise.decision.predict.coding import Coding
 from cutwise.decision.predict.observations import as_array, features_of
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.censoring import keyed
+from cutwise.fitting.data.clusters import WithClusters
 from cutwise.fitting.data.rows import LabelledRows, outside_of, unusable
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.estimators.registry import ESTIMATORS, ModelName
@@ -41,7 +42,7 @@ def refuse_options_of_fit(fields: Any, own: type[Model], fit: type[Model]) -> An
     return fields
 
 
-class CompareRequest(_Settings, Terms, LabelledRows):
+class CompareRequest(_Settings, Terms, WithClusters, LabelledRows):
     """Labelled rows with several markers, and the terms of the decision."""
 
     model_config = ConfigDict(

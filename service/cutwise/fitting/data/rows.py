@@ -13,6 +13,7 @@ from cutwise.contract.labels import MISSING, Labels
 from cutwise.contract.models import Model, Notice, Range
 from cutwise.decision.predict.observations import Observations
 from cutwise.fitting.data.censoring import Censoring
+from cutwise.fitting.data.clusters import ClusterLabels
 from cutwise.fitting.data.sample import Sample
 
 _SMALLEST_COUNT, _LARGEST_COUNT = 1e-50, 2.0**53
@@ -44,6 +45,11 @@ class Rows:
     def totals(self) -> Floats:
         """Each class's sum of weights as they were given, which says how common it is."""
         return self.sizes if self.scales is None else self.sizes * self.scales
+
+    @property
+    def least_size(self) -> float:
+        """The effective number of rows, or of clusters, in the class that has fewest."""
+        return min(sample.independent_size for sample in self.samples)
 
     def holding(self, samples: Iterable[Sample]) -> Self:
         return replace(self, samples=list(samples))
@@ -90,6 +96,7 @@ class LabelledRows(Model):
         named: Iterable[str] = (),
         valid_range: Range | None = None,
         context: Mapping[str, Floats] | None = None,
+        clusters: ClusterLabels | None = None,
     ) -> Rows:
         """The rows of each class, given `values` as an array. Without `classes`, the labels say which there are.
 
@@ -108,6 +115,7 @@ class LabelledRows(Model):
         if self.weights is not None:
             left_out |= self._without_weight(self.weights)
         codes = np.where(left_out, MISSING, self.labels.codes) if left_out.any() else self.labels.codes
+        owners = None if clusters is None else clusters.numbers(left_out)
 
         is_survey = self.weights is not None and bool((self.weights != np.floor(self.weights))[~left_out].any())
         is_univariate = bool(context) and values.ndim == 1
@@ -126,10 +134,13 @@ class LabelledRows(Model):
                 scales[name] = weights.sum() / samples[name].size
             else:
                 samples[name] = Sample.of(_taken(values, rows), weights, overwrite=True)
+            if owners is not None:
+                samples[name] = samples[name].in_clusters(_taken(values, rows), weights, owners.take(rows))
         limits.CLASSES.check(len(samples), "labels")
         names = list(classes or sorted(samples))
         warnings = dropped_rows(int(np.count_nonzero(missing)), int(np.count_nonzero(outside)))
-        found = Rows(names, [samples.get(name, Sample(values[:0])) for name in names], None, dropped, warnings)
+        empty = Sample(values[:0]) if owners is None else Sample(values[:0]).in_clusters(values[:0], None, owners[:0])
+        found = Rows(names, [samples.get(name, empty) for name in names], None, dropped, warnings)
         found = replace(found, context=tuple(context), is_univariate=is_univariate)
         if not is_survey:
             return found

@@ -75,7 +75,11 @@ class Sample:
     def in_clusters(self, values: Floats, weights: Floats | None, clusters: Indices) -> Self:
         """Given the rows that it was made from, and the cluster of each."""
         places = np.arange(len(values)) if values.ndim == 2 else np.unique(values, return_inverse=True)[1]
-        weights = np.ones(len(values)) if weights is None else weights * (1 if self.draws is None else self.size / weights.sum())
+        weights = (
+            np.ones(len(values))
+            if weights is None
+            else weights * (1 if self.draws is None else self.size / weights.sum())
+        )
         return replace(self, members=Members(places, weights, clusters))
 
     def with_values(self, values: Floats) -> Self:
@@ -137,7 +141,7 @@ class Sample:
 
     @cached_property
     def independent_size(self) -> float:
-        """`size` or, with clusters, Kish's effective number of them: what the rows are worth if each one's are alike."""
+        """`size` or, with clusters, Kish's effective number of them: the rows' worth if each one's are all alike."""
         if not self.members or not self.size:
             return self.size
         return min(self.size**2 / float(self.cluster_sizes @ self.cluster_sizes), self.size)

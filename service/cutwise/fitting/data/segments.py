@@ -9,13 +9,14 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.errors import listed
 from cutwise.contract.models import Notice
 from cutwise.decision.predict.segments import UNKNOWN, SegmentColumn, as_list, grouped
+from cutwise.fitting.data.clusters import WithClusters
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.data.stakes import StakedRows
 
 
-class ContextualRows(StakedRows):
+class ContextualRows(WithClusters, StakedRows):
     segments: SegmentColumn | None = None
     """Each row's segment, such as its country, for a rule that differs by it. A row without one is left out."""
 
@@ -48,15 +49,7 @@ def by_segment(rows: Rows, count: int) -> list[Rows]:
 
 
 def pooled(parts: Sequence[Rows]) -> Rows:
-    return parts[0].holding(map(_joined, zip(*(part.samples for part in parts), strict=True)))
-
-
-def _joined(samples: Sequence[Sample]) -> Sample:
-    values = np.concatenate([each.values for each in samples])
-    is_plain = all(each.weights is None for each in samples)
-    weights = None if is_plain else np.concatenate([each.counts for each in samples])
-    draws = [each.draws for each in samples if each.draws is not None]
-    return Sample(values, weights, np.concatenate(draws) if draws else None).with_values(values)
+    return parts[0].holding(map(Sample.joined, zip(*(part.samples for part in parts), strict=True)))
 
 
 def split_by_segment(

@@ -39,13 +39,17 @@ class CrossValidation(NamedTuple):
     """Each of two classes' out-of-fold scores, where rows are few enough to flatter a score of several features."""
 
 
-def as_unseen(on_rows: Assessment, counts: Floats, plan: ValidationPlan, clustered: Sequence[Sample] = ()) -> Assessment:
+def as_unseen(
+    on_rows: Assessment, counts: Floats, plan: ValidationPlan, clustered: Sequence[Sample] = ()
+) -> Assessment:
     """From the test rows' counts, as a mean over the repeats. `clustered` is of one repeat."""
     if on_rows.rows.scales is None:
         # Rounding the running totals keeps each class's size.
         counts = np.diff(np.rint(counts.cumsum(axis=1)), axis=1, prepend=0)
     design_effect = 1.0 if plan.holdout else _DESIGN_EFFECT
-    return replace(on_rows, counts=counts, design_effect=design_effect, is_in_sample=False, final=on_rows, clustered=clustered)
+    return replace(
+        on_rows, counts=counts, design_effect=design_effect, is_in_sample=False, final=on_rows, clustered=clustered
+    )
 
 
 def cross_validate(

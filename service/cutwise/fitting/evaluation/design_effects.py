@@ -35,7 +35,7 @@ def design_effects(samples: Sequence[Sample], figures: Sequence[Floats], level: 
     parts = influences(samples, figures)
     variances = [float(own @ own) for own in parts]
     shared = max(float(np.square(sum(parts)).sum()) / sum(variances), 1.0) if sum(variances) else 1.0
-    return shared * np.array([_design_effect(*each, level) for each in zip(samples, figures, variances, strict=True)])
+    return np.array([shared * _design_effect(*each, level) for each in zip(samples, figures, variances, strict=True)])
 
 
 def overall_design_effect(samples: Sequence[Sample], figures: Sequence[Floats], level: float) -> float:

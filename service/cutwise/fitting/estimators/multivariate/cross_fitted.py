@@ -46,7 +46,7 @@ def _doubtful_rows(scores: Sample) -> float:
     stride = len(scores.values) // _ROWS_SAMPLED + 1
     shares, normalisers = probabilities_of(scores.values[::stride].T)
     doubts: Floats = 1 - np.maximum(shares.max(axis=0), np.exp(-normalisers))
-    return float(np.average(doubts, weights=scores.counts[::stride])) * scores.size
+    return float(np.average(doubts, weights=scores.counts[::stride])) * scores.independent_size
 
 
 def estimate_of(transforms: list[Transform], forms: Forms, held_out: Rows) -> Estimate:

@@ -29,7 +29,7 @@ def out_of_fold(rows: Rows, fit: Callable[[Rows], Scorer], folds: int | None = N
         return scored(rows, fit(rows))
     plan = ValidationPlan(folds=folds or (_FOLDS_OF_FEW if rows.sizes.sum() < _FEW_ROWS else _FOLDS_OF_MANY))
     parts = [scored(test, fit(training)).samples for training, test in plan.split(rows, np.random.default_rng(0))]
-    return rows.holding(map(_pooled, zip(*parts, strict=True)))
+    return rows.holding(map(Sample.joined, zip(*parts, strict=True)))
 
 
 def scored(rows: Rows, scorer: Scorer) -> Rows:
@@ -44,9 +44,3 @@ def scorer_of(estimate: Estimate, features: list[str]) -> Scorer:
     assert isinstance(estimate, JointDensities)
     population = Population.of(estimate.distributions, features)
     return np.errstate(all="ignore")(lambda values: ratio(population.compare(np.ascontiguousarray(values.T))[0]))
-
-
-def _pooled(parts: tuple[Sample, ...]) -> Sample:
-    is_weighted = any(part.weights is not None for part in parts)
-    weights = np.concatenate([part.counts for part in parts]) if is_weighted else None
-    return Sample.of(np.concatenate([part.values for part in parts]), weights)

@@ -111,7 +111,7 @@ def _shrunk(smooth: SmoothedSamples, rows: Rows) -> SampleConditionals:
 
 def _tallied(sample: Sample) -> Sample:
     """Few rows are sorted and counted, so that their folds are the same however they were ordered or grouped."""
-    if len(sample.values) > _MOST_TALLIED or sample.draws is not None:
+    if len(sample.values) > _MOST_TALLIED or sample.draws is not None or sample.members:
         return sample
     values, places = np.unique(sample.values, axis=0, return_inverse=True)
     return Sample(values, np.bincount(places, sample.counts).astype(np.float64))

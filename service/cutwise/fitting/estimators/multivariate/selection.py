@@ -119,9 +119,7 @@ class ChosenScore(Estimator):
 def _at_most(sample: Sample) -> Sample:
     if len(sample.values) <= _ROWS_PER_CLASS_TRIED:
         return sample
-    kept = np.random.default_rng(0).choice(len(sample.values), _ROWS_PER_CLASS_TRIED, replace=False)
-    weights = None if sample.weights is None else sample.weights[kept]
-    return Sample(sample.values[kept], weights, None if sample.draws is None else sample.draws[kept])
+    return sample.subset(np.random.default_rng(0).choice(len(sample.values), _ROWS_PER_CLASS_TRIED, replace=False))
 
 
 def _losses(candidate: Candidate, rows: Rows) -> tuple[Floats, Floats]:
