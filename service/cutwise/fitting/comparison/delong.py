@@ -11,8 +11,8 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
 from cutwise.distributions.laws.point_masses import first_of_each
 from cutwise.fitting.comparison.answer import RocCurve
+from cutwise.fitting.data.design_effects import influences
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.evaluation.design_effects import influences
 
 _CURVE_STEPS = 100
 

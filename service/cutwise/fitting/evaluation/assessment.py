@@ -13,10 +13,10 @@ from cutwise.contract.models import Bounds, Notice, finite_or_none
 from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.positive import default_positive
+from cutwise.fitting.data.design_effects import design_effects, overall_design_effect
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample, tally
 from cutwise.fitting.evaluation.cost import CostEstimate, Stratum
-from cutwise.fitting.evaluation.design_effects import design_effects, overall_design_effect
 from cutwise.fitting.evaluation.intervals import widened
 from cutwise.fitting.evaluation.rates import Diagnostics, DiagnosticsIntervals, Rate, diagnose
 from cutwise.fitting.evaluation.significance import aim_of, minimises_errors, purpose_of

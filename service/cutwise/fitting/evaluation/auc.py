@@ -9,8 +9,8 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.solution import Solution
+from cutwise.fitting.data.design_effects import design_effects, few_clusters_effect, influences
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.evaluation.design_effects import design_effects, few_clusters_effect, influences
 from cutwise.fitting.evaluation.intervals import widened
 from cutwise.fitting.evaluation.rates import Rate, normal_quantile
 

@@ -10,7 +10,7 @@ from scipy.special import betaincc
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
-from cutwise.fitting.evaluation.binomial import clopper_pearson
+from cutwise.distributions.numerics.clopper_pearson import clopper_pearson
 
 
 class Stratum(NamedTuple):

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.models import Bounds, Result, finite_or_none
 from cutwise.decision.payoffs import Payoffs
-from cutwise.fitting.evaluation.binomial import clopper_pearson
+from cutwise.distributions.numerics.clopper_pearson import clopper_pearson
 from cutwise.fitting.evaluation.cost import CostEstimate
 
 # A cutoff that was chosen on the rows flatters both rates in a likelihood ratio. Set by `benchmarks/coverage.py`.

@@ -9,9 +9,9 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.criteria.limit import Limit
+from cutwise.distributions.numerics.clopper_pearson import clopper_pearson
+from cutwise.fitting.data.design_effects import design_effects, overall_design_effect
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.evaluation.binomial import clopper_pearson
-from cutwise.fitting.evaluation.design_effects import design_effects, overall_design_effect
 
 _TAILS = np.array([0.03, 0.06, 0.12, 0.25, 1])
 

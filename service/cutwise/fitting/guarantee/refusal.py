@@ -9,9 +9,9 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.decision.criteria import Criterion
 from cutwise.decision.criteria.one_limit import NeymanPearson, Precision
 from cutwise.decision.criteria.rule_in_out import RuleInOut
+from cutwise.distributions.numerics.clopper_pearson import MOST_TRIALS
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import tally
-from cutwise.fitting.evaluation.binomial import MOST_TRIALS
 from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
 from cutwise.fitting.guarantee.calibration import Calibration
 
