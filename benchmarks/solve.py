@@ -38,7 +38,9 @@ FAMILIES: dict[str, Callable[[float], dict[str, Any]]] = {
     "student_t": lambda x: {"df": 5, "location": x, "scale": 1},
     "poisson": lambda x: {"mean": x},
     "binomial": lambda x: {"n": 100, "p": x / 100},
-    "histogram": lambda x: {"edges": EDGES.tolist(), "weights": (1 / (1 + (EDGES[1:] - x) ** 4)).tolist()},
+    "histogram": lambda x: {"edges": EDGES.tolist(), "weights": peak_at(x)},
+    "empirical": lambda x: {"values": EDGES[1:].tolist(), "weights": peak_at(x)},
+    "measured": lambda x: {"true_value": normal(x, 1), "noise_sd": 0.5},
     "mixture": lambda x: {"components": [{"weight": 1, "distribution": normal(x + at, 1)} for at in (0, 1.5)]},
     "kde": lambda x: {"values": (x + ndtri(np.linspace(0.01, 0.99, 200))).tolist(), "bandwidth": 0.4},
 }
@@ -67,6 +69,10 @@ def problem_of(distributions: list[dict[str, Any]], **terms: Any) -> Problem:
 
 def normal(mean: float, sd: float) -> dict[str, Any]:
     return {"family": "normal", "mean": mean, "sd": sd}
+
+
+def peak_at(x: float) -> list[float]:
+    return (1 / (1 + (EDGES[1:] - x) ** 4)).tolist()
 
 
 def normals(count: int, random: np.random.Generator) -> Problem:

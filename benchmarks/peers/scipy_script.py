@@ -30,6 +30,8 @@ FROZEN = {
     "mixture": lambda components: NormalMixture(
         *np.array([(each["weight"], each["distribution"]["mean"], each["distribution"]["sd"]) for each in components]).T
     ),
+    "measured": lambda true_value, noise_sd: stats.norm(true_value["mean"], np.hypot(true_value["sd"], noise_sd)),
+    "empirical": lambda values, weights: stats.rv_discrete(values=(values, np.divide(weights, sum(weights)))),
     "kde": lambda values, bandwidth: NormalMixture(np.ones(len(values)), values, bandwidth),
 }
 
