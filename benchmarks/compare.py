@@ -54,8 +54,8 @@ def main(samples: int) -> None:
     terms = {"criterion": YOUDEN, "model": "lda", "validation": {"repeats": 1}}
     noise = [cutwise.compare(*markers(200, np.zeros(50), seed), **terms) for seed in range(samples)]
     print(f"best of 50 noise columns, p < 0.05: {sum(each.p_value < 0.05 for each in noise)} of {samples}")
-    gains = sum(each.combined.auc_difference > 0 and each.combined.p_value < 0.05 for each in noise)
-    print(f"  combined beats it, p < 0.05: {gains}", flush=True)
+    differing = sum(each.combined.p_value < 0.05 for each in noise)
+    print(f"  combined differs from it, p < 0.05: {differing}", flush=True)
     shifts, held = np.array([1.2, 0.7]), np.zeros(2)
     for seed in range(10 * samples):
         compared = cutwise.compare(*markers(200, shifts, seed), model="lda")

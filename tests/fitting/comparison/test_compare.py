@@ -125,6 +125,15 @@ def test_the_best_of_many_noise_columns_does_not_look_significant():
         assert "test_set_too_small" in [each.code for each in compared.warnings]
 
 
+def test_the_best_of_many_noise_columns_does_not_seem_to_beat_their_combination():
+    combined = cutwise.compare(*drawn([0] * 50, 5), criterion=YOUDEN, **QUICK).combined
+    bounds, error = combined.intervals.auc_difference, combined.auc_difference / stats.norm.ppf(combined.p_value / 100)
+    assert combined.auc_difference / error < stats.norm.ppf(0.025), "the plain test would call it significant"
+    assert combined.p_value > 0.05
+    assert bounds.upper == pytest.approx(combined.auc_difference + stats.norm.isf(0.025 / 50) * error)
+    assert combined.intervals.cost_difference.lower < 0
+
+
 def test_a_marker_without_a_rule_drops_out_and_the_rest_go_on(capsys):
     values, labels = drawn([1, 2, 0])
     values[:, 0], values[:, 2] = np.exp(values[:, 0]), 1

@@ -77,7 +77,8 @@ class Pair(Difference):
 
 
 class Combined(Difference):
-    """All the markers together, less the best one. Each row is scored by a fit that did not see it."""
+    """All the markers together, less the best one. Each row is scored by a fit that did not see it. Where the best
+    one wins, the p-value and the interval allow for its being the best of many."""
 
     against: str
     """The best marker."""

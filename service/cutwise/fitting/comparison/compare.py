@@ -112,6 +112,9 @@ class _Results:
     def _level(self) -> float:
         return self.together.request.level
 
+    def _level_for(self, tries: int) -> float:
+        return 1 - (1 - self._level) / tries
+
     @cached_property
     def _unseen(self) -> dict[int, Assessment]:
         """For each entrant that has a rule."""
@@ -188,17 +191,26 @@ class _Results:
             auc=float(aucs.areas[0]) if aucs else None,
             solution=fitted[0],
             validation=self._validations[last],
-            **self._difference((last, best), aucs, (0, 1)),
+            **self._difference((last, best), aucs, (0, 1), best_of=len(self.names)),
         )
 
-    def _difference(self, pair: tuple[int, int], aucs: PairedAucs | None, columns: tuple[int, int]) -> dict[str, Any]:
-        """The fields of `Difference`, for two entrants whose scores are these columns."""
-        gap, p_value, bounds = aucs.difference(*columns, self._level) if aucs else (None, None, None)
-        cost, cost_bounds = self._cost_difference(*pair)
+    def _difference(
+        self, pair: tuple[int, int], aucs: PairedAucs | None, columns: tuple[int, int], best_of: int = 1
+    ) -> dict[str, Any]:
+        """The fields of `Difference`, for two entrants whose scores are these columns.
+
+        If the second was picked as the best of several, a figure by which it wins has Bonferroni's allowance.
+        """
+        gap = p_value = bounds = None
+        if aucs:
+            tries = best_of if aucs.areas[columns[1]] > aucs.areas[columns[0]] else 1
+            gap, p_value, bounds = aucs.difference(*columns, self._level_for(tries))
+            p_value = p_value and min(p_value * tries, 1.0)
+        cost, cost_bounds = self._cost_difference(*pair, best_of)
         intervals = DifferenceIntervals(auc_difference=bounds, cost_difference=cost_bounds)
         return {"auc_difference": gap, "p_value": p_value, "cost_difference": cost, "intervals": intervals}
 
-    def _cost_difference(self, first: int, second: int) -> tuple[float | None, Bounds | None]:
+    def _cost_difference(self, first: int, second: int, best_of: int) -> tuple[float | None, Bounds | None]:
         """A row's cost is that of its first action less that of its second."""
         own, other = (self._validations[at].expected_cost if at in self._unseen else None for at in (first, second))
         if own is None or other is None:
@@ -210,7 +222,7 @@ class _Results:
         clustered, losses = self.contest.clustered([first, second]), unseen.payoffs.losses(unseen.priors)
         gaps = [row[each.values.astype(int)] @ [1, -1] for row, each in zip(losses, clustered, strict=False)]
         estimate = CostEstimate.of_counts(counts, costs, unseen.priors, unseen.sizes_given(clustered, gaps))
-        return own - other, estimate.bounds(self._level) if estimate else None
+        return own - other, estimate.bounds(self._level_for(best_of if other < own else 1)) if estimate else None
 
     def _curves(self) -> dict[str, RocCurve] | None:
         if not (aucs := self._aucs):
