@@ -103,6 +103,14 @@ def test_a_score_cannot_recognise_a_patient(model):
     assert model == "lda" or fit.solution.expected_cost > 0.25
 
 
+def test_one_stray_patient_does_not_turn_a_rule_back():
+    rng, clusters = np.random.default_rng(0), np.repeat(np.arange(40), 10)
+    levels = np.concatenate([rng.normal(0, 0.5, 20), [-4], rng.normal(4, 1.5, 19)])
+    values, labels = levels[clusters] + 0.01 * rng.normal(size=400), clusters >= 20
+    plain, own = (cutwise.fit(values, labels, clusters=each, model="normal") for each in (None, clusters))
+    assert (len(plain.solution.thresholds), len(own.solution.thresholds)) == (2, 1)
+
+
 def test_counts_are_the_rows_that_they_stand_for():
     values, labels, clusters = patients()
     counts = np.arange(len(values)) % 3 + 1

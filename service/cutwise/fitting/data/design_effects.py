@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 from cutwise.contract.arrays import Floats
 from cutwise.fitting.data.sample import Sample
 
+_CENTRAL_SHARES = np.array([0.25, 0.5])
+
 
 @np.errstate(all="ignore")
 def influences(samples: Sequence[Sample], figures: Sequence[Floats]) -> list[Floats]:
@@ -43,6 +45,21 @@ def overall_design_effect(samples: Sequence[Sample], figures: Sequence[Floats], 
     pairs = zip(samples, figures, strict=True)
     pooled = Sample.joined([sample.with_values(figure.astype(np.float64)) for sample, figure in pairs])
     return float(design_effects([pooled], [pooled.values], level)[0])
+
+
+def tail_effect(sample: Sample, shares: Floats, level: float) -> float:
+    """The greatest design effect of lying in a tail of one of these shares, on any score."""
+    effects = []
+    for own in map(sample.with_values, sample.values.T) if sample.values.ndim == 2 else [sample]:
+        tails = [own.values <= end for end in own.quantiles(shares)]
+        tails += [own.values >= end for end in own.quantiles(1 - shares)]
+        effects += [design_effects([own], [tail * 1.0], level)[0] for tail in tails if not tail.all()]
+    return float(max(effects, default=sample.size / sample.independent_size))
+
+
+def effective_size(sample: Sample) -> float:
+    """What the rows say of the class's distribution as a whole, in independent rows."""
+    return sample.size / tail_effect(sample, _CENTRAL_SHARES, 0.95) if sample.members else sample.size
 
 
 def few_clusters_effect(sample: Sample, level: float) -> float:

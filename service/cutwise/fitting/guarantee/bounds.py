@@ -10,7 +10,7 @@ from cutwise.contract.arrays import Floats, Mask
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.criteria.limit import Limit
 from cutwise.distributions.numerics.clopper_pearson import clopper_pearson
-from cutwise.fitting.data.design_effects import design_effects, overall_design_effect
+from cutwise.fitting.data.design_effects import overall_design_effect, tail_effect
 from cutwise.fitting.data.sample import Sample
 
 _TAILS = np.array([0.03, 0.06, 0.12, 0.25, 1])
@@ -35,11 +35,11 @@ class Strata(NamedTuple):
         if not samples[0].members:
             return cls(sizes, stated_priors)
         shares = np.unique([*_TAILS[:-1], 0.5, *(rate.limit.max for rate in rates if 0 < rate.limit.max < _TAILS[0])])
-        effects = np.array([_tail_effect(sample, shares, level) for sample in samples])
+        effects = np.array([tail_effect(sample, shares, level) for sample in samples])
         sizes = np.minimum(sizes, [sample.size for sample in samples] / effects)
         if all(rate.limit.given_class for rate in rates):
             return cls(sizes, stated_priors)
-        overall = _tail_effect(Sample.joined(samples), shares, level)
+        overall = tail_effect(Sample.joined(samples), shares, level)
         for own in () if stated_priors else samples:
             is_own = [np.full(len(sample.values), float(sample is own)) for sample in samples]
             overall = max(overall, overall_design_effect(samples, is_own, level))
@@ -108,16 +108,6 @@ def _effective_size(sample: Sample) -> float:
     parts = [sample.values <= end for end in sample.quantiles(_TAILS)]
     parts += [sample.values >= end for end in sample.quantiles(1 - _TAILS)]
     return sample.size / max(float(squares[part].sum() / weights[part].sum()) for part in parts)
-
-
-def _tail_effect(sample: Sample, shares: Floats, level: float) -> float:
-    """The greatest design effect of lying in a tail of one of these shares, on any score."""
-    effects = []
-    for own in map(sample.with_values, sample.values.T) if sample.values.ndim == 2 else [sample]:
-        tails = [own.values <= end for end in own.quantiles(shares)]
-        tails += [own.values >= end for end in own.quantiles(1 - shares)]
-        effects += [design_effects([own], [tail * 1.0], level)[0] for tail in tails if not tail.all()]
-    return float(max(effects, default=sample.size / sample.independent_size))
 
 
 def _margin(shares: Floats, weights: Floats, sizes: Floats, alpha: float) -> Floats:

@@ -13,6 +13,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.decision.conditionals import Conditionals
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.free import best_free
+from cutwise.fitting.data.design_effects import effective_size
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.solving.empirical import thinned
 from cutwise.fitting.solving.template import ProblemTemplate
@@ -43,6 +44,7 @@ def _with_turns(order: list[int], samples: Sequence[Sample], model: Conditionals
     thresholds, places = best_free(model, losses[:, main]).rule
     actions: list[int] = main[places].tolist()
     counts = np.diff([sample.below(np.array([-np.inf, *thresholds, np.inf])) for sample in samples]).T
+    counts *= [effective_size(sample) / sample.size for sample in samples]
     while not Rule([], actions).keeps_to(order):
         evidence = _evidence(counts, (losses[:, actions[1:]] - losses[:, actions[:-1]]).T)
         weakest_first = np.argsort(evidence)[: np.count_nonzero(evidence < _BEYOND_CHANCE)].tolist()

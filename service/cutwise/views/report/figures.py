@@ -8,6 +8,7 @@ from cutwise.contract.errors import InputError
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.delong import roc_curve
+from cutwise.fitting.data.design_effects import effective_size
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.evaluation.auc import area_under_curve
 from cutwise.fitting.request import FitRequest
@@ -66,7 +67,7 @@ def roc_of_rows(request: FitRequest, fit: Fit) -> list[Spec]:
 
     figure = roc_figure(SQUARE)
     figure.notes.append(f"Detecting {short(fit.positive)}, on the fitted rows. Area under the curve: {fit.auc:.3f}.")
-    shade_band(figure, rates, (positive.size, negative.size), request.level, colour(place))
+    shade_band(figure, rates, map(effective_size, (positive, negative)), request.level, colour(place))
     style = {"strokeWidth": 2, "color": colour(place)}
     figure.layer(figure.data("roc", [{"fpr": false, "tpr": true}]), "line", style, x="fpr", y="tpr")
     actions, cuts = [region.action for region in fit.solution.regions], fit.solution.thresholds
@@ -85,4 +86,4 @@ def roc_of_rows(request: FitRequest, fit: Fit) -> list[Spec]:
 def _scores(request: FitRequest, classifier: Classifier) -> list[Sample]:
     scores_at = next(iter(classifier.segments.values()), classifier).scores
     samples = request.rows().without_context().samples
-    return [each if each.values.ndim == 1 else Sample.of(scores_at(each.values), each.weights) for each in samples]
+    return [each if each.values.ndim == 1 else each.with_values(scores_at(each.values)) for each in samples]

@@ -115,9 +115,10 @@ def _intervals(request: FitRequest, fit: Fit) -> Iterator[str]:
             "pointwise, for the sensitivity at each specificity."
         )
     if fit.intervals.error_areas:
+        drawn = ", stratified by class" if request.clusters is None else " of whole clusters"
         yield (
             f"The intervals of the cutoffs, the weights and the model's figures, where given, rest on "
-            f"{request.bootstrap:,} bootstrap resamples, stratified by class."
+            f"{request.bootstrap:,} bootstrap resamples{drawn}."
         )
 
 
@@ -199,6 +200,13 @@ def _weights(request: FitRequest, rows: Rows) -> Iterator[str]:
         yield "Rows carry survey weights, and intervals use Kish's effective sample size."
     elif request.weights is not None:
         yield "Each row counts as many times as its weight."
+    if request.clusters is not None:
+        count = max(len(sample.cluster_sizes) for sample in rows.samples)
+        yield (
+            f"The rows come from {count:,} clusters, which every split and resample kept whole. AUCs have "
+            "Obuchowski's variance, with Student's t at the clusters' degrees of freedom. Other intervals, tests and "
+            "limits use effective sample sizes, from the design effect (Korn and Graubard)."
+        )
 
 
 def _model(request: FitRequest) -> Iterator[str]:
