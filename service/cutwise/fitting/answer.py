@@ -87,6 +87,8 @@ class Fit(Result):
     @property
     def cutoffs(self) -> Cutoffs:
         """Writes a threshold with the fewest digits that leave every row on its side."""
+        if grades := wording.grade_cutoffs(self.problem, self.solution):
+            return grades
         rules = (self.solution.segments or {"": self.solution}).values()
         return Cutoffs.written_as([cut for rule in rules for cut in rule.thresholds], self.short_thresholds)
 

@@ -17,12 +17,12 @@ from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, a
 from cutwise.contract.models import Model
 from cutwise.decision.criteria import Fixed
 from cutwise.decision.predict.censored import censored_in
-from cutwise.decision.predict.coding import Coding
-from cutwise.decision.predict.observations import as_array, features_of
+from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.predict.segments import SegmentIndex
 from cutwise.decision.rule import Rule
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
 from cutwise.decision.terms import Terms
+from cutwise.fitting.data.categories import coding_of, narrowed
 from cutwise.fitting.data.censoring import Censoring, keyed
 from cutwise.fitting.data.clusters import refuse_beside_clusters
 from cutwise.fitting.data.rows import LabelledRows, Rows
@@ -35,9 +35,10 @@ from cutwise.fitting.unlabelled.options import require_mixture_options
 
 _TERMS = ("costs", "utilities", "actions", "abstain_cost", "order", "priors")
 _MANY_UNLABELLED = 20
+_MODELS_OF_CATEGORIES = ("auto", "logistic_regression")
 
 
-class _FitSettings(ContextualRows):
+class _FitSettings(TextFeatures, ContextualRows):
     labels: Labels | None = None  # type: ignore[assignment]
     """Each row's true class. Labels are read as text: 1, 1.0 and "1" are one class. Null is missing. Without labels,
     give `classes` from low readings to high and a family as `model`: the classes are then fitted as a mixture."""
@@ -141,6 +142,13 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
     @model_validator(mode="after")
     def _suits_the_model(self) -> Self:
         model, width = self.model_name, len(self.feature_names or ())
+        self.coding.check(self.valid_range)
+        if self.coding.categories and model not in _MODELS_OF_CATEGORIES:
+            raise InputError(
+                f"{quoted(model)} takes numbers, and {listed(self.coding.categories)} is text. Use auto or "
+                "logistic_regression or, if its names have an order, list them in grades.",
+                "model",
+            )
         if width > 1 and not self.is_multivariate:
             others = listed([name for name, each in ESTIMATORS.items() if each.multivariate or name == "auto"])
             raise InputError(
@@ -181,7 +189,12 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
 
     @property
     def feature_names(self) -> list[str] | None:
-        return self.features or features_of(self.values)
+        return self.coding.features
+
+    @cached_property
+    def coding(self) -> Coding:
+        """With the categories that are stated, and those of any other column of text."""
+        return coding_of(self.values, self.features, self, self.weights)
 
     @property
     def model_name(self) -> ModelName:
@@ -189,7 +202,8 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
 
     @property
     def _estimator(self) -> Estimator:
-        return estimator_named(self.model_name, len(self.feature_names or ()))
+        has_several = len(self.feature_names or ()) > 1 or bool(self.coding.categories)
+        return estimator_named(self.model_name, has_several)
 
     @property
     def is_multivariate(self) -> bool:
@@ -250,10 +264,13 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
             )
 
     def rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
-        features = self.feature_names or (["x1"] if self.is_multivariate else None)
+        coding = self.coding
         with within("values"):
-            readings = censored_in(source.values, Coding(features)) or as_array(source.values, features)
+            readings = censored_in(source.values, coding) or coding.read(source.values, refuses_unknown=True).values
         values = self._keyed(readings) if isinstance(readings, Censored) else readings
+        if coding.categories:
+            coding, values = narrowed(coding, values, source.in_use(values, self.valid_range))
+        features = coding.terms or (["x1"] if self.is_multivariate else None)
         if self.is_multivariate and values.ndim == 1:
             values = values[:, None]
         context = self.stakes_as_context(values) if source is self else {}
@@ -270,7 +287,7 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         )
         if len(rows.classes) > 1:
             self._estimator.check_values(values, rows.classes)
-        rows = replace(rows, features=features)
+        rows = replace(rows, features=features, coding=coding)
         return self._with_censoring(rows, readings) if isinstance(readings, Censored) and rows.classes else rows
 
     def _keyed(self, readings: Censored) -> Floats:

@@ -23,13 +23,13 @@ from cutwise.tables.numbers import first_true
 from cutwise.tables.picking import (
     features_for,
     in_terms_of,
-    observations,
     pick,
     require_one_source_of_stakes,
     segment_names,
 )
 from cutwise.tables.read import read_table
 from cutwise.tables.table import ROW, Table
+from cutwise.tables.text_features import feature_values
 from cutwise.tables.writers.extended import ExtendedTable
 
 _ROWS_NAMED = 10
@@ -62,7 +62,7 @@ def classify_file_with(
     table = read_table(path, form, [*features, *filter(None, [form.stake, form.segment, id_column])])
     picked = pick(table, features, {"stake": form.stake, "segment": form.segment, "id": id_column})
     fields |= segment_names(table, picked)
-    fields["observations"], infinite = observations(table, picked["features"])
+    fields["observations"], infinite, numeric = feature_values(table, picked["features"], classifier.coding)
     if form.stake:
         fields["stakes"] = table.numbers(picked["stake"][0])
         if (index := first_true(pl.Series(fields["stakes"]).is_nan())) is not None:
@@ -83,7 +83,7 @@ def classify_file_with(
         warnings.append(undecided_notice(readings, classifier.undecided(readings, batch.segments)))
         cause += ", or censored with a cutoff inside its stretch"
     warnings += [_without_action(table, added[0], cause)] if None in counts else []
-    extended = ExtendedTable(path, table, added, picked["features"], form.format, warnings)
+    extended = ExtendedTable(path, table, added, numeric, form.format, warnings)
     return Classified(
         extended, counts, len(outliers), batch, added[0], read_ids(path, table, id_column) if id_column else None
     )

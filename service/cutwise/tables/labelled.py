@@ -12,6 +12,7 @@ from cutwise.contract.labels import Labels
 from cutwise.contract.models import Model
 from cutwise.contract.reading import read
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.predict.coding import Coding
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.comparison.compare import compare
@@ -35,13 +36,13 @@ from cutwise.tables.forms import (
 from cutwise.tables.picking import (
     features_for,
     in_terms_of,
-    observations,
     pick,
     require_one_source_of_stakes,
     require_rows,
     segment_names,
 )
 from cutwise.tables.read import read_table
+from cutwise.tables.text_features import feature_values, values_to_fit
 
 Request = TypeVar("Request", bound=Model)
 Answer = TypeVar("Answer", bound=Fit | Comparison | Validation | Drift)
@@ -69,7 +70,7 @@ def validate_file(path: Path, fields: ValidateForm | Mapping[str, Any]) -> Valid
 
 def validate_file_with(classifier: Classifier, path: Path, form: StoredValidateForm) -> Validation:
     features = features_for(form.features, classifier.problem.features)
-    return _answer(path, form, features, TestSet, lambda rows: validate_with(classifier, rows))
+    return _answer(path, form, features, TestSet, lambda rows: validate_with(classifier, rows), classifier.coding)
 
 
 def drift_file(path: Path, fields: DriftForm | Mapping[str, Any]) -> Drift:
@@ -79,13 +80,18 @@ def drift_file(path: Path, fields: DriftForm | Mapping[str, Any]) -> Drift:
 
 def drift_file_with(classifier: Classifier, path: Path, form: StoredDriftForm) -> Drift:
     features = features_for(form.features, classifier.problem.features)
-    return _answer(path, form, features, NewRows, lambda rows: drift_with(classifier, rows))
+    return _answer(path, form, features, NewRows, lambda rows: drift_with(classifier, rows), classifier.coding)
 
 
 def _answer(
-    path: Path, form: FeatureColumns, features: Sequence[str], request: type[Request], run: Callable[[Request], Answer]
+    path: Path,
+    form: FeatureColumns,
+    features: Sequence[str],
+    request: type[Request],
+    run: Callable[[Request], Answer],
+    coding: Coding | None = None,
 ) -> Answer:
-    """Run a JSON operation, with the file's columns for its rows."""
+    """Run a JSON operation, with the file's columns for its rows. `coding` is that of a rule in use."""
     others = {
         name: getattr(form, name)
         for name in ("label", "weight", "stake", "cluster")
@@ -95,10 +101,14 @@ def _answer(
     table = read_table(path, form, [*filter(None, columns.values()), *features], whole=not features)
     picked = pick(table, features, columns)
     require_rows(table)
-    fields = form.request_fields(request) | segment_names(table, picked)
-    fields["values" if others else "observations"] = observations(table, picked["features"])[0]
-    if "features" in request.model_fields:
+    fields: dict[str, Any] = form.request_fields(request) | segment_names(table, picked)
+    if coding:
+        values = feature_values(table, picked["features"], coding).values
+    else:
         fields["features"] = list(features) or [table.columns.names[picked["features"][0]]]
+        stated = Coding(fields["features"], fields.get("categories") or {}, fields.get("grades") or {})
+        values = values_to_fit(table, picked["features"], stated)
+    fields["values" if others else "observations"] = values
     if "weight" in picked:
         fields["weights"] = table.numbers(picked["weight"][0])
     if "stake" in picked:

@@ -53,7 +53,21 @@ _NOT_FIELDS = ("file", "data", "json", "terms", "folds", "holdout")
 
 
 _ROWS = Argument("file", metavar="FILE", help=f"{_TABLE}, or a .json file with the request, or - for standard input")
+_CATEGORIES = Argument(
+    "--categories",
+    nargs="+",
+    action="append",
+    metavar=("COLUMN", "NAME"),
+    help="a feature and its categories, the reference first (default: those in a column of text)",
+)
 _FIT_OPTIONS = (
+    Argument(
+        "--grades",
+        nargs="+",
+        action="append",
+        metavar=("COLUMN", "NAME"),
+        help="a feature and its grades in ascending order: stain low mid high",
+    ),
     Argument(
         "--model", help="auto (default), empirical, kde, histogram or a family; for several features lda and more"
     ),
@@ -78,7 +92,7 @@ _FIT_OPTIONS = (
 
 @command(
     "fit",
-    *(_ROWS, _LABEL, _FEATURES, _WEIGHT, _CLUSTER, *_STAKES, _SEGMENT),
+    *(_ROWS, _LABEL, _FEATURES, _CATEGORIES, _WEIGHT, _CLUSTER, *_STAKES, _SEGMENT),
     Argument("--classes", nargs="+", metavar="CLASS", help="the classes; without --label, from low readings to high"),
     Argument("--use-unlabelled", action="store_true", default=None, help="fit rows without a label too, as a mixture"),
     Argument("--bootstrap", type=int, metavar="N", help="resample this often, for intervals"),
@@ -160,7 +174,10 @@ def request_fields(given: Namespace) -> dict[str, Any]:
 
 
 def _fields(given: Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(given).items() if value is not None and name not in _NOT_FIELDS}
+    fields = {name: value for name, value in vars(given).items() if value is not None and name not in _NOT_FIELDS}
+    for name in fields.keys() & {"categories", "grades"}:
+        fields[name] = {feature: names for feature, *names in fields[name]}
+    return fields
 
 
 def _with_label(fields: dict[str, Any]) -> dict[str, Any]:

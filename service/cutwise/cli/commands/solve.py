@@ -23,5 +23,5 @@ def _print(fields: dict[str, Any], solution: "cutwise.Solution") -> None:
 
     problem = cutwise.Problem(**fields)
     cutoffs = cutoffs_of(problem, solution)
-    print_blocks([*summary(problem, solution, cutoffs), *solution_tables(solution, cutoffs, problem.features)])
+    print_blocks([*summary(problem, solution, cutoffs), *solution_tables(solution, cutoffs, problem.coding.terms)])
     print_warnings(solution.warnings)

@@ -97,6 +97,10 @@ class Coding:
         """As a problem or a fit states it."""
         return {"features": self.features, "categories": self.categories or None, "grades": self.grades or None}
 
+    def of_one(self, feature: str) -> "Coding":
+        own = ({feature: each[feature]} if feature in each else {} for each in (self.categories, self.grades))
+        return Coding([feature], *own)
+
     def check(self, valid_range: Range | None) -> None:
         lower, upper = (valid_range or Range()).ends
         for kind, stated in ("categories", self.categories), ("grades", self.grades):

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pydantic import ConfigDict, field_validator, model_validator
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.censored import Censored, numbers_of
-from cutwise.contract.errors import InputError, quoted, within
+from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.models import Model, with_fields_of
 from cutwise.contract.reading import read
 from cutwise.decision.predict.censored import censored_in
-from cutwise.decision.predict.coding import Coding
-from cutwise.decision.predict.observations import as_array, features_of
+from cutwise.decision.predict.coding import Coding, TextFeatures
+from cutwise.decision.predict.observations import features_of
 from cutwise.decision.terms import Terms
+from cutwise.fitting.data.categories import coding_of
 from cutwise.fitting.data.censoring import keyed
 from cutwise.fitting.data.clusters import WithClusters
 from cutwise.fitting.data.rows import LabelledRows, outside_of, unusable
@@ -23,12 +25,24 @@ from cutwise.fitting.request import FitRequest, with_labels_as_keys
 # The answer has an entry for every pair.
 _MOST_MARKERS = 200
 _HYPERPARAMETERS = "bins", "bandwidth", "trials", "shrinkage"
-_SETTINGS = "features", "priors", "classes", "positive", "guarantee", "level", "seed", "validation", *_HYPERPARAMETERS
+_SETTINGS = (
+    "features",
+    "grades",
+    "priors",
+    "classes",
+    "positive",
+    "guarantee",
+    "level",
+    "seed",
+    "validation",
+    *_HYPERPARAMETERS,
+)
 
 if TYPE_CHECKING:
 
     class _Settings(Model):
         features: list[str] | None
+        grades: dict[str, list[str]] | None
         validation: ValidationPlan
 
 else:
@@ -92,8 +106,15 @@ class CompareRequest(_Settings, Terms, WithClusters, LabelledRows):
 
     def fits(self) -> tuple[dict[str, FitRequest], FitRequest]:
         """A fit to each marker, and one to them all. A row that one of them cannot use is missing from every one."""
+        coding = coding_of(self.values, self.markers, TextFeatures(grades=self.grades), self.weights)
+        coding.check(self.valid_range)
+        if coding.categories:
+            detail = (
+                f"{listed(coding.categories)} is text, and a marker has an order. List its grades, or leave it out."
+            )
+            raise InputError(detail, "grades")
         with within("values"):
-            readings = censored_in(self.values, Coding(self.markers)) or as_array(self.values, self.markers)
+            readings = censored_in(self.values, coding) or coding.read(self.values, refuses_unknown=True).values
         values = numbers_of(readings)
         is_left_out = unusable(values) | outside_of(self.valid_range, values)
         columns = values.T.copy()
@@ -102,7 +123,7 @@ class CompareRequest(_Settings, Terms, WithClusters, LabelledRows):
         model = {name: given.pop(name) for name in ("model", *_HYPERPARAMETERS) if name in given}
         of_marker, of_all = ({}, model) if ESTIMATORS[self.model or "auto"].multivariate else (model, {})
         alone = {
-            name: read(FitRequest, given | of_marker | {"values": column, "features": [name]})
+            name: read(FitRequest, given | of_marker | _readings(coding.of_one(name), column))
             for name, column in zip(self.markers, columns, strict=True)
         }
         if isinstance(readings, Censored):
@@ -112,5 +133,9 @@ class CompareRequest(_Settings, Terms, WithClusters, LabelledRows):
                 if censoring := alone[name].rows().censoring:
                     values[:, at] = np.where(is_left_out, values[:, at], censoring.ranked(keyed(own)))
         # A stated order is that of the readings, which need not be their score's.
-        together = read(FitRequest, given | of_all | {"values": values, "features": self.markers, "order": None})
+        together = read(FitRequest, given | of_all | _readings(coding, values) | {"order": None})
         return alone, together
+
+
+def _readings(coding: Coding, values: Floats) -> dict[str, Any]:
+    return {"values": coding.decoded(values), **coding.fields}

@@ -12,8 +12,8 @@ from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.frames import Frame, is_missing, items_of
 from cutwise.contract.labels import Labels
-from cutwise.decision.predict.coding import Categories, Coding, ignores_case
-from cutwise.decision.predict.observations import Sent, columns_of, may_hold_text
+from cutwise.decision.predict.coding import Categories, Coding, TextFeatures, ignores_case
+from cutwise.decision.predict.observations import Sent, columns_of, default_features, features_of, may_hold_text
 
 _MOST_CATEGORIES, _LEAST_CASES_PER_CATEGORY = 100, 2
 _FIRST_LOOK = 100
@@ -34,12 +34,16 @@ def are_categories(names: Sequence[str]) -> bool:
     return 2 * sum(_QUANTITY.fullmatch(name) is not None for name in names) < len(names)
 
 
-def coding_of(values: Sent, stated: Coding, weights: Floats | None) -> Coding:
+def coding_of(values: Sent, features: list[str] | None, text: TextFeatures, weights: Floats | None) -> Coding:
     """With the categories of each column of text for which none are stated. Errors point into the request."""
-    if not (stated.features and may_hold_text(values)):
+    stated = Coding(features or features_of(values), text.categories or {}, text.grades or {})
+    if not stated.features and len(stated.names) == 1:
+        return replace(stated, features=list(stated.names))
+    if not may_hold_text(values):
         return stated
+    features = stated.features or default_features(1)
     with within("values"):
-        columns = columns_of(values, stated.features)
+        columns = columns_of(values, features)
     categories = dict(stated.categories)
     for feature, column in columns.items():
         try:
@@ -50,7 +54,7 @@ def coding_of(values: Sent, stated: Coding, weights: Floats | None) -> Coding:
         if labels and are_categories(labels.names):
             cases = max(len(labels), 0 if weights is None else np.nansum(weights))
             categories[feature] = _names(feature, labels, cases)
-    return replace(stated, categories=categories)
+    return replace(stated, features=features, categories=categories) if categories else stated
 
 
 def narrowed(coding: Coding, values: Floats, used: Mask) -> tuple[Coding, Floats]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from cutwise.contract.arrays import Column, Floats, Indices, Mask
 from cutwise.contract.errors import InputError, quoted, unknown, within
 from cutwise.contract.labels import MISSING, Labels
 from cutwise.contract.models import Model, Notice, Range
+from cutwise.decision.predict.coding import Coding
 from cutwise.decision.predict.observations import Observations
 from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.clusters import ClusterLabels
@@ -33,6 +34,14 @@ class Rows:
     samples' values, which are then rows: so cases are never merged, and keep their context in folds and resamples."""
     is_univariate: bool = False
     """With `context`: whether a reading is a number, and not a row."""
+    coding: Coding = field(default_factory=Coding)
+    """How the features that are text became numbers. `features` then names its terms."""
+
+    @property
+    def feature_fields(self) -> dict[str, Any]:
+        """The features as a problem states them."""
+        return self.coding.fields if self.coding.names else {"features": self.features}
+
     censoring: Censoring | None = None
     """With one feature: which of the samples' values stand for censored readings."""
 
@@ -81,7 +90,7 @@ class LabelledRows(Model):
 
     values: Observations
     """One number for each row or, with several features, a row of numbers or an object keyed by feature. With one
-    feature, text such as "<0.05" or ">500" is a censored reading."""
+    feature, text such as "<0.05" or ">500" is a censored reading. A category or a grade is its name."""
     labels: Labels
     """Each row's true class. Labels are read as text: 1, 1.0 and "1" are one class. Null is missing."""
     weights: Column | None = None
@@ -146,6 +155,12 @@ class LabelledRows(Model):
             return found
         scaled = np.array([scales.get(name, 1.0) for name in names])
         return replace(found, scales=scaled, warnings=[*warnings, _survey_weights(found)])
+
+    def in_use(self, values: Floats, valid_range: Range | None) -> Mask:
+        """The rows that have every reading, a label and some weight."""
+        self._check_lengths(len(values), {})
+        used = ~(unusable(values) | outside_of(valid_range, values)) & (self.labels.codes != MISSING)
+        return np.asarray(used if self.weights is None else used & (self.weights > 0))
 
     def _check_lengths(self, rows: int, context: Mapping[str, Floats]) -> None:
         for name, column in ("labels", self.labels), ("weights", self.weights), *context.items():

@@ -51,8 +51,8 @@ ESTIMATORS: dict[ModelName, Estimator] = {
 }
 
 
-def estimator_named(name: ModelName, feature_count: int) -> Estimator:
-    if feature_count > 1:
+def estimator_named(name: ModelName, has_several_features: bool) -> Estimator:
+    if has_several_features:
         return SeveralFeatures() if name == "auto" else ESTIMATORS[name]
     # The same densities, but on the reading's own axis, where the rule is kept from turning back beyond the rows.
     return ESTIMATORS["normal" if name in ("qda", "naive_bayes") else name]

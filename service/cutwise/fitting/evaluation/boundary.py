@@ -57,7 +57,8 @@ def boundary_intervals(full: Solution, resampled: list[Solution], rows: Rows, le
         basic = 2 * np.array([*score.weights, score.offset]) - ends[::-1]
         *intervals["weights"], intervals["offset"] = map(spanning, ends.T, basic.T)
     # Nothing else widens the band, so the resamples must reach its expanded tails.
-    if len(rows.features or ()) == 2 and len(resampled) >= least_resamples(expanded_level(rows.least_size, level)):
+    is_plane = len(rows.features or ()) == 2 and not rows.coding.categories
+    if is_plane and len(resampled) >= least_resamples(expanded_level(rows.least_size, level)):
         intervals["band"] = _band(score, full, resampled, rows, level)
     return intervals
 

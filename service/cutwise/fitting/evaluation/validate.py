@@ -7,14 +7,12 @@ import numpy as np
 from pydantic import ConfigDict
 
 from cutwise.contract.arrays import Floats
-from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.fields import Level
 from cutwise.contract.labels import ClassName, positive_class
 from cutwise.contract.models import Model, Range
 from cutwise.decision.predict.censored import censored_in, undecided_notice
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.decision.predict.observations import as_array
 from cutwise.decision.predict.segments import require_none
 from cutwise.decision.predict.stakes import payoffs_at_stake
 from cutwise.decision.problem import THREE_EVENTS, Problem
@@ -64,16 +62,17 @@ def validate_with(classifier: Classifier, test: TestSet) -> Validation:
     if test.clusters is not None:
         refuse_beside_clusters(segments=classifier.segments or None, stakes=test.stakes)
     with within("values"):
-        readings = censored_in(test.values, classifier.coding) or as_array(test.values, classifier.problem.features)
-        if isinstance(readings, Censored):
+        if readings := censored_in(test.values, classifier.coding):
             classifier.require_censoring(readings, has_stakes=test.stakes is not None)
-    if not isinstance(readings, Censored):
-        return _validated(classifier, test, readings)
-    undecided = classifier.undecided(readings, test.segments)
-    # An infinite reading gets the fallback action.
-    values = np.where(undecided, np.inf if classifier.problem.fallback_action else np.nan, readings.nearest)
+        else:
+            values, _, warnings = classifier.coding.read(test.values)
+    if readings:
+        undecided = classifier.undecided(readings, test.segments)
+        # An infinite reading gets the fallback action.
+        values = np.where(undecided, np.inf if classifier.problem.fallback_action else np.nan, readings.nearest)
+        warnings = [undecided_notice(readings, undecided)]
     validation = _validated(classifier, test, values)
-    return validation.model_copy(update={"warnings": [undecided_notice(readings, undecided), *validation.warnings]})
+    return validation.model_copy(update={"warnings": [*warnings, *validation.warnings]})
 
 
 def _validated(classifier: Classifier, test: TestSet, values: Floats) -> Validation:

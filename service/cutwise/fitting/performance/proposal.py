@@ -58,7 +58,7 @@ def refitted(rule: Classifier, cases: Cases, weights: Floats, *, guarantee: bool
     }
     settings = {
         "classes": classes,
-        "features": rule.problem.features,
+        **rule.coding.fields,
         "guarantee": guarantee,
         "validation": {"folds": 0},
     }

@@ -116,7 +116,7 @@ class SegmentLearner:
             for name, part, each, shares in zip(self.names, parts, estimates, joint, strict=True)
         ]
         terms = with_shown_order(template, everyone.samples).terms
-        problem = read(Problem, dict(terms, segments=stated, features=everyone.features, score=score))
+        problem = read(Problem, dict(terms, segments=stated, **template.rows.feature_fields, score=score))
         segments = Segments.of(problem)
         if terms.order != template.terms.order and _differ_in_order(segments, parts):
             segments = Segments.of(problem := problem.model_copy(update={"order": "auto"}))

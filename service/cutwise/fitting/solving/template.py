@@ -74,7 +74,7 @@ class ProblemTemplate:
             for name, prior, distribution, sample in zip(*columns, strict=True)
         ]
         own = {"score": self.score, "costs_per_stake": self.costs_per_stake, "stakes": stakes}
-        return read(Problem, dict(self.terms, classes=classes, features=self.rows.features, **own))
+        return read(Problem, dict(self.terms, classes=classes, **self.rows.feature_fields, **own))
 
     def solve(self, distributions: Sequence[Any]) -> Solved:
         problem = self.problem(distributions)

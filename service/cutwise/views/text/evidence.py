@@ -30,7 +30,7 @@ _GREY_ZONE_RATES = "rule_out_sensitivity", "rule_in_specificity", "share_between
 def describe_fit(fit: "Fit") -> Iterator[Block]:
     yield from fit.summary()
     yield row_counts(fit.counts, fit.dropped, fit.unlabelled)
-    yield from solution_tables(fit.solution, fit.cutoffs, fit.problem.features)
+    yield from solution_tables(fit.solution, fit.cutoffs, fit.problem.coding.terms)
     yield from estimate_tables(fit)
     on_rows = {"estimate": (fit.diagnostics, fit.intervals.diagnostics)}
     yield from diagnostics_table(f"Detecting {fit.positive}, on the rows that were fitted", on_rows)
@@ -65,7 +65,7 @@ def _estimates(fit: "Fit") -> list[list[object]]:
     for threshold, ends in zip(solution.thresholds, bounds.thresholds or [], strict=False):
         rows.append(["threshold", Numeral(fit.cutoffs(threshold)), Interval(ends)])
     for feature, weight, span in zip(
-        fit.problem.features or [], getattr(solution.score, "weights", []), bounds.weights or [], strict=False
+        fit.problem.coding.terms or [], getattr(solution.score, "weights", []), bounds.weights or [], strict=False
     ):
         rows.append([f"weight of {feature}", weight, Interval(span)])
     for name, ends in (bounds.priors or {}).items():

@@ -1,0 +1,82 @@
+"""A file's features, of which some may be categories or grades."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from cutwise.contract import limits
+from cutwise.contract.arrays import Indices
+from cutwise.contract.censored import Censored
+from cutwise.contract.errors import InputError
+from cutwise.contract.frames import Frame
+from cutwise.decision.predict.coding import Categories, Coding
+from cutwise.decision.predict.observations import Sent
+from cutwise.fitting.data.categories import are_categories
+from cutwise.tables.picking import observations
+from cutwise.tables.table import Table, as_labels
+
+_FIRST_LOOK = 1000
+
+
+class FeatureValues(NamedTuple):
+    values: Sent
+    infinite: Indices
+    """The rows with an infinite reading, which is given as missing."""
+    numeric: list[int]
+    """The columns that were read as numbers."""
+
+
+def feature_values(table: Table, positions: Sequence[int], coding: Coding) -> FeatureValues:
+    """`positions` has the column of each of the coding's features."""
+    return _values(table, positions, coding.features or [], coding.names)
+
+
+def values_to_fit(table: Table, positions: Sequence[int], stated: Coding) -> Sent:
+    """Any other column of words holds categories. One of numbers with a few slips is refused at the first."""
+    stated.check(None)
+    features = stated.features or []
+    with suppress(InputError):
+        return _values(table, positions, features, stated.names).values
+    found = (name for name, position in zip(features, positions, strict=True) if _holds_categories(table, position))
+    return _values(table, positions, features, {*stated.names, *found}).values
+
+
+def _values(table: Table, positions: Sequence[int], features: Sequence[str], text: Collection[str]) -> FeatureValues:
+    if not text:
+        return FeatureValues(*observations(table, positions), list(positions))
+    frame, infinite, numeric = Frame(), [np.zeros(0, dtype=np.intp)], []
+    for feature, position in zip(features, positions, strict=True):
+        if feature in text:
+            frame[feature] = _categories(table, position)
+        else:
+            readings, rows = observations(table, [position])
+            if isinstance(readings, Censored):
+                error = readings.refusal("a rule with categories or grades", "Give plain numbers.")
+                raise _in_column(error, table, position)
+            frame[feature] = readings
+            infinite.append(rows)
+            numeric.append(position)
+    return FeatureValues(frame, np.unique(np.concatenate(infinite)), numeric)
+
+
+def _categories(table: Table, position: int) -> Categories:
+    names, codes = table.labels(position, limits.ROWS, "features")
+    try:
+        return Categories.coded(names, codes)
+    except InputError as error:
+        raise _in_column(error, table, position) from None
+
+
+def _in_column(error: InputError, table: Table, position: int) -> InputError:
+    [((row, *_), detail)] = error.faults
+    return InputError(f"{table.place(position, int(row))}: {detail}", "file")
+
+
+def _holds_categories(table: Table, position: int) -> bool:
+    cells = table.text(position)
+    if cells.head(_FIRST_LOOK).cast(pl.Float64, strict=False).is_finite().any():
+        return False
+    return are_categories(as_labels(cells.unique()).drop_nulls().unique().to_list())
