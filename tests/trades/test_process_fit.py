@@ -90,3 +90,5 @@ def test_a_file_gives_what_its_column_does(client):
     answer = client.post("/v1/tolerance/file", data=form, files={"file": ("parts.csv", text)}).json()
     assert answer == client.post("/v1/tolerance", json=TERMS | {"readings": readings.tolist()}).json()
     assert answer["process_fit"]["n"] == 300
+    refused = client.post("/v1/tolerance/file", data=form, files={"file": ("parts.csv", text + "last,<0.1\n")})
+    assert "row 302: '<0.1' is a censored reading" in refused.text

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from cutwise.contract.censored import Censored
 from cutwise.contract.reading import read
 from cutwise.tables.forms import ToleranceForm
 from cutwise.tables.picking import in_terms_of, observations, pick, require_rows
@@ -19,6 +20,8 @@ def tolerance_file(path: Path, fields: ToleranceForm | Mapping[str, Any]) -> Tol
     require_rows(table)
     readings = observations(table, picked["features"])[0]
     with in_terms_of(table, picked, readings="features"):
+        if isinstance(readings, Censored):
+            raise readings.refusal("a tolerance", "Give the gauge's own readings, or state the process.", "readings")
         answer = tolerance(read(ToleranceRequest, form.request_fields(ToleranceRequest) | {"readings": readings}))
     assert answer.process_fit is not None
     dropped = answer.process_fit.dropped + (0 if table.left_out is None else table.left_out.height)

@@ -13,19 +13,18 @@ from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
 from cutwise.decision.classes import Class
 from cutwise.decision.problem import Problem
-from cutwise.decision.rule import midpoint
 from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import CensoredAs, Estimator
 from cutwise.fitting.estimators.censored_likelihood import WITHOUT_CENSORING, censored_fit
+from cutwise.fitting.estimators.largest_gap import largest_gap
 from cutwise.fitting.solving.censored import CensoredDensities
 from cutwise.fitting.solving.estimates import Densities
 
 # In units of the Kolmogorov statistic. With its parameters fitted, the right family passes it under once in a hundred.
 _BEYOND_CHANCE = 1.3
 _GAP_THAT_MATTERS = 0.01
-_SHARES_COMPARED = np.linspace(0, 1, 1001)
 
 
 @dataclass(frozen=True)
@@ -74,16 +73,9 @@ class PerClass(Estimator):
 
 
 def _poor_fit(fitted: Any, sample: Sample) -> Notice | None:
-    places = np.unique(sample.values.searchsorted(sample.quantiles(_SHARES_COMPARED)))
-    places = places[places > 0]
-    cuts = midpoint(sample.values[places - 1], sample.values[places])
-    observed, expected = sample.before(places) / sample.size, fitted.distribution.law().masses(cuts).cumsum()[:-1]
-    gaps = np.abs(observed - expected)
-    if not gaps.max(initial=0) > max(_BEYOND_CHANCE / math.sqrt(sample.size), _GAP_THAT_MATTERS):
+    gap = largest_gap(sample, [fitted.distribution.law()])
+    if not gap.size > max(_BEYOND_CHANCE / math.sqrt(sample.size), _GAP_THAT_MATTERS):
         return None
-    at = gaps.argmax()
-    detail = (
-        f"{quoted(fitted.distribution.family)} fits the class {quoted(fitted.name)} badly: it puts {expected[at]:.1%} "
-        f"below {cuts[at]:.6g}, where {observed[at]:.1%} of the rows lie. Try the model auto."
-    )
+    family = quoted(fitted.distribution.family)
+    detail = f"{family} fits the class {quoted(fitted.name)} badly: {gap}. Try the model auto."
     return Notice(code="poor_fit", detail=detail)
