@@ -16,7 +16,8 @@ def test_a_policy_reads_as_sentences(capsys):
     [cutoff] = solve_network(example("measurement-fee")).policies["use"][1].thresholds
     lines = printed(capsys, "solve", FEE)
     assert "proven skip 70.0000%" in lines
-    assert any(line.startswith(f"new order melt down if echo is at least {cutoff!r} ") for line in lines)
+    (line,) = (line for line in lines if line.startswith("new order melt down if echo is at least "))
+    assert abs(float(line.split()[-2]) - cutoff) < 1e-5
 
 
 def test_a_query_takes_its_evidence_as_an_argument(capsys):

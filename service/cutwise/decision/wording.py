@@ -1,5 +1,7 @@
 """A rule and its worth in sentences, for the command line, notebooks and reports. They are plain text."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cutwise.contract.models import Bounds
@@ -25,24 +27,32 @@ def grade_cutoffs(problem: Problem, solution: Solution) -> Cutoffs | None:
     return GradeCutoffs(*problem.grades.values())
 
 
-@np.errstate(all="ignore")
 def cutoffs_of(problem: Problem, solution: Solution) -> Cutoffs:
     """The writer of a rule's thresholds where no rows are at hand."""
     if grades := grade_cutoffs(problem, solution):
         return grades
-    if problem.is_joint or problem.criterion.type == "fixed" or not solution.thresholds:
+    return cutoffs_at(problem, solution.thresholds)
+
+
+@np.errstate(all="ignore")
+def cutoffs_at(problem: Problem, thresholds: Sequence[float]) -> Cutoffs:
+    if problem.criterion.type == "fixed" or not thresholds:
         return Cutoffs()
+    if problem.is_joint:
+        # The score is a log likelihood ratio. Only with normal classes is it sure to have no atoms.
+        is_smooth = all(each.distribution.family == "multivariate_normal" for each in problem.classes)
+        return Cutoffs(Cutoff(each, room=_OF_SPREAD * is_smooth) for each in thresholds)
     conditionals = problem.conditionals()
     if conditionals.discrete:
         # A fitted problem may hold only some of its rows.
-        return Cutoffs.among(solution.thresholds, [conditionals.points()], are_all=False)
+        return Cutoffs.among(thresholds, [conditionals.points()], are_all=False)
     if any(each.sample_size for each in problem.classes):
         return Cutoffs()
     spread = float((conditionals.quantiles(0.25, upper=True) - conditionals.quantiles(0.25)).min())
     # Near the end of a support, a small step can cross much of a class.
     ends = np.concatenate([[-np.inf], np.sort(conditionals.breakpoints()), [np.inf]])
-    places = ends.searchsorted(solution.thresholds)
-    neighbours = zip(solution.thresholds, ends[places - 1].tolist(), ends[places].tolist(), strict=True)
+    places = ends.searchsorted(thresholds)
+    neighbours = zip(thresholds, ends[places - 1].tolist(), ends[places].tolist(), strict=True)
     return Cutoffs(Cutoff(*each, _OF_SPREAD * spread) for each in neighbours)
 
 
@@ -57,11 +67,14 @@ def rule_sentence(problem: Problem, solution: Solution, cutoffs: Cutoffs) -> str
         if len(sentences) > _SEGMENTS_IN_WORDS:
             return f"Each of the {len(sentences):,} segments has its own rule. {sentences[0]}"
         return " ".join(sentences)
-    regions = solution.regions
     subject = "the score" if solution.score else (problem.features or ["the reading"])[0]
     if problem.stakes:
         return _staked_sentence(solution, subject)
-    if not regions:
+    return regions_sentence(solution, subject, cutoffs)
+
+
+def regions_sentence(solution: Solution, subject: str, cutoffs: Cutoffs) -> str:
+    if not (regions := solution.regions):
         return "Choose the action that costs least under the classes' probabilities, given all the features."
     if len(regions) == 1:
         return f"Choose {regions[0].action!r} whatever {subject} is."

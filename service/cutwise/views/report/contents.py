@@ -1,12 +1,12 @@
 """What each kind of report says, and in which order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from pydantic import BaseModel
 
 from cutwise.contract.models import Notice
 from cutwise.decision import wording
-from cutwise.decision.cutoffs import Cutoffs
+from cutwise.decision.cutoffs import Cutoff, Cutoffs
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
@@ -27,7 +27,7 @@ from cutwise.views.charts.roc_curves import roc_curves
 from cutwise.views.report import figures, method
 from cutwise.views.report.page import Contents
 from cutwise.views.report.rounding import cell
-from cutwise.views.text.blocks import Block, Numeral, Percent, Table, cutoff, facts
+from cutwise.views.text.blocks import Block, Numeral, Percent, Table, facts
 from cutwise.views.text.comparison import marker_tables
 from cutwise.views.text.evidence import diagnostics_table, error_tables, estimate_tables, row_counts
 from cutwise.views.text.network import context_warnings, policy_sentence, policy_tables
@@ -36,6 +36,8 @@ from cutwise.views.text.solution import outcome_tables, rule_tables
 from cutwise.views.text.tolerance import tolerance_tables
 
 _NAMES_IN_A_TITLE, _ITEMS_LISTED, _NODES_DRAWN = 3, 6, 60
+# Of the gauge's standard deviation: how far writing a retest's limit may move it.
+_OF_NOISE = 1e-4
 
 
 def of_fit(request: FitRequest, fit: Fit) -> Contents:
@@ -53,7 +55,7 @@ def of_fit(request: FitRequest, fit: Fit) -> Contents:
             "Performance": [
                 *diagnostics_table(f"Detecting {fit.positive}", rates),
                 *estimate_tables(fit),
-                *(error_tables("On unseen rows", validation) if validation else ()),
+                *(error_tables("What each class got, on unseen rows", validation) if validation else ()),
             ],
             "Figures": [*figures.roc_of_rows(request, fit), *figures.of_rule(fit.classifier)],
             "By the fitted model": outcome_tables(fit.solution),
@@ -65,21 +67,27 @@ def of_fit(request: FitRequest, fit: Fit) -> Contents:
 
 
 def of_comparison(request: CompareRequest, comparison: Comparison) -> Contents:
-    best, together = comparison.markers[comparison.best].solution, request.fits()[1]
+    (alone, together), best = request.fits(), comparison.markers[comparison.best].solution
     assert best is not None
+    cutoffs = {
+        name: Cutoffs.among(marker.solution.thresholds, [sample.values for sample in alone[name].rows().samples])
+        for name, marker in comparison.markers.items()
+        if marker.solution
+    }
+    finding, *others = comparison.summary()
+    rule = wording.regions_sentence(best, comparison.best, cutoffs[comparison.best])
     detected: list[Block] = [f"The class to detect is {comparison.positive!r}."] if comparison.positive else []
     return Contents(
         _title("Comparison", list(comparison.markers), "of"),
-        comparison.summary(),
+        [finding, rule, *others],
         _details(comparison.warnings),
         {
             "Rows": [row_counts(comparison.counts, comparison.dropped)],
-            "Markers": [*detected, *marker_tables(comparison)],
-            "Rule of the best marker": rule_tables(best, Cutoffs()),
+            "Markers": [*detected, *marker_tables(comparison, cutoffs)],
             "Figures": [roc_curves(comparison.curves, figures.SQUARE)] if comparison.curves else [],
             "Assumptions": [_sampling(together), *_terms(request, best)],
         },
-        method.of_comparison(request, comparison),
+        method.of_comparison(alone[comparison.best], together, comparison),
         together.level,
     )
 
@@ -109,16 +117,20 @@ def of_tolerance(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -
         drawn, terms = list(figures.of_rule(Classifier(problem, solution))), list(_terms(problem, solution))
     else:
         drawn, terms = [], [facts("Payoffs", _stated(request.model_dump(include={"costs", "utilities"})))]
+
+    def write(limit: float) -> str:
+        return str(Cutoff(limit, room=_OF_NOISE * request.noise_sd))
+
     risks = (
         f"Of all parts, {cell(Percent(answer.consumer_risk))} are nonconforming and accepted (the consumer's risk), "
         f"and {cell(Percent(answer.producer_risk))} are conforming and rejected (the producer's risk)."
     )
     return Contents(
         "Acceptance limits",
-        [*_first_reading(answer), *answer.summary(), risks],
+        [*_first_reading(answer, write), *answer.summary(), risks],
         _details([*(solution.warnings if solution else ()), *answer.warnings]),
         {
-            "Limits and risks": tolerance_tables(answer),
+            "Limits and risks": tolerance_tables(answer, write),
             "Figures": drawn,
             "Assumptions": [facts("The process and the gauge", _stated(given)), *terms],
         },
@@ -126,10 +138,10 @@ def of_tolerance(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -
     )
 
 
-def _first_reading(answer: Tolerance) -> Iterator[str]:
+def _first_reading(answer: Tolerance, write: Callable[[float], str]) -> Iterator[str]:
     if answer.retest and answer.acceptance:
         ends = ("at least", answer.acceptance.lower), ("below", answer.acceptance.upper)
-        within = " and ".join(f"{words} {cutoff(end)}" for words, end in ends if end is not None)
+        within = " and ".join(f"{words} {write(end)}" for words, end in ends if end is not None)
         yield f"Accept a part at once if its first reading is {within or 'anything'}."
 
 
@@ -196,19 +208,19 @@ def _sampling(request: FitRequest) -> str:
 
 
 def _terms(terms: Terms, solution: Solution) -> Iterator[Block]:
-    """The priors and the payoffs, in each segment that has its own."""
-    parts = {"": (terms, solution)}
-    if isinstance(terms, Problem) and solution.segments and any(each.own_payoffs for each in terms.segments or ()):
-        pairs = zip(terms.parts(), solution.segments.values(), strict=True)
-        parts = {f" in {name!r}": pair for name, pair in zip(solution.segments, pairs, strict=True)}
-    for where, (own, solved) in parts.items():
-        kind, sign = ("cost", -1) if own.utilities is None else ("utility", 1)
-        table = (sign * own.payoffs(solved.classes).utilities).tolist()
-        rows = (
-            [name, Percent(prior), *(Numeral(_in_words(each)) for each in row)]
-            for (name, prior), row in zip(solved.priors.items(), table, strict=True)
-        )
-        yield Table(f"The priors, and each action's {kind}{where}", ["class", "prior", *solved.actions], list(rows))
+    """The priors and the payoffs, by segment if there are any."""
+    parts: list[tuple[list[str], Terms, Solution]] = [([], terms, solution)]
+    if isinstance(terms, Problem) and solution.segments:
+        pairs = zip(terms.parts(), solution.segments.items(), strict=True)
+        parts = [([name], own, solved) for own, (name, solved) in pairs]
+    kind, sign = ("cost", -1) if all(own.utilities is None for _, own, _ in parts) else ("utility", 1)
+    rows = (
+        [*segment, name, Percent(prior), *(Numeral(_in_words(sign * each)) for each in row.tolist())]
+        for segment, own, solved in parts
+        for (name, prior), row in zip(solved.priors.items(), own.payoffs(solved.classes).utilities, strict=True)
+    )
+    header = [*["segment"] * bool(solution.segments), "class", "prior", *solution.actions]
+    yield Table(f"The priors, and each action's {kind}", header, rows)
     others = {name: getattr(terms, name, None) for name in ("costs_per_stake", "valid_range", "fallback_action")}
     if stated := _stated(others):
         yield facts("Further terms", stated)
@@ -241,5 +253,7 @@ def _in_words(value: object) -> str:
 
 
 def _nested(value: object) -> str:
+    if value is None:
+        return "none"
     is_plain = isinstance(value, str | int | float) or (isinstance(value, dict) and "family" in value)
     return _in_words(value) if is_plain else f"[{_in_words(value)}]"

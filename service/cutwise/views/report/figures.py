@@ -40,7 +40,7 @@ def of_rule(classifier: Classifier) -> Iterator[Spec | str]:
                 yield f"The first {_MOST_SEGMENTS} of {len(segments):,} segments are drawn."
             if not segments and problem.has_axis:
                 yield draw(classifier, drawing)
-            if not segments and not problem.stakes and len(problem.features or ()) == 2:
+            if not segments and not problem.stakes and problem.is_joint and len(problem.features or ()) == 2:
                 yield boundary(classifier, Drawing())
         except InputError as error:
             yield f"A figure is left out. {error.faults[0].detail}"

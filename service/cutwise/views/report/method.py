@@ -8,7 +8,6 @@ from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
-from cutwise.fitting.comparison.request import CompareRequest
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.request import FitRequest
 from cutwise.trades.separation.result import Separation
@@ -68,7 +67,7 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
     yield from _weights(request, rows)
     yield from _model(request)
     if request.segment_names:
-        yield "Each segment has its own rule."
+        yield "Each segment has its own rule; one with few rows may borrow from the others."
     if request.stakes is not None:
         yield "Each case's costs grow with its stake, and are counted at each row's own."
     yield _choice(request.criterion)
@@ -102,7 +101,8 @@ def _of_mixture(request: FitRequest, fit: Fit) -> Iterator[str]:
 def _intervals(request: FitRequest, fit: Fit) -> Iterator[str]:
     yield f"Confidence intervals (CI) are at the {100 * request.level:g}% level. Those of rates are Clopper-Pearson's."
     if fit.diagnostics:
-        yield "Those of likelihood ratios combine the two rates' intervals (MOVER)."
+        ratios = "likelihood ratios" + ", and so of predictive values," * bool(request.priors)
+        yield f"Those of {ratios} combine the two rates' intervals (MOVER)."
     if fit.validation:
         widened = "allow for the folds' shared rows, and " * (not request.validation.holdout)
         yield f"On unseen rows, the rates' intervals {widened}span those on the fitted rows."
@@ -122,15 +122,14 @@ def _intervals(request: FitRequest, fit: Fit) -> Iterator[str]:
         )
 
 
-def of_comparison(request: CompareRequest, comparison: Comparison) -> Iterator[str]:
-    alone, together = request.fits()
+def of_comparison(alone: FitRequest, together: FitRequest, comparison: Comparison) -> Iterator[str]:
     rows = together.rows()
     yield from _weights(together, rows)
     yield "Each marker was fitted alone, to the rows that have every marker."
-    yield from _model(alone[comparison.best])
-    yield _choice(request.criterion)
+    yield from _model(alone)
+    yield _choice(alone.criterion)
     if _has_limits(together):
-        yield f"Limits were kept with {'a' if alone[comparison.best].is_guaranteed else 'no'} margin for chance."
+        yield f"Limits were kept with {'a' if alone.is_guaranteed else 'no'} margin for chance."
     if comparison.combined:
         yield "All the markers were also fitted together."
         yield from _model(together)

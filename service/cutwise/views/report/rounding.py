@@ -24,6 +24,8 @@ def cell(value: object) -> str:
                 "no bound" if end is None else _percent(end) if of is Percent else _number(end, digits) for end in ends
             )
             return Numeral(" to ".join(words))
+        case Numeral("inf" | "-inf"):
+            return Numeral(value.replace("inf", "\N{INFINITY}").replace("-", _MINUS))
         case bool():
             return "yes" if value else "no"
         case int():

@@ -1,12 +1,13 @@
 """A comparison of markers, as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from cutwise.views.text.blocks import (
     Block,
     Brief,
     Interval,
+    Numeral,
     Percent,
     PValue,
     Table,
@@ -16,6 +17,7 @@ from cutwise.views.text.blocks import (
 from cutwise.views.text.evidence import row_counts
 
 if TYPE_CHECKING:
+    from cutwise.decision.cutoffs import Cutoffs
     from cutwise.fitting.comparison.answer import Comparison, Difference, Marker
 
 
@@ -26,12 +28,15 @@ def describe_comparison(comparison: "Comparison") -> Iterator[Block]:
     yield from warning_lines(comparison.warnings)
 
 
-def marker_tables(comparison: "Comparison") -> Iterator[Table]:
+def marker_tables(comparison: "Comparison", cutoffs: "Mapping[str, Cutoffs] | None" = None) -> Iterator[Table]:
     rates = _rates_shown(comparison)
     yield Table(
         "Each marker alone, with its rates and cost on unseen rows",
         ["marker", "AUC", "interval", "cutoffs", *(name.replace("_", " ") for name in rates), "cost"],
-        ([name, *_figures(marker, rates)] for name, marker in comparison.markers.items()),
+        (
+            [name, *_figures(marker, rates, (cutoffs or {}).get(name, cutoff))]
+            for name, marker in comparison.markers.items()
+        ),
     )
     rows = [[*pair.features, *_differences(pair), PValue(pair.adjusted_p_value)] for pair in comparison.pairs]
     if combined := comparison.combined:
@@ -49,12 +54,12 @@ def _rates_shown(comparison: "Comparison") -> tuple[str, ...]:
     return "rule_out_sensitivity", "rule_in_specificity", "share_between"
 
 
-def _figures(marker: "Marker", rates: tuple[str, ...]) -> list[object]:
+def _figures(marker: "Marker", rates: tuple[str, ...], write: Callable[[float], str]) -> list[object]:
     solution, validation = marker.solution, marker.validation
     return [
         Brief(marker.auc),
         Interval(marker.intervals.auc, Brief),
-        ", ".join(map(cutoff, solution.thresholds if solution else ())) or "none",
+        Numeral(", ".join(map(write, solution.thresholds if solution else ())) or "none"),
         *(Percent(getattr(validation and validation.diagnostics, name, None)) for name in rates),
         Brief(validation.expected_cost if validation else None),
     ]

@@ -115,20 +115,15 @@ def error_tables(title: str, validation: "Validation") -> Iterator[Table]:
                 for name, row in own.confusion_counts.items()
             ),
         )
-    yield facts(
-        "",
-        [
-            (f"error rate ({validation.n_errors:,.10g} of {validation.n:,.10g})", Percent(validation.error_rate)),
-            ("its interval", Interval(bounds.error_rate, Percent)),
-            ("expected cost under the priors", validation.expected_cost),
-            ("its interval", Interval(bounds.expected_cost)),
-            (
-                f"expected cost without measuring{' or limits' * validation.baseline_breaks_limit}",
-                validation.baseline_cost,
-            ),
-            ("p-value against not measuring", PValue(validation.p_value)),
-        ],
-    )
+    errors = f"error rate ({validation.n_errors:,.10g} of {validation.n:,.10g})"
+    blind = f"expected cost without measuring{' or limits' * validation.baseline_breaks_limit}"
+    rows = [
+        (errors, Percent(validation.error_rate), Interval(bounds.error_rate, Percent)),
+        ("expected cost under the priors", validation.expected_cost, Interval(bounds.expected_cost)),
+        (blind, validation.baseline_cost, Numeral()),
+        ("p-value against not measuring", PValue(validation.p_value), Numeral()),
+    ]
+    yield Table("", _ESTIMATES, rows)
 
 
 def diagnostics_table(
@@ -142,7 +137,7 @@ def diagnostics_table(
     hidden = _PLAIN_RATES if any(rates.share_between for rates, _ in known.values()) else _GREY_ZONE_RATES
     rows: dict[str, list[object]] = {}
     for rates, bounds in known.values():
-        for name, value in rates:
+        for name, value in sorted(rates, key=lambda item: item[0] not in _GREY_ZONE_RATES):
             if name not in hidden:
                 ends = getattr(bounds, name, None)
                 row = rows.setdefault(name, [_NAMES.get(name, name.replace("_", " "))])

@@ -1,6 +1,6 @@
 """A network's policies, as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -66,11 +66,18 @@ def _rows(entries: "list[PolicyEntry]") -> Iterator[list[object]]:
             yield [*states, f"depends on {' and '.join(readings)}: classify the case", Percent(entry.probability)]
         else:
             subject = readings[0] if len(readings) == 1 else f"the score of {' and '.join(readings)}"
+            write = _writer(entry)
             for region in entry.regions:
-                yield [*states, _in_words(region, subject), Percent(entry.probability * region.probability)]
+                yield [*states, _in_words(region, subject, write), Percent(entry.probability * region.probability)]
 
 
-def _in_words(region: "Region", subject: str) -> str:
+def _writer(entry: "PolicyEntry") -> Callable[[float], str]:
+    from cutwise.decision.wording import cutoffs_at
+
+    return cutoffs_at(entry.problem, entry.thresholds or ()) if entry.problem else cutoff
+
+
+def _in_words(region: "Region", subject: str, write: Callable[[float], str]) -> str:
     sides = (("at least", region.lower), ("below", region.upper))
-    bounds = " and ".join(f"{words} {cutoff(end)}" for words, end in sides if end is not None)
+    bounds = " and ".join(f"{words} {write(end)}" for words, end in sides if end is not None)
     return f"{region.action} if {subject} is {bounds}" if bounds else f"{region.action}, whatever {subject} is"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from cutwise.views.text.blocks import (
+    Numeral,
     Percent,
     Table,
     facts,
@@ -22,7 +23,11 @@ def separation_tables(answer: "Separation") -> Iterator[Table]:
         "Grade efficiency",
         ("from", "to", "size", "of feed", "to coarse", "corrected", "residual"),
         (
-            (bounds.lower, bounds.upper, size, *map(Percent, row))
+            (
+                *(end if end is None else Numeral(f"{end:g}") for end in (bounds.lower, bounds.upper)),
+                size,
+                *map(Percent, row),
+            )
             for bounds, size, *row in zip(answer.size_classes, answer.sizes, *shares, strict=True)
         ),
     )

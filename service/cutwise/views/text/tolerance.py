@@ -1,6 +1,6 @@
 """Acceptance limits, as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from cutwise.views.text.blocks import (
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from cutwise.trades.tolerance import Tolerance
 
 
-def tolerance_tables(answer: "Tolerance") -> Iterator[Block]:
+def tolerance_tables(answer: "Tolerance", with_retest: Callable[[float], str] = cutoff) -> Iterator[Block]:
     from cutwise.decision.problem import Problem
     from cutwise.decision.wording import cutoffs_of
 
     problem, solution = answer.problem, answer.solution
     cutoffs = cutoffs_of(problem, solution) if solution and isinstance(problem, Problem) else None
-    write = cutoffs or cutoff
+    write = cutoffs or with_retest
 
     def limit(value: float | None) -> Numeral:
         return Numeral("none" if value is None else write(value))

@@ -1,0 +1,231 @@
+"""A report says what its operation answered, through every interface, and users' text stays text."""
+
+import json
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn.metrics import roc_auc_score
+
+import cutwise
+from cutwise.cli import main
+from cutwise.contract.models import Bounds
+from cutwise.decision.criteria import Criterion
+from cutwise.fitting.request import FitRequest
+from cutwise.views.report.figures import roc_of_rows
+from cutwise.views.report.method import _AIMS
+from cutwise.views.report.rounding import cell
+from cutwise.views.text.blocks import Interval, Percent, PValue
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+RNG = np.random.default_rng(0)
+IS_ILL = np.arange(160) >= 100
+LABELS = np.where(IS_ILL, "ill", "well").tolist()
+MARKERS = RNG.normal(IS_ILL[:, None] * [1.5, 0.7]).round(2)
+ROWS = {"values": MARKERS[:, 0].tolist(), "labels": LABELS, "features": ["crp"]}
+BOTH = {"values": MARKERS.tolist(), "labels": LABELS, "features": ["crp", "age"]}
+GREY_ZONE = {"type": "rule_in_out", "positive": "ill", "min_sensitivity": 0.9, "min_specificity": 0.9}
+MISSES = {"type": "neyman_pearson", "class": "ill", "max_error": 0.1}
+
+
+def example(name):
+    return json.loads((EXAMPLES / f"{name}.json").read_text())
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.rows, self.text = [], set(), [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes |= {name for name, _ in attributes}
+        self.rows += [[]] * (tag == "tr")
+
+    def handle_data(self, data):
+        self.text += data
+        if self.tags[-1:] == ["td"] and data.strip():
+            self.rows[-1].append(data)
+
+    def row(self, name):
+        return next(row[1:] for row in self.rows if row[:1] == [name])
+
+
+def test_a_given_cutoff_has_its_counted_rates_and_exact_intervals():
+    given = {"type": "fixed", "thresholds": [0.755], "actions": ["well", "ill"]}
+    page = Page(cutwise.report(ROWS | {"criterion": given, "model": "normal", "validation": {"folds": 0}, "seed": 7}))
+    hits = int((MARKERS[IS_ILL, 0] >= 0.755).sum())
+    lower, upper = binomtest(hits, 60).proportion_ci()
+    assert page.row("sensitivity") == [f"{hits / 60:.1%}", f"{lower:.1%} to {upper:.1%}"]
+    assert page.row("AUC")[0] == f"{roc_auc_score(IS_ILL, MARKERS[:, 0]):.3f}"
+    assert (page.row("ill"), page.row("well")) == (["60"], ["100"])
+    assert f"cutwise {cutwise.__version__}, with the random seed 7" in page.text
+    assert "not tested on unseen rows" in page.text
+    assert "cross-validation" not in page.text
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("positive", ["ill", "well"])
+def test_the_roc_figure_is_that_of_the_rows_with_the_cutoff_on_it(direction, positive):
+    request = FitRequest(**ROWS | {"values": direction * MARKERS[:, 0], "positive": positive})
+    fit = cutwise.fit(request)
+    (spec,) = roc_of_rows(request, fit)
+    (curve,), (dot,) = spec["datasets"]["roc"], spec["datasets"]["rule"]
+    assert np.trapezoid(curve["tpr"], curve["fpr"]) == pytest.approx(roc_auc_score(IS_ILL, MARKERS[:, 0]), abs=1e-3)
+    is_called, is_positive = np.equal(fit.classifier.predict(request.values), positive), np.equal(LABELS, positive)
+    assert (dot["y"], dot["x"]) == pytest.approx((is_called[is_positive].mean(), is_called[~is_positive].mean()))
+    assert (spec["title"]["text"], float(dot["label"])) == ("ROC curve of crp", fit.short_thresholds[0])
+
+
+@pytest.mark.parametrize(
+    ("request_", "said", "unsaid"),
+    [
+        (ROWS, ["5-fold cross-validation, repeated 3 times", "unseen rows", "DeLong"], ["bootstrap", "margin for"]),
+        (ROWS | {"validation": {"holdout": 0.3}, "bootstrap": 100}, ["holdout of 30%", "100 bootstrap"], ["5-fold"]),
+        (ROWS | {"bootstrap": 5, "level": 0.9}, ["90% CI", "90% confidence band"], ["bootstrap resamples", "95%"]),
+        (ROWS | {"criterion": MISSES}, ["Neyman-Pearson", "with a margin"], ["no margin"]),
+        (ROWS | {"criterion": MISSES, "model": "empirical"}, ["no margin", "its own sample"], ["a margin"]),
+        (ROWS | {"criterion": GREY_ZONE}, ["rule out sensitivity", "grey zone"], []),
+        (ROWS | {"segments": ["north", "south"] * 80}, ["In 'north'", "south: The classes"], []),
+        (
+            ROWS | {"stakes": list(range(1, 161)), "costs_per_stake": {"ill": {"well": 0.1}, "well": {"ill": 0}}},
+            ["The cutoff at each stake", "costs per stake"],
+            [],
+        ),
+        (ROWS | {"labels": [*LABELS[:130], *["grave"] * 30]}, ["grave", "on unseen rows"], ["DeLong"]),
+        (
+            {"values": RNG.normal(np.repeat([0, 5], 100)).tolist(), "classes": ["a", "b"], "model": "normal"},
+            ["as a mixture", "(no label)"],
+            ["cross-validation", "Clopper"],
+        ),
+        (BOTH | {"model": "lda"}, ["linear discriminant", "ROC curve of the score"], ["paired"]),
+        (BOTH | {"kind": "compare"}, ["DeLong's two-sided paired test", "if crp is below", "ROC curves"], []),
+        (example("inspection"), ["gamma (", "not tested on data"], ["seed"]),
+        (example("tolerance-shafts"), ["consumer's risk", "normal (mean 25.002, sd 0.008)"], ["retested"]),
+        (example("tolerance-shafts") | {"retest_cost": 0.5}, ["first reading is at least 24.98", "retested"], []),
+        (example("network-measurement-fee"), ["influence diagram", "Policy for scan"], []),
+        (
+            {"edges": [0, 1, 2, 4], "fines": [6, 3, 1], "coarse": [1, 3, 6], "overall_efficiency": 0.5},
+            ["was given"],
+            [],
+        ),
+    ],
+)
+def test_a_report_is_true_of_what_was_run(request_, said, unsaid):
+    text = Page(cutwise.report(request_)).text
+    assert [words for words in said if words not in text] == []
+    assert [words for words in [*unsaid, "None", "nan"] if f" {words}" in text] == []
+
+
+def test_every_criterion_has_its_words():
+    members = get_args(get_args(getattr(Criterion, "__value__", Criterion))[0])
+    assert {each.model_fields["type"].default for each in members} == {*_AIMS, "fixed"}
+
+
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [
+        (0.20500000000000002, "0.205"),
+        (0.99996, "1.00"),
+        (12345.6, "12,346"),
+        (Percent(0.63414), "63.4%"),
+        (Percent(0.000123), "0.012%"),
+        (Percent(0.99996), "99.9960%"),
+        (Percent(1e-30), "< 0.0001%"),
+        (Percent(1.0), "100%"),
+        (PValue(0.0004), "< 0.001"),
+        (PValue(0.0496), "0.050"),
+        (Interval(Bounds(lower=25.0012, upper=25.0047)), "25.0012 to 25.0047"),
+        (Interval(Bounds(lower=0.63012, upper=None)), "0.630 to no bound"),
+    ],
+)
+def test_rounding(value, written):
+    assert cell(value) == written
+
+
+def test_users_text_stays_text_in_the_page_and_its_figures():
+    name = '</text></svg><b onclick="x">{{ 7 * 7 }}&amp;é'
+    labels = [name if is_ill else "well" for is_ill in IS_ILL]
+    html = cutwise.report(ROWS | {"labels": labels, "features": [name], "segments": [name, "b"] * 80}, title=name)
+    page = Page(html)
+    assert html.isascii()
+    assert page.row(name) == ["60"]
+    assert not {"b", "script", "a", "image", "link"} & {*page.tags}
+    assert not {"onclick", "href", "src", "style"} & page.attributes
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("fit", ROWS | {"costs": {"ill": {"wel": 1}}}),
+        ("fit", {"values": [1, 2], "lables": ["a", "b"]}),
+        ("solve", example("inspection") | {"costs": [[0]]}),
+        ("tolerance", example("tolerance-shafts") | {"noise_sd": -1}),
+        ("separation", {"edges": [1], "fines": [1]}),
+        ("networks/solve", {"nodes": [{"name": "a", "type": "chance"}]}),
+    ],
+)
+def test_errors_are_those_of_the_plain_endpoint(client, path, body):
+    assert (
+        client.post("/v1/report", json=body).json()["errors"] == client.post(f"/v1/{path}", json=body).json()["errors"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "words"),
+    [
+        ("welds.csv", {"label": "outcome", "features": ["echo"]}, "ROC curve of echo"),
+        ("welds.csv", {"features": ["echo"], "specification": '{"upper": 7}', "noise_sd": "0.1"}, "process, as fitted"),
+        ("cyclone-sieves.csv", {}, "Grade efficiency"),
+        ("network-seal.dne", {}, "Policy for Verdict"),
+    ],
+)
+def test_a_file_over_http(client, name, form, words):
+    answer = client.post("/v1/report/file", data=form, files={"file": (name, (EXAMPLES / name).read_bytes())})
+    assert answer.headers["content-type"] == "text/html; charset=utf-8"
+    assert answer.headers["content-security-policy"].startswith("default-src 'none'")
+    assert words in Page(answer.text).text
+
+
+def test_rows_without_a_label_are_told_to_name_it(client):
+    answer = client.post("/v1/report/file", files={"file": (EXAMPLES / "welds.csv").read_bytes()})
+    assert answer.json()["errors"][-1]["pointer"] == "/label"
+
+
+def test_the_command_writes_the_same_page_and_only_as_html(tmp_path, capsys):
+    request, output = str(EXAMPLES / "inspection.json"), tmp_path / "page.html"
+    assert main(["report", request, "-o", str(output), "--title", "Welds"]) == 0
+    assert output.read_text() == cutwise.report(cutwise.Problem(**example("inspection")), title="Welds")
+    assert main(["report", request, "-o", str(tmp_path / "page.pdf")]) == 2
+    assert "prints that to PDF" in capsys.readouterr().err
+
+
+def test_a_report_names_its_extra_when_it_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "vl_convert", None)
+    with pytest.raises(cutwise.InputError, match=r"pip install '\.\[pictures\]'"):
+        cutwise.report(ROWS)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_browser_applies_the_style_under_the_policy_and_the_page_fits_a4(tmp_path):
+    (tmp_path / "page.html").write_text(cutwise.report(BOTH, kind="compare"))
+    script = """
+import shutil, sys
+from playwright.sync_api import sync_playwright
+with sync_playwright() as playwright:
+    page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    page.on("console", lambda message: print(message.text))
+    page.set_viewport_size({"width": 658, "height": 900})
+    page.emulate_media(media="print")
+    page.goto(sys.argv[1])
+    print(*page.evaluate("[document.documentElement.scrollWidth, getComputedStyle(document.body).margin]"))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, (tmp_path / "page.html").as_uri()], text=True)
+    assert printed.split() == ["658", "0px"]
