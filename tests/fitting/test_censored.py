@@ -196,6 +196,7 @@ def test_drift_takes_a_stretch_by_its_mass():
     [
         ({"model": "kde"}, "the model 'kde'"),
         ({"model": "logistic_regression"}, "the model 'logistic_regression'"),
+        ({"labels": None, "classes": ["a", "b"], "model": "normal"}, "without labels"),
         ({"segments": ["a"] * 4}, "with segments"),
         ({"stakes": [1] * 4, "costs_per_stake": {"0": {"1": 1}}}, "with stakes"),
         ({"values": [["<1", 1], [2, 2], [3, 1], [4, 2]]}, "several features"),
@@ -209,3 +210,21 @@ def test_drift_takes_a_stretch_by_its_mass():
 def test_what_cannot_take_censored_readings_says_so(fields, words):
     with pytest.raises(InputError, match=words):
         cutwise.fit(**{"values": ["<1", 2, 3, 4], "labels": [0, 0, 1, 1]} | fields)
+
+
+def test_auto_gives_a_wide_stretch_the_mix_of_its_rows():
+    x, sick = assay(4000)
+    fit = cutwise.fit(reported(x, 3), sick, **NO_FOLDS)
+    modelled = [each.distribution.law().masses(np.array([3.0]))[0] for each in fit.problem.classes]
+    assert modelled == pytest.approx([(x[sick == own] < 3).mean() for own in (0, 1)], abs=0.005)
+    assert fit.solution.thresholds == pytest.approx([3], abs=0.02)
+
+
+@pytest.mark.parametrize("model", ["auto", "empirical", "lognormal"])
+def test_copies_of_a_cluster_add_nothing(model):
+    x, sick = assay(100)
+    once = cutwise.fit(reported(x, 1), sick, model=model)
+    copied = cutwise.fit(reported(x, 1) * 4, [*sick] * 4, clusters=[*range(100)] * 4, model=model, bootstrap=40)
+    assert copied.auc == pytest.approx(once.auc)
+    assert copied.intervals.auc.lower == pytest.approx(once.intervals.auc.lower, abs=0.02)
+    assert cutwise.validate(once.problem, reported(x, 1) * 4, [*sick] * 4, clusters=[*range(100)] * 4).n == 400

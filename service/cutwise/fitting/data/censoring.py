@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from cutwise.contract.arrays import Floats, Indices, Mask
 from cutwise.contract.censored import Censored
@@ -82,6 +83,22 @@ class Censoring:
         (low, high), (is_key, positions), ranked = self.ends, self.find(values), values.copy()
         ranked[is_key] = self.places[positions]
         return np.where(ranked <= low, self.tied_at[0], np.where(ranked >= high, self.tied_at[1], ranked))
+
+    def typical(self, values: Floats, counts: Floats) -> Floats:
+        """Sorted, ranked values, with each tied stretch moved from its limit to where its readings typically lie.
+
+        As in regression on order statistics, the values (their logs, if all are positive) are taken to be linear in the
+        normal scores near the limit. A stretch of the share Φ(z) has its mean score φ(z) / Φ(z) + z beyond it.
+        """
+        is_positive, typical = values[0] > 0, values.copy()
+        for side, order in enumerate((slice(None), slice(None, None, -1))):
+            own, shares = values[order], counts[order].cumsum() / counts.sum()
+            if len(own) > 2 and own[0] == self.tied_at[side]:
+                z = ndtri(shares[0])
+                mirrored = ndtr(2 * z + np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / shares[0])
+                image = own[min(shares.searchsorted(mirrored), len(own) - 1)]
+                typical[order][0] = own[0] * (own[0] / image) if is_positive else 2 * own[0] - image
+        return typical
 
     def cuts_a_stretch(self, rule: Rule) -> bool:
         return any(not self.ends[0] < threshold <= self.ends[1] for threshold in rule.thresholds)

@@ -9,6 +9,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.predict.isotonic import block_bounds
 from cutwise.decision.search.auto_order import class_order
+from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import MOST_POINTS, Sample
 from cutwise.fitting.estimators.base import Estimator
@@ -27,11 +28,11 @@ class PosteriorSmoother(Estimator):
     """p(x | k) ∝ n(x) P(k | x), for the n(x) rows of all classes at x and a smooth posterior P."""
 
     def fit(self, rows: Rows) -> SmoothedSamples:
-        smoother = _Smoother(_points_of(rows.samples))
+        smoother = _Smoother(_points_of(rows.samples), rows.censoring)
         return SmoothedSamples(rows.samples, smoother.smoothed(), smoother.observed, smoother.shared_out)
 
     def settled(self, rows: Rows) -> Estimator:
-        return _OneStepSmoother(_Smoother(_points_of(rows.samples)))
+        return _OneStepSmoother(_Smoother(_points_of(rows.samples), rows.censoring))
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,18 @@ class _Smoother:
     """Each class is set against those below it and those above it, since each such contrast has a simple shape."""
 
     @np.errstate(all="ignore")
-    def __init__(self, observed: SampleConditionals) -> None:
+    def __init__(self, observed: SampleConditionals, censoring: Censoring | None = None) -> None:
         self.observed, order = observed, class_order(observed)
+        placed = observed
+        if censoring:
+            placed = SampleConditionals(
+                censoring.typical(observed.values, observed.counts.sum(axis=0)), observed.counts
+            )
         self._order = order
-        self._above_lower = [_Contrast(observed, order[:at], [order[at]]) for at in range(1, len(order))]
+        self._above_lower = [_Contrast(placed, order[:at], [order[at]]) for at in range(1, len(order))]
         self._below_higher = self._above_lower
         if len(order) > 2:
-            self._below_higher = [_Contrast(observed, [order[at - 1]], order[at:]) for at in range(1, len(order))]
+            self._below_higher = [_Contrast(placed, [order[at - 1]], order[at:]) for at in range(1, len(order))]
 
     def smoothed(self) -> SampleConditionals:
         counts = self.shared_out(self.observed.counts[:, None])[:, 0]
