@@ -1,4 +1,7 @@
-"""Every operation's default request at three sizes, through each interface, call by call in turn with its peer."""
+"""Every operation's default request at three sizes, through each interface, call by call in turn with its peer.
+
+`python -m benchmarks.defaults fit compare` prints some operations' rows.
+"""
 
 import subprocess
 import sys
@@ -13,6 +16,7 @@ import numpy as np
 import orjson
 
 import cutwise
+from benchmarks.__main__ import table_line
 from benchmarks.harness import CUTWISE, Row, Server, best, cutwise_server, free_port, median, serving
 from benchmarks.networks import random_network
 from benchmarks.peers import scripts
@@ -160,3 +164,8 @@ def measure(*names: str) -> Iterator[Row]:
         for operation in OPERATIONS:
             for size in operation.sizes if operation.name in names or not names else ():
                 yield from _rows_of(operation, size, ours, theirs, Path(folder) / "request.json")
+
+
+if __name__ == "__main__":
+    for row in measure(*sys.argv[1:]):
+        print(table_line("defaults", row), flush=True)

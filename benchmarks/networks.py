@@ -7,43 +7,15 @@ from typing import Any
 
 import numpy as np
 import orjson
-import pyagrum
 from scipy.special import ndtr
 
 import cutwise
 from benchmarks.harness import CUTWISE, Row, best, cutwise_server, run_command
-
-Network = dict[str, Any]
+from benchmarks.peers import agrum
+from benchmarks.peers.agrum import Network
 
 _BINS = 10_000
 _EXAMPLE = Path(__file__).parents[1] / "examples" / "network-production-lines.json"
-
-
-def influence_diagram(network: Network) -> Any:
-    """A discrete network in pyAgrum."""
-    diagram = pyagrum.InfluenceDiagram()
-    add = {"chance": diagram.addChanceNode, "decision": diagram.addDecisionNode, "utility": diagram.addUtilityNode}
-    for node in network["nodes"]:
-        # A count is far quicker for pyAgrum than thousands of labels.
-        add[node["type"]](pyagrum.RangeVariable(node["name"], "", 0, len(node.get("states", "u")) - 1))
-    for node in network["nodes"]:
-        # Its tables run fastest along the node's own states, then along the parent that was added first.
-        for parent in reversed(node.get("parents", [])):
-            diagram.addArc(parent, node["name"])
-        if node["type"] != "decision":
-            table = diagram.cpt(node["name"]) if node["type"] == "chance" else diagram.utility(node["name"])
-            table.fillWith(np.ravel(node["table"]).astype(float).tolist())
-    return diagram
-
-
-def _with_pyagrum(network: Network) -> float:
-    decisions = [node["name"] for node in network["nodes"] if node["type"] == "decision"]
-    inference = pyagrum.ShaferShenoyLIMIDInference(influence_diagram(network))
-    inference.addNoForgettingAssumption(decisions)
-    inference.makeInference()
-    for decision in decisions:
-        inference.optimalDecision(decision).tolist()
-    return inference.MEU()["mean"]
 
 
 def _with_pyagrum_in_bins(network: Network, bins: int = _BINS, ends: tuple[float, float] = (-5, 20)) -> float:
@@ -61,7 +33,7 @@ def _with_pyagrum_in_bins(network: Network, bins: int = _BINS, ends: tuple[float
         else node
         for node in network["nodes"]
     ]
-    return _with_pyagrum({"nodes": nodes})
+    return agrum.solve({"nodes": nodes})
 
 
 class _Builder:
@@ -95,7 +67,7 @@ class _Builder:
         return {"nodes": self.nodes}
 
 
-def _random(count: int, seed: int) -> Network:
+def random_network(count: int, seed: int) -> Network:
     """Chance nodes of two or three states with two nearby parents, and up to three decisions, each with a payoff."""
     builder, decisions = _Builder(seed), list[str]()
     stages = min(3, max(1, count // 10))
@@ -170,18 +142,20 @@ def measure() -> Iterator[Row]:
     )
     for count in (5, 10, 20, 50, 100):
         what = f"Solve a discrete network of {count} nodes, with the value of knowing each (pyAgrum: without)"
-        yield _beside_pyagrum(what, [_random(count, seed) for seed in range(10)], _with_pyagrum, "pyAgrum", 2, 1e-9)
+        yield _beside_pyagrum(
+            what, [random_network(count, seed) for seed in range(10)], agrum.solve, "pyAgrum", 2, 1e-9
+        )
     for what, network in (
         ("a 10 by 10 grid", _grid(10)),
         ("6 decisions in sequence", _sequence(6)),
         ("9 decisions in sequence", _sequence(9)),
         ("33 decisions in sequence", _sequence(33)),
     ):
-        yield _beside_pyagrum(f"Solve a discrete network: {what}", [network], _with_pyagrum, "pyAgrum", 2, 1e-9)
+        yield _beside_pyagrum(f"Solve a discrete network: {what}", [network], agrum.solve, "pyAgrum", 2, 1e-9)
     for what, network in (("a chain of 200 chance nodes", _chain(200)), ("1,000 contexts", _contexts())):
         [seconds] = best(partial(cutwise.solve_network, network), rounds=3)
         yield Row(f"Solve a network: a reading and {what}", "Python", seconds, target=1)
-    [seconds] = best(partial(cutwise.query_network, _random(100, 0), {"n99": "s0"}))
+    [seconds] = best(partial(cutwise.query_network, random_network(100, 0), {"n99": "s0"}))
     yield Row("Query a discrete network of 100 nodes", "Python", seconds)
 
     with cutwise_server() as server:

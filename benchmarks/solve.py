@@ -203,7 +203,7 @@ def through_the_command_line(path: Path) -> Iterator[Row]:
 
 def over_http() -> Iterator[Row]:
     port = free_port()
-    words = [sys.executable, "-m", "uvicorn", "benchmarks.peers.scipy_route:app", "--no-access-log", f"--port={port}"]
+    words = [sys.executable, "-m", "uvicorn", "benchmarks.peers.scripts_route:app", "--no-access-log", f"--port={port}"]
     with cutwise_server() as server, serving(words, port, "/docs") as route:
 
         def posting(path: str, **fields: Any) -> Callable[[Problem], object]:

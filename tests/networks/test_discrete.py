@@ -4,7 +4,7 @@ import numpy as np
 import pyagrum
 import pytest
 
-from benchmarks.networks import influence_diagram
+from benchmarks.peers.agrum import influence_diagram
 from cutwise import InputError, query_network, solve_network
 from cutwise.contract import limits
 from cutwise.networks import value_of_information as information
