@@ -64,3 +64,14 @@ def test_flags_are_set_on_top_of_a_json_request(run, tmp_path):
 
 def test_a_table_needs_its_label_column(run):
     assert "--label" in run("fit", "rows.csv", status=2)
+
+
+def test_text_is_fitted_compared_and_classified_by_name(run, tmp_path):
+    rows = "none,a,1,well\nnone,b,2,well\nnone,a,3,ill\nsome,b,1,ill\nmuch,a,2,ill\nnone,a,2,well\n"
+    (tmp_path / "rows.csv").write_text("stain,site,size,outcome\n" + rows * 20)
+    words = "rows.csv", "--label", "outcome", "--grades", "stain", "none", "some", "much", "--features", "stain"
+    assert "site = b" in run("fit", *words, "site", "--model", "logistic_regression")
+    assert any(line.split()[:1] == ["stain"] and "some" in line for line in run("compare", *words, "size").splitlines())
+    (tmp_path / "fit.json").write_text(run("fit", *words, "--json"))
+    answer = json.loads(run("classify", "fit.json", "none", "much", "other", "null", "--json"))
+    assert (answer["actions"], answer["outliers"]) == (["well", "ill", None, None], [2])

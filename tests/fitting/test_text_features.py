@@ -177,7 +177,9 @@ def test_one_graded_feature_is_a_reading_and_its_rule_is_worded_in_grades(model)
 
 def test_a_graded_marker_is_compared_by_its_ranks():
     frame, labels = study()
+    frame.loc[len(frame)], labels = [0.0, "north", None], [*labels, "ill"]
     compared = cutwise.compare(frame[["size", "stain"]], labels, grades={"stain": GRADES})
+    frame, labels = frame[:-1], labels[:-1]
     assert compared.markers["stain"].auc == pytest.approx(roc_auc_score(labels, one_hot(frame)[:, -1]))
 
 
@@ -235,3 +237,18 @@ def test_a_stored_rule_records_text_and_is_judged_and_refitted_on_it(fitted, cli
     assert client.post(f"{rule}/outcomes", json={"ids": ids, "labels": labels}).is_success
     advised = client.get(f"{rule}/performance").json()["advice"]["problem"]
     assert cutwise.classify(advised, [[-1, "=south", "mid"], [-1, "north", "mid"]]).actions == ["ill", "fine"]
+
+
+def test_charts_name_the_grades_and_refuse_an_axis_of_categories():
+    frame, labels = study()
+    graded = cutwise.fit(frame[["size", "stain"]], labels, grades={"stain": GRADES}, **QUICK).problem
+    assert "stain (1 low, 2 mid, 3 high)" in json.dumps(cutwise.chart("boundary", graded))
+    by_site = cutwise.fit(frame[["size", "site"]], labels, **QUICK).problem
+    assert refusal(cutwise.chart, "boundary", by_site).path == ("problem", "categories")
+
+
+def test_a_report_names_each_weight_and_the_cutoff_of_a_grade(client):
+    frame, labels = study()
+    request = {"values": frame.to_dict("records"), "labels": labels.tolist(), "grades": {"stain": GRADES}}
+    page = client.post("/v1/report", json=request | QUICK).text
+    assert all(words in page for words in ("site = =south", "with the reference", "low, mid, high"))

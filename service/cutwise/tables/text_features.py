@@ -18,7 +18,7 @@ from cutwise.fitting.data.categories import are_categories
 from cutwise.tables.picking import observations
 from cutwise.tables.table import Table, as_labels
 
-_FIRST_LOOK = 1000
+_FIRST_LOOK, _FEW_NAMES = 1000, 20
 
 
 class FeatureValues(NamedTuple):
@@ -41,7 +41,22 @@ def values_to_fit(table: Table, positions: Sequence[int], stated: Coding) -> Sen
     with suppress(InputError):
         return _values(table, positions, features, stated.names).values
     found = (name for name, position in zip(features, positions, strict=True) if _holds_categories(table, position))
-    return _values(table, positions, features, {*stated.names, *found}).values
+    text = {*stated.names, *found}
+    for name, position in zip(features, positions, strict=True):
+        if name not in text:
+            _require_readings(table, position)
+    return _values(table, positions, features, text).values
+
+
+def _require_readings(table: Table, position: int) -> None:
+    """A column with few different cells, such as age bands, may be meant as text."""
+    try:
+        table.readings(position)
+    except InputError as error:
+        [(path, detail)] = error.faults
+        if path != ("file",) or table.cells(position).n_unique() > _FEW_NAMES:
+            raise
+        raise InputError(f"{detail} If the column holds names, list them in categories or grades.", *path) from None
 
 
 def _values(table: Table, positions: Sequence[int], features: Sequence[str], text: Collection[str]) -> FeatureValues:

@@ -4,6 +4,7 @@ import io
 import math
 import sys
 from argparse import ArgumentTypeError, Namespace
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,7 +33,7 @@ _ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".parquet
         nargs="*",
         default=[],
         metavar="OBSERVATION",
-        help="a number, null for a missing one, or a row such as 1.5,20 for several features; "
+        help="a number, null for a missing one, or a row such as 1.5,20,north for several features; "
         'for a network, what is known, as in \'{"line": "old", "reading": 3}\'; '
         "or one table (CSV, xlsx, Parquet or Arrow), which is written out again with the answers added",
     ),
@@ -72,7 +73,7 @@ def classify(given: Namespace) -> None:
     for name, value in {"output": given.output, **for_tables}.items():
         if value is not None:
             raise InputError(f"--{name.replace('_', '-')} is for a table. Name one after the problem, or leave it out.")
-    observations = [_observation(text) for text in given.observations]
+    observations = [_observation(text, _text_names(data)) for text in given.observations]
     if not observations and "observations" not in data:
         raise InputError("There is nothing to classify. Add observations, as in: cutwise classify problem.json 3.1 7")
     answer = answer_object(cutwise.classify, data, "problem", observations=observations, **fields)
@@ -117,24 +118,36 @@ def _classify_table(given: Namespace, data: dict[str, Any], fields: dict[str, An
         raise InputError(f"A terminal cannot show a {table.suffix} file. Name a file with --output.")
 
 
-def _observation(text: str) -> Any:
+def _text_names(data: dict[str, Any]) -> set[str]:
+    """The problem's categories and grades. It has yet to be checked."""
+    from cutwise.contract.reading import read
+    from cutwise.decision.predict.coding import TextFeatures
+
+    problem = data["problem"] if isinstance(data.get("problem"), dict) else data
+    stated = read(TextFeatures, {name: problem.get(name) for name in TextFeatures.model_fields})
+    return {name.lower() for _, by_feature in stated for names in (by_feature or {}).values() for name in names}
+
+
+def _observation(text: str, names: Collection[str] = ()) -> Any:
     if text.lstrip().startswith("{"):
         try:
             return json_value(text)
         except ArgumentTypeError as error:
             raise InputError(str(error)) from None
-    readings = [_reading(part.strip()) for part in text.strip("[]").split(",")]
+    readings = [_reading(part.strip(), names) for part in text.strip("[]").split(",")]
     return readings if len(readings) > 1 else readings[0]
 
 
-def _reading(text: str) -> float | str | None:
-    if about_limit(text):
+def _reading(text: str, names: Collection[str]) -> float | str | None:
+    if text.lower() in names or about_limit(text):
         return text
     if text.lower() in _MISSING:
         return None
     try:
         reading = float(text)
     except ValueError:
+        if names:
+            return text
         reading = math.nan
     if not math.isfinite(reading):
         raise InputError(f"{quoted(text)} is not an observation. Give a finite number, or null for a missing one.")

@@ -8,6 +8,7 @@ from cutwise.contract import notebook
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Probability
 from cutwise.contract.models import Bounds, Model, Notice, Result
+from cutwise.decision.cutoffs import Cutoffs, GradeCutoffs
 from cutwise.decision.solution import Solution
 from cutwise.fitting.answer import FitIntervals
 from cutwise.fitting.evaluation.validation import Validation
@@ -43,6 +44,8 @@ class Marker(Result):
     """On the folds that all markers share. Its `p_value` is multiplied by the number of markers (Bonferroni)."""
     intervals: FitIntervals
     """For `auc`. They make no allowance for picking the best marker."""
+    grades: list[str] | None = Field(None, exclude_if=lambda value: value is None)
+    """If it is read in grades: their names. Its thresholds lie among their ranks, which count from 1."""
 
 
 class DifferenceIntervals(Result):
@@ -113,6 +116,11 @@ class Comparison(Result):
     """The rows left out. A row that lacks one marker is left out for all, so that every figure is paired."""
     warnings: list[Notice]
     """Things worth knowing about the comparison."""
+
+    @property
+    def grade_cutoffs(self) -> dict[str, Cutoffs]:
+        """For each marker that is read in grades, the writer of its thresholds."""
+        return {name: GradeCutoffs(own.grades) for name, own in self.markers.items() if own.grades}
 
     def summary(self) -> list[str]:
         """In sentences: the best marker, whether that is beyond chance, and what combining them gains."""

@@ -10,7 +10,6 @@ import numpy as np
 
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Bounds, Notice
-from cutwise.decision.predict.observations import as_array
 from cutwise.fitting.answer import FitIntervals
 from cutwise.fitting.comparison.answer import Combined, Comparison, DifferenceIntervals, Marker, Pair, RocCurve
 from cutwise.fitting.comparison.contest import Contest, Entrant
@@ -62,7 +61,7 @@ def compare(request: CompareRequest) -> Comparison:
 def _gaps(joint: FitRequest) -> str:
     """A sentence to add on the markers that cost the most rows, if any does."""
     names = joint.features or []
-    values = as_array(joint.values, names)
+    values = joint.coding.read(joint.values).values
     lower, upper = joint.valid_range.ends if joint.valid_range else (-np.inf, np.inf)
     counts = np.count_nonzero(~((values >= lower) & (values <= upper)), axis=0)
     worst = [at for at in np.argsort(-counts, kind="stable")[:_GAPS_NAMED] if counts[at]]
@@ -168,7 +167,10 @@ class _Results:
         if validation:
             validation = validation.model_copy(update={"p_value": min(validation.p_value * len(self.names), 1.0)})
         solution = fitted[0] if fitted else None
-        return Marker(auc=auc, solution=solution, validation=validation, intervals=FitIntervals(auc=bounds))
+        grades = self.together.rows.coding.grades.get(self.names[at])
+        return Marker(
+            auc=auc, solution=solution, validation=validation, intervals=FitIntervals(auc=bounds), grades=grades
+        )
 
     def _pairs(self) -> list[Pair]:
         pairs = list(combinations(self._columns, 2))

@@ -15,6 +15,7 @@ _STRIP_PIXELS = 18
 _LABEL_ROWS, _ROW_PIXELS = 2, 14
 _THRESHOLDS_NAMED = 4
 _FEWEST_LETTERS = 4
+_GRADES_SHOWN = 6
 
 
 def along_the_line(classifier: Classifier, drawing: Drawing) -> tuple[Figure, Span]:
@@ -30,7 +31,14 @@ def reading_name(classifier: Classifier) -> str:
     if problem.is_joint:
         first, second = map(short, problem.class_names)
         return f"Score: log likelihood ratio of {second} to {first}"
-    return "Score" if problem.score else (problem.features or ["Observation"])[0]
+    return "Score" if problem.score else feature_name(classifier, (problem.features or ["Observation"])[0])
+
+
+def feature_name(classifier: Classifier, feature: str) -> str:
+    """With the key to its grades, since the axis has their ranks."""
+    ranks = [f"{rank} {short(name)}" for rank, name in enumerate(classifier.coding.grades.get(feature, ()), 1)]
+    key = ranks if len(ranks) <= _GRADES_SHOWN else [*ranks[:2], "…", ranks[-1]]
+    return f"{feature} ({', '.join(key)})" if key else feature
 
 
 def action_colours(classifier: Classifier) -> list[str]:

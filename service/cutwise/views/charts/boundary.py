@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
-from cutwise.contract.errors import InputError
+from cutwise.contract.errors import InputError, listed
 from cutwise.decision.conditionals import Conditionals, conditionals_of
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.classifier import NO_ACTION, Classifier
@@ -15,7 +15,7 @@ from cutwise.decision.rule import midpoint
 from cutwise.distributions.families.unbounded import Normal
 from cutwise.distributions.law import Law
 from cutwise.distributions.laws.joint import Gaussian, Product
-from cutwise.views.charts.along import action_colours
+from cutwise.views.charts.along import action_colours, feature_name
 from cutwise.views.charts.figure import COLOURS, Figure, Spec, label
 from cutwise.views.charts.request import Drawing
 from cutwise.views.charts.span import Span, nearest_possible
@@ -44,6 +44,9 @@ def boundary(classifier: Classifier, drawing: Drawing) -> Spec:
             f"The chart 'boundary' needs two features, not {len(problem.features or [''])}. Try 'densities'.",
             *("problem", "features"),
         )
+    if problem.categories:
+        detail = f"The chart 'boundary' needs numbers, and {listed(problem.categories)} is text. Try 'densities'."
+        raise InputError(detail, "problem", "categories")
     figure = Figure(drawing.width, drawing.height)
     laws = problem.population().laws if problem.is_joint else []
     defaults = _over_classes(laws) if laws else _around_score(classifier)
@@ -52,7 +55,7 @@ def boundary(classifier: Classifier, drawing: Drawing) -> Spec:
         for axis, asked, name in zip(defaults, (drawing.x_range, drawing.y_range), ("x_range", "y_range"), strict=True)
     ]
     for channel, name, axis in zip("xy", problem.features, axes, strict=True):
-        figure.axis(channel, name, log_over=axis.span.log_range, domain=list(axis.span[:2]))
+        figure.axis(channel, feature_name(classifier, name), log_over=axis.span.log_range, domain=list(axis.span[:2]))
     across, up = (
         axis.span.even(min(pixels // _CELL_PIXELS, _MOST_CELLS) + 1)
         for axis, pixels in zip(axes, (figure.width, figure.height), strict=True)

@@ -51,7 +51,7 @@ def of_fit(request: FitRequest, fit: Fit) -> Contents:
         _details(fit.warnings),
         {
             "Rows": [row_counts(fit.counts, fit.dropped, fit.unlabelled)],
-            "Rule": rule_tables(fit.solution, fit.cutoffs, problem.features),
+            "Rule": rule_tables(fit.solution, fit.cutoffs, problem.coding.terms),
             "Performance": [
                 *diagnostics_table(f"Detecting {fit.positive}", rates),
                 *estimate_tables(fit),
@@ -73,7 +73,7 @@ def of_comparison(request: CompareRequest, comparison: Comparison) -> Contents:
         name: Cutoffs.among(marker.solution.thresholds, [sample.values for sample in alone[name].rows().samples])
         for name, marker in comparison.markers.items()
         if marker.solution
-    }
+    } | comparison.grade_cutoffs
     finding, *others = comparison.summary()
     rule = wording.regions_sentence(best, comparison.best, cutoffs[comparison.best])
     detected: list[Block] = [f"The class to detect is {comparison.positive!r}."] if comparison.positive else []
@@ -99,7 +99,7 @@ def of_problem(problem: Problem, solution: Solution) -> Contents:
         wording.summary(problem, solution, cutoffs),
         _details(solution.warnings),
         {
-            "Rule": rule_tables(solution, cutoffs, problem.features),
+            "Rule": rule_tables(solution, cutoffs, problem.coding.terms),
             "Performance": outcome_tables(solution),
             "Figures": [*figures.of_rule(classifier), *figures.roc_of_model(classifier)],
             "Assumptions": [_distributions(problem), *_terms(problem, solution)],

@@ -78,7 +78,7 @@ def roc_of_rows(request: FitRequest, fit: Fit) -> list[Spec]:
     elif (own := fit.diagnostics).sensitivity is not None and own.specificity is not None:
         mark_points(figure, [(own.sensitivity, 1 - own.specificity, "the rule")])
         figure.notes.append("The rule is not one cutoff, so it may lie off the curve.")
-    if len(fit.problem.features or ()) > 1:
+    if len(fit.problem.coding.terms or ()) > 1:
         figure.notes.append("The score was fitted to these rows, which flatters both curve and band.")
     return [figure.spec(roc_title(fit.problem))]
 

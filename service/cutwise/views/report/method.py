@@ -65,6 +65,10 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
         return
     rows = request.rows()
     yield from _weights(request, rows)
+    for feature, names in rows.coding.categories.items():
+        yield f"The categories of {feature} were coded by indicators, with the reference {names[0]!r}."
+    for feature, names in rows.coding.grades.items():
+        yield f"The grades of {feature} ({', '.join(names)}) were scored 1 to {len(names)}."
     yield from _model(request)
     if request.segment_names:
         yield "Each segment has its own rule; one with few rows may borrow from the others."

@@ -29,14 +29,11 @@ def describe_comparison(comparison: "Comparison") -> Iterator[Block]:
 
 
 def marker_tables(comparison: "Comparison", cutoffs: "Mapping[str, Cutoffs] | None" = None) -> Iterator[Table]:
-    rates = _rates_shown(comparison)
+    rates, cutoffs = _rates_shown(comparison), cutoffs or comparison.grade_cutoffs
     yield Table(
         "Each marker alone, with its rates and cost on unseen rows",
         ["marker", "AUC", "interval", "cutoffs", *(name.replace("_", " ") for name in rates), "cost"],
-        (
-            [name, *_figures(marker, rates, (cutoffs or {}).get(name, cutoff))]
-            for name, marker in comparison.markers.items()
-        ),
+        ([name, *_figures(marker, rates, cutoffs.get(name, cutoff))] for name, marker in comparison.markers.items()),
     )
     rows = [[*pair.features, *_differences(pair), PValue(pair.adjusted_p_value)] for pair in comparison.pairs]
     if combined := comparison.combined:
@@ -55,6 +52,7 @@ def _rates_shown(comparison: "Comparison") -> tuple[str, ...]:
 
 
 def _figures(marker: "Marker", rates: tuple[str, ...], write: Callable[[float], str]) -> list[object]:
+
     solution, validation = marker.solution, marker.validation
     return [
         Brief(marker.auc),
