@@ -29,9 +29,12 @@ class PairedAucs(NamedTuple):
     def of(cls, first: Sample, second: Sample) -> Self:
         """For two classes' rows, with a column for each score."""
         weights, count = np.concatenate([first.counts, second.counts]), len(first.values)
-        scores = np.hstack([first.values.T, second.values.T])
-        placements = np.array([_placements(own, weights, count) for own in scores])
-        covariance = np.zeros((len(scores), len(scores)))
+        # Each score then lies together in memory, and its placement values take its place.
+        placements = np.empty((first.values.shape[1], len(weights)))
+        placements[:, :count], placements[:, count:] = first.values.T, second.values.T
+        for own in placements:
+            own[:] = _placements(own, weights, count)
+        covariance = np.zeros((len(placements), len(placements)))
         for sample, own, others in (first, placements[:, :count], second), (second, placements[:, count:], first):
             own /= others.size
             means = own @ sample.counts / sample.size
@@ -76,7 +79,7 @@ def _placements(scores: Floats, weights: Floats, count: int) -> Floats:
             (upto - np.diff(upto, prepend=0) / 2).take(groups) for upto in (below.take(ends), passed.take(ends))
         )
     placements = np.empty(len(order))
-    placements[order] = np.where(is_first, total - passed, below)
+    placements[order] = (total - passed) * is_first + below * ~is_first
     return placements
 
 
