@@ -89,6 +89,7 @@ def test_many_rows_without_a_label_point_to_the_option():
         ("logistic", stats.logistic(), stats.logistic(9)),
         ("gumbel", stats.gumbel_r(), stats.gumbel_r(7)),
         ("laplace", stats.laplace(), stats.laplace(7)),
+        ("poisson", stats.poisson(90_000), stats.poisson(91_500)),
         ("poisson", stats.poisson(2), stats.poisson(11)),
     ],
 )
@@ -173,6 +174,8 @@ def test_the_bootstrap_varies_the_shares_as_a_binomial_where_classes_lie_apart()
         ({"model": "kde"}, "model"),
         ({"model": "lognormal", "values": [-1.0, *range(1, 99)]}, "model"),
         ({"classes": None}, "labels"),
+        ({"classes": list("abcdefghi")}, "classes"),
+        ({"clusters": ["a", "b"] * 1000}, "clusters"),
         ({"segments": ["a"] * 2000}, "segments"),
         ({"stakes": [1] * 2000}, "stakes"),
         ({"validation": {"folds": 5}}, "validation"),

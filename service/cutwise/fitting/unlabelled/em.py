@@ -49,8 +49,8 @@ class Mixture:
 
     @classmethod
     def of(cls, family: PerClass, classes: Sequence[str], samples: Sequence[Sample]) -> Self:
-        """From each class's rows and then those without a label. Many rows are grouped, but counts must stay whole."""
-        samples = [each if _is_discrete(family) else condensed(each, _GROUPS) for each in samples]
+        """From each class's rows and then those without a label."""
+        samples = [_grouped(each, _is_discrete(family)) for each in samples]
         values = np.unique(np.concatenate([each.values for each in samples]))
         counts = np.array([np.bincount(values.searchsorted(each.values), each.counts, len(values)) for each in samples])
         return cls(family, classes, values, counts[:-1].astype(np.float64), counts[-1].astype(np.float64))
@@ -160,6 +160,12 @@ class Mixture:
         ranks = fitted.expected @ self.pooled.counts.cumsum() / fitted.expected.sum(axis=1)
         order[free] = free[ranks[free].argsort()]
         return Iterate([fitted.distributions[at] for at in order], fitted.log_likelihood, fitted.expected[order])
+
+
+def _grouped(sample: Sample, is_discrete: bool) -> Sample:
+    groups = condensed(sample, _GROUPS)
+    are_counts = is_discrete and groups is not sample and not (sample.values % 1).any()
+    return groups.with_values(np.rint(groups.values)) if are_counts else groups
 
 
 def _is_discrete(family: PerClass) -> bool:

@@ -17,7 +17,7 @@ from cutwise.fitting.estimators.squarem import Iterate
 from cutwise.fitting.unlabelled.em import CollapseError, Mixture
 from cutwise.fitting.unlabelled.one_class import johnson_log_likelihood, negative_binomial_log_likelihood
 
-_FEWEST_ROWS_PER_CLASS = 15
+_MOST_CLASSES, _FEWEST_ROWS_PER_CLASS = 8, 15
 # In log likelihood, over the best single class of any shape.
 _LEAD = 4.0
 # In units of the Kolmogorov statistic. A mixture has so many parameters that the right one seldom passes it.
@@ -32,6 +32,9 @@ _UNLIKELY_LABEL, _MOST_UNLIKELY = 0.02, 0.15
 def shown_by_the_rows(mixture: Mixture) -> tuple[Iterate, list[Notice]]:
     """The fitted mixture, if it beats fewer classes and one class of another shape, and agrees with the rows."""
     count, pooled = len(mixture.classes), mixture.pooled
+    if count > _MOST_CLASSES:
+        detail = f"A mixture has at most {_MOST_CLASSES} classes, and there are {count}."
+        raise InputError(f"{detail} Merge some, or fit to labelled rows alone.", "classes")
     if pooled.size < (least := _FEWEST_ROWS_PER_CLASS * count):
         detail = f"It takes {least} rows or more to find {count} classes without labels, and there are {pooled.size:g}."
         raise InputError(f"{detail} Add rows, or label them all.", "values")
