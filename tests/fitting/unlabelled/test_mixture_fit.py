@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy import optimize, special, stats
 
@@ -118,6 +119,11 @@ def test_a_table_of_counts_gives_the_same_rule_as_its_rounded_rows():
     assert fit(values).solution.priors["high"] == pytest.approx(0.1, abs=0.01)
 
 
+def test_a_data_frame_names_the_feature():
+    fitted = fit(pl.DataFrame({"width": two_normals()[0]}))
+    assert (fitted.problem.features, fitted.unlabelled) == (["width"], 2000)
+
+
 def test_a_very_rare_class_far_away_is_found():
     rng = np.random.default_rng(3)
     fitted = fit(np.append(rng.normal(0, 1, 100_000), rng.normal(30, 1, 50)))
@@ -176,6 +182,7 @@ def test_the_bootstrap_varies_the_shares_as_a_binomial_where_classes_lie_apart()
         ({"classes": None}, "labels"),
         ({"classes": list("abcdefghi")}, "classes"),
         ({"clusters": ["a", "b"] * 1000}, "clusters"),
+        ({"features": ["wear"], "grades": {"wear": ["low", "high"]}}, "grades"),
         ({"segments": ["a"] * 2000}, "segments"),
         ({"stakes": [1] * 2000}, "stakes"),
         ({"validation": {"folds": 5}}, "validation"),

@@ -32,6 +32,8 @@ class PerClass(Estimator):
     estimate: Callable[..., dict[str, Any]]
     """Named after a family, it gives that family's fields for a `Sample`. Its further arguments are hyperparameters."""
     arguments: dict[str, Any] = field(default_factory=dict)
+    remedy: str = "Use another model, such as empirical or auto."
+    """What to tell a user whose rows the family does not suit."""
 
     def parameter_names(self) -> list[str]:
         return list(signature(self.estimate).parameters)[1:]
@@ -64,7 +66,7 @@ class PerClass(Estimator):
             fault = error.faults[0]
             cause = f"Its {fault.path[-1]} is out of range. {fault.detail}" if fault.path else fault.detail
             failure = f"{quoted(family)} cannot be fitted to the class {quoted(name)}."
-            raise InputError(f"{failure} {cause} Use another model, such as empirical or auto.", "model") from None
+            raise InputError(f"{failure} {cause} {self.remedy}", "model") from None
 
     @np.errstate(all="ignore")
     def check(self, rows: Rows, problem: Problem) -> list[Notice]:

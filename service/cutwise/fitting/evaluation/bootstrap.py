@@ -124,7 +124,7 @@ def _threshold_bounds(full: Rule, resampled: list[Rule], learner: Learner) -> li
     request, rows = learner.request, learner.rows
     if request.criterion.type == "fixed":
         return None
-    draws = np.array([_counterparts(full, rule) for rule in resampled])
+    draws = np.array([counterparts(full, rule) for rule in resampled])
     lower, upper = percentile_ends(draws, rows.least_size, request.level)
     lower, upper = np.minimum(lower, full.thresholds), np.maximum(upper, full.thresholds)
     if rows.samples[0].values.ndim == 1:
@@ -169,7 +169,7 @@ def _next_readings(samples: list[Sample], cuts: Floats) -> tuple[Floats, Floats]
     return np.max(below, axis=0), np.min([own[own.searchsorted(cuts)] for own in padded], axis=0)
 
 
-def _counterparts(full: Rule, resampled: Rule) -> list[float]:
+def counterparts(full: Rule, resampled: Rule) -> list[float]:
     """For each of the full rule's thresholds, where the resample makes that change of action."""
     if resampled.actions == full.actions:
         return resampled.thresholds

@@ -9,13 +9,14 @@ from cutwise.contract.errors import InputError, listed, unknown, within
 from cutwise.contract.labels import MISSING, Labels
 from cutwise.contract.models import Bounds, Notice
 from cutwise.decision.cutoffs import Cutoffs
+from cutwise.decision.predict.observations import count_of
 from cutwise.decision.rule import Rule
 from cutwise.fitting.answer import Fit, FitIntervals
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import tally
 from cutwise.fitting.estimators.per_class import PerClass
 from cutwise.fitting.estimators.squarem import Iterate
-from cutwise.fitting.evaluation.bootstrap import _counterparts
+from cutwise.fitting.evaluation.bootstrap import counterparts
 from cutwise.fitting.evaluation.intervals import least_resamples, percentile_ends, spanning
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
@@ -32,7 +33,7 @@ def fit_mixture(request: FitRequest) -> Fit:
     rows = _rows(request)
     classes, family = rows.classes[:-1], request.estimator(rows.classes[:-1])
     assert isinstance(family, PerClass)
-    mixture = Mixture.of(family, classes, rows.samples)
+    mixture = Mixture.of(replace(family, remedy="Use another family."), classes, rows.samples)
     fitted, misfit = shown_by_the_rows(mixture)
     learner = Learner.of(request, Rows(classes, mixture.samples(fitted.expected), rows.features))
     if learner.guarantor:
@@ -70,7 +71,9 @@ def fit_mixture(request: FitRequest) -> Fit:
 def _rows(request: FitRequest) -> Rows:
     """Each class's labelled rows, which may be none, and then the rows without a label as one class more."""
     given = (
-        Labels([], np.full(len(request.values), MISSING, dtype=np.int8)) if request.labels is None else request.labels
+        Labels([], np.full(count_of(request.values), MISSING, dtype=np.int8))
+        if request.labels is None
+        else request.labels
     )
     with within("labels"):
         names = given.spelt_as(request.classes or request.names_used())
@@ -116,7 +119,7 @@ def _bootstrap(learner: Learner, mixture: Mixture, fitted: Iterate, rule: Rule) 
             continue
         utility = (refit.confusion * payoffs.utilities).sum(axis=1) @ priors
         draws.append(
-            [utility, *priors, *(refit.confusion * payoffs.errors).sum(axis=1), *_counterparts(rule, refit.rule)]
+            [utility, *priors, *(refit.confusion * payoffs.errors).sum(axis=1), *counterparts(rule, refit.rule)]
         )
     failed = request.bootstrap - len(draws)
     detail = f"{failed:,} of {request.bootstrap:,} resamples could not be fitted, or met no limit."
