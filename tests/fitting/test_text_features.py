@@ -151,6 +151,7 @@ def test_what_cannot_be_a_category_is_refused_with_a_remedy():
 def test_names_that_differ_in_letter_case_are_merged_or_kept_apart_as_stated():
     genes, labels = ["AA", "Aa", "aa"] * 20, [0, 0, 1] * 20
     assert "letter case" in refusal(cutwise.fit, genes, labels).detail
+    assert "'low', 'low.' look like one" in refusal(cutwise.fit, ["low", "low.", "high"] * 20, labels).detail
     fit = cutwise.fit(genes, labels, categories={"gene": ["AA", "Aa", "aa"]})
     assert fit.classifier.predict(["aa", "Aa", "aA"]).tolist() == [1, 0, None]
     fit = cutwise.fit(["M", "m", "f"] * 20, labels, categories={"sex": ["F", "M"]})

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -179,6 +180,11 @@ def matching(label: str, classes: Sequence[str]) -> str | None:
     if len(alike) > 1:
         raise InputError(f"The label {quoted(label)} could stand for any of {listed(alike)}. Use one spelling.")
     return alike[0] if alike else None
+
+
+def without_slips(name: str) -> str:
+    """The same for names that differ only in letter case, a stray full stop, or letters typed in full width."""
+    return unicodedata.normalize("NFKC", name).rstrip(".,;:。 ").casefold()
 
 
 def positive_class(positive: str | None, classes: list[str]) -> str | None:

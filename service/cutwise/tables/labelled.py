@@ -1,14 +1,13 @@
 """Fitting, comparing, validating and checking for drift on the rows of a file."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, listed, quoted, within
-from cutwise.contract.labels import Labels
+from cutwise.contract.labels import Labels, without_slips
 from cutwise.contract.models import Model
 from cutwise.contract.reading import read
 from cutwise.decision.predict.classifier import Classifier
@@ -142,7 +141,7 @@ def _refuse_slips(labels: Sequence[str]) -> None:
                 f"The label {quoted(label)} may mean that the class is unknown. If so, write NA or leave the cell "
                 "empty. If it is a class, list all the classes in classes."
             )
-        other = first_spelling.setdefault(unicodedata.normalize("NFKC", label).rstrip(".,;:。 ").casefold(), label)
+        other = first_spelling.setdefault(without_slips(label), label)
         if other.casefold() != label.casefold():
             raise InputError(
                 f"The labels {listed([other, label])} look like one class. Use one spelling, or list both in classes."

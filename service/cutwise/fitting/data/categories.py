@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,8 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.frames import Frame, is_missing, items_of
-from cutwise.contract.labels import Labels
-from cutwise.decision.predict.coding import Categories, Coding, TextFeatures, ignores_case
+from cutwise.contract.labels import Labels, without_slips
+from cutwise.decision.predict.coding import Categories, Coding, TextFeatures
 from cutwise.decision.predict.observations import Sent, columns_of, default_features, features_of, may_hold_text
 
 _MOST_CATEGORIES, _LEAST_CASES_PER_CATEGORY = 100, 2
@@ -81,11 +80,12 @@ def _names(feature: str, labels: Labels, cases: float) -> list[str]:
             "categories.",
             "features",
         )
-    for pair in combinations(sorted(names), 2):
-        if not ignores_case(pair):
+    spellings: dict[str, str] = {}
+    for name in sorted(names):
+        if (other := spellings.setdefault(without_slips(name), name)) != name:
             raise InputError(
-                f"In {quoted(feature)}, {listed(pair)} differ only in letter case. List the feature's names in "
-                "categories: with one of these to merge them, or with each to keep them apart.",
+                f"In {quoted(feature)}, {listed([other, name])} look like one category. Use one spelling, or list the "
+                "names in categories: each to keep them apart or, if only their letter case differs, one to merge them.",
                 "categories",
             )
     uses = dict(zip(names, np.bincount(labels.codes[labels.codes >= 0], minlength=len(names)).tolist(), strict=True))
