@@ -85,7 +85,7 @@ def _names(feature: str, labels: Labels, cases: float) -> list[str]:
         if (other := spellings.setdefault(without_slips(name), name)) != name:
             raise InputError(
                 f"In {quoted(feature)}, {listed([other, name])} look like one category. Use one spelling, or list the "
-                "names in categories: each to keep them apart or, if only their letter case differs, one to merge them.",
+                "names in categories: each to keep them apart or, if they differ in letter case, one to merge them.",
                 "categories",
             )
     uses = dict(zip(names, np.bincount(labels.codes[labels.codes >= 0], minlength=len(names)).tolist(), strict=True))
