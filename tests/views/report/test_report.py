@@ -30,6 +30,10 @@ LABELS = np.where(IS_ILL, "ill", "well").tolist()
 MARKERS = RNG.normal(IS_ILL[:, None] * [1.5, 0.7]).round(2)
 ROWS = {"values": MARKERS[:, 0].tolist(), "labels": LABELS, "features": ["crp"]}
 BOTH = {"values": MARKERS.tolist(), "labels": LABELS, "features": ["crp", "age"]}
+CENSORED = ["<-0.5" if each < -0.5 else each for each in ROWS["values"]]
+GRADES = {"crp": ["low", "mid", "high"]}
+GRADED = [GRADES["crp"][at] for at in np.digitize(MARKERS[:, 0], [0, 0.9])]
+BESIDE_GRADES = [list(row) for row in zip(GRADED, MARKERS[:, 1].tolist(), strict=True)]
 GREY_ZONE = {"type": "rule_in_out", "positive": "ill", "min_sensitivity": 0.9, "min_specificity": 0.9}
 MISSES = {"type": "neyman_pearson", "class": "ill", "max_error": 0.1}
 
@@ -105,6 +109,16 @@ def test_the_roc_figure_is_that_of_the_rows_with_the_cutoff_on_it(direction, pos
             ["as a mixture", "(no label)"],
             ["cross-validation", "Clopper"],
         ),
+        (
+            ROWS | {"clusters": list(range(80)) * 2},
+            ["80 clusters", "Obuchowski"],
+            ["rows are independent", "stratified"],
+        ),
+        (ROWS | {"values": CENSORED}, ["taken as censored"], ["likelihood counted"]),
+        (ROWS | {"values": CENSORED, "model": "normal"}, ["likelihood counted"], []),
+        (ROWS | {"values": GRADED, "grades": GRADES}, ["scored 1 to 3", "crp is below high"], []),
+        (BOTH | {"values": BESIDE_GRADES, "model": "logistic_regression"}, ["by indicators", "crp = mid"], []),
+        (BOTH | {"values": BESIDE_GRADES, "grades": GRADES, "kind": "compare"}, ["crp is below high"], []),
         (BOTH | {"model": "lda"}, ["linear discriminant", "ROC curve of the score"], ["paired"]),
         (BOTH | {"kind": "compare"}, ["DeLong's two-sided paired test", "if crp is below", "ROC curves"], []),
         (example("inspection"), ["gamma (", "not tested on data"], ["seed"]),

@@ -69,11 +69,8 @@ def of_fit(request: FitRequest, fit: Fit) -> Contents:
 def of_comparison(request: CompareRequest, comparison: Comparison) -> Contents:
     (alone, together), best = request.fits(), comparison.markers[comparison.best].solution
     assert best is not None
-    cutoffs = {
-        name: Cutoffs.among(marker.solution.thresholds, [sample.values for sample in alone[name].rows().samples])
-        for name, marker in comparison.markers.items()
-        if marker.solution
-    } | comparison.grade_cutoffs
+    cutoffs = {name: _cutoffs(alone[name], own.solution) for name, own in comparison.markers.items() if own.solution}
+    cutoffs |= comparison.grade_cutoffs
     finding, *others = comparison.summary()
     rule = wording.regions_sentence(best, comparison.best, cutoffs[comparison.best])
     detected: list[Block] = [f"The class to detect is {comparison.positive!r}."] if comparison.positive else []
@@ -90,6 +87,10 @@ def of_comparison(request: CompareRequest, comparison: Comparison) -> Contents:
         method.of_comparison(alone[comparison.best], together, comparison),
         together.level,
     )
+
+
+def _cutoffs(request: FitRequest, solution: Solution) -> Cutoffs:
+    return Cutoffs.among(solution.thresholds, [sample.values for sample in request.rows().ranked().samples])
 
 
 def of_problem(problem: Problem, solution: Solution) -> Contents:
@@ -199,11 +200,12 @@ def _details(warnings: Iterable[Notice]) -> list[str]:
 
 
 def _sampling(request: FitRequest) -> str:
+    units = "rows" if request.clusters is None else "clusters"
     shares = "estimated shares" if request.is_mixture else "shares"
     priors = "were stated" if request.priors else f"are the classes' {shares} of the rows"
     return (
-        "The rows are independent, and new cases of each class are drawn as they were. Predictive values and costs "
-        f"hold under the priors below, which {priors}."
+        f"The {units} are independent, and new cases of each class are drawn as these were. Predictive values and "
+        f"costs hold under the priors below, which {priors}."
     )
 
 
@@ -221,8 +223,8 @@ def _terms(terms: Terms, solution: Solution) -> Iterator[Block]:
     )
     header = [*["segment"] * bool(solution.segments), "class", "prior", *solution.actions]
     yield Table(f"The priors, and each action's {kind}", header, rows)
-    others = {name: getattr(terms, name, None) for name in ("costs_per_stake", "valid_range", "fallback_action")}
-    if stated := _stated(others):
+    others = "costs_per_stake", "valid_range", "fallback_action", "grades", "categories"
+    if stated := _stated({name: getattr(terms, name, None) for name in others}):
         yield facts("Further terms", stated)
 
 

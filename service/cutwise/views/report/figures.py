@@ -78,12 +78,12 @@ def roc_of_rows(request: FitRequest, fit: Fit) -> list[Spec]:
     elif (own := fit.diagnostics).sensitivity is not None and own.specificity is not None:
         mark_points(figure, [(own.sensitivity, 1 - own.specificity, "the rule")])
         figure.notes.append("The rule is not one cutoff, so it may lie off the curve.")
-    if len(fit.problem.coding.terms or ()) > 1:
+    if request.is_multivariate:
         figure.notes.append("The score was fitted to these rows, which flatters both curve and band.")
     return [figure.spec(roc_title(fit.problem))]
 
 
 def _scores(request: FitRequest, classifier: Classifier) -> list[Sample]:
     scores_at = next(iter(classifier.segments.values()), classifier).scores
-    samples = request.rows().without_context().samples
+    samples = request.rows().ranked().without_context().samples
     return [each if each.values.ndim == 1 else each.with_values(scores_at(each.values)) for each in samples]

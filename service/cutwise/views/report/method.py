@@ -35,7 +35,7 @@ _MODELS = {
     "logistic regressions, held near the rows' isotonic regression.",
     "kde": "Each class's density was estimated with a normal kernel.",
     "histogram": "Each class's density was estimated by a histogram with bins of equal count.",
-    "normal": "A normal distribution was fitted to each class, by its sample mean and standard deviation.",
+    "normal": "A normal distribution was fitted to each class.",
     "mixture": "A mixture of one to five normal distributions was fitted to each class, their number chosen by BIC.",
     "logistic_regression": "The features were combined by logistic regression, fitted by maximum likelihood or, only "
     "where that has no solution, with a ridge penalty.",
@@ -50,6 +50,7 @@ _SELECTED_SCORE = (
     "The features were combined by a score that was selected by cross-validated log loss, from linear and quadratic "
     "discriminants and logistic regression or, where the features are class probabilities, from their recalibrations."
 )
+_CENSORED = "Readings beyond a detection limit were taken as censored, and ranked as lying beyond it."
 _NO_MARGIN = "The limits were aimed at with no margin for chance, so new cases may break them."
 _SPLITS = {
     "given": "was given",
@@ -64,12 +65,11 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
         yield from _of_mixture(request, fit)
         return
     rows = request.rows()
-    yield from _weights(request, rows)
-    for feature, names in rows.coding.categories.items():
-        yield f"The categories of {feature} were coded by indicators, with the reference {names[0]!r}."
-    for feature, names in rows.coding.grades.items():
-        yield f"The grades of {feature} ({', '.join(names)}) were scored 1 to {len(names)}."
+    yield from _rows(request, rows)
     yield from _model(request)
+    if rows.censoring:
+        is_by_likelihood = request.estimator(rows.classes).censored_as != "ranks"
+        yield _CENSORED + " The likelihood counted each by its probability of lying there." * is_by_likelihood
     if request.segment_names:
         yield "Each segment has its own rule; one with few rows may borrow from the others."
     if request.stakes is not None:
@@ -115,8 +115,8 @@ def _intervals(request: FitRequest, fit: Fit) -> Iterator[str]:
     if fit.auc is not None:
         yield (
             "The area under the ROC curve (AUC) is the Mann-Whitney statistic on the fitted rows. Its interval uses "
-            "DeLong's variance, in Korn and Graubard's form where rows or overlap are scarce. The curve's band is "
-            "pointwise, for the sensitivity at each specificity."
+            f"DeLong's variance{_for_clusters(request)}, in Korn and Graubard's form where rows or overlap are scarce. "
+            "The curve's band is pointwise, for the sensitivity at each specificity."
         )
     if fit.intervals.error_areas:
         drawn = ", stratified by class" if request.clusters is None else " of whole clusters"
@@ -128,7 +128,9 @@ def _intervals(request: FitRequest, fit: Fit) -> Iterator[str]:
 
 def of_comparison(alone: FitRequest, together: FitRequest, comparison: Comparison) -> Iterator[str]:
     rows = together.rows()
-    yield from _weights(together, rows)
+    yield from _rows(together, rows)
+    if any(each.code == "censored_readings" for each in comparison.warnings):
+        yield _CENSORED
     yield "Each marker was fitted alone, to the rows that have every marker."
     yield from _model(alone)
     yield _choice(alone.criterion)
@@ -145,7 +147,8 @@ def of_comparison(alone: FitRequest, together: FitRequest, comparison: Compariso
     if comparison.curves:
         yield (
             "Each marker's area under the ROC curve (AUC) is the Mann-Whitney statistic on all the rows. AUCs were "
-            "compared by DeLong's two-sided paired test, with Holm's adjustment over all pairs."
+            f"compared by DeLong's two-sided paired test{_for_clusters(together)}, with Holm's adjustment over all "
+            "pairs."
         )
     yield f"Confidence intervals (CI) are at the {100 * together.level:g}% level, each taken alone."
     yield _software(together.seed)
@@ -198,7 +201,11 @@ def of_network() -> Iterator[str]:
     yield _software()
 
 
-def _weights(request: FitRequest, rows: Rows) -> Iterator[str]:
+def _rows(request: FitRequest, rows: Rows) -> Iterator[str]:
+    for feature, names in rows.coding.categories.items():
+        yield f"The categories of {feature} were coded by indicators, with the reference {names[0]!r}."
+    for feature, names in rows.coding.grades.items():
+        yield f"The grades of {feature} ({', '.join(names)}) were scored 1 to {len(names)}."
     if rows.scales is not None:
         yield "Rows carry survey weights, and intervals use Kish's effective sample size."
     elif request.weights is not None:
@@ -206,8 +213,7 @@ def _weights(request: FitRequest, rows: Rows) -> Iterator[str]:
     if request.clusters is not None:
         count = max(len(sample.cluster_sizes) for sample in rows.samples)
         yield (
-            f"The rows come from {count:,} clusters, which every split and resample kept whole. AUCs have "
-            "Obuchowski's variance, with Student's t at the clusters' degrees of freedom. Other intervals, tests and "
+            f"The rows come from {count:,} clusters, which every split and resample kept whole. Intervals, tests and "
             "limits use effective sample sizes, from the design effect (Korn and Graubard)."
         )
 
@@ -227,6 +233,10 @@ def _model(request: FitRequest) -> Iterator[str]:
         yield f"The model's settings were {', '.join(settings)}."
 
 
+def _for_clusters(request: FitRequest) -> str:
+    return "" if request.clusters is None else " as Obuchowski extended it to clusters"
+
+
 def _has_limits(request: FitRequest) -> bool:
     return bool(request.limits) or request.criterion.type in ("neyman_pearson", "precision", "rule_in_out")
 
@@ -240,16 +250,16 @@ def _choice(criterion: Criterion) -> str:
 
 
 def _validation(request: FitRequest, rows: Rows) -> str:
-    plan = request.validation
+    plan, stratified = request.validation, "stratified " if request.clusters is None else "grouped "
     if plan.holdout:
         return (
-            f"Figures on unseen rows come from a stratified holdout of {100 * plan.holdout:g}% of the rows, after a "
+            f"Figures on unseen rows come from a {stratified}holdout of {100 * plan.holdout:g}% of the rows, after a "
             "fit to the rest. The reported rule was fitted to all the rows."
         )
     repeats = plan.repeat_count(rows)
     repeated = f", repeated {repeats} times and averaged" * (repeats > 1)
     return (
-        f"Figures on unseen rows come from stratified {plan.split_count(rows)}-fold cross-validation{repeated}, with "
+        f"Figures on unseen rows come from {stratified}{plan.split_count(rows)}-fold cross-validation{repeated}, with "
         "the model and its rule fitted again in each fold."
     )
 
