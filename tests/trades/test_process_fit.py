@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import cutwise
+from cutwise.cli import main
 
 TERMS = {"specification": {"lower": 0.5, "upper": 2.0}, "noise_sd": 0.15, "costs": [[0, 1], [5, 0]]}
 
@@ -92,3 +93,10 @@ def test_a_file_gives_what_its_column_does(client):
     assert answer["process_fit"]["n"] == 300
     refused = client.post("/v1/tolerance/file", data=form, files={"file": ("parts.csv", text + "last,<0.1\n")})
     assert "row 302: '<0.1' is a censored reading" in refused.text
+
+
+def test_the_command_takes_a_table_of_readings(tmp_path, capsys):
+    (tmp_path / "terms.json").write_text(json.dumps(TERMS))
+    (tmp_path / "parts.csv").write_text("size\n" + "\n".join(map(str, measured(stats.gamma(6, scale=0.2), 300)[1])))
+    main(["tolerance", str(tmp_path / "terms.json"), str(tmp_path / "parts.csv"), "--model", "gamma"])
+    assert "The gamma process fitted to 300 readings" in capsys.readouterr().out
