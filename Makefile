@@ -1,4 +1,4 @@
-# Needs only make and Python 3.11 or later.
+# Needs only make and Python 3.11 or later; `make lint` also needs Node.js 18 or later, with npm.
 # Each target installs what it needs into .venv, at the versions in constraints.txt.
 PYTHON ?= python3
 BIN := .venv/bin
@@ -15,12 +15,13 @@ run: .venv/run.installed ## serve on http://127.0.0.1:8000 (ARGS="--port 9000")
 test: .venv/test.installed ## run the tests in parallel (ARGS="tests/cli -x -n0")
 	$(BIN)/pytest -rfEs -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-lint: .venv/lint.installed ## check style, types and the direction of imports
+lint: .venv/lint.installed node_modules/.package-lock.json ## check style, types and the direction of imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python .ci/circles.py
+	npm run --silent lint
 
 bench: .venv/bench.installed ## time cutwise beside its peers (ARGS="solve --write")
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -34,7 +35,10 @@ lock: .venv/lint.installed ## pin the versions after a change to pyproject.toml 
 		--no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
 
 clean: ## remove the environment
-	rm -rf .venv
+	rm -rf .venv node_modules
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("cutwise needs Python 3.11 or later: try make PYTHON=python3.11")'

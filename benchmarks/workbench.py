@@ -38,7 +38,7 @@ _TIME_ONE_CHANGE = """
   new MutationObserver((_, observer) => {
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
-  }).observe(document.querySelector(".figures").parentElement, { childList: true });
+  }).observe(document.querySelector(".drawing"), { subtree: true, attributes: true, childList: true });
   if (control.role === "slider") return control.dispatchEvent(new KeyboardEvent("keydown", { key: value }));
   control.value = value;
   control.dispatchEvent(new Event("input"));

@@ -19,12 +19,16 @@ def browser():
 
 @pytest.fixture
 def visit(browser, server):
-    """Opens a view. A console error or an outside request fails the test; `refusals` are statuses that it provokes."""
+    """Opens a view. An outside request fails the test, and so does a console error.
+
+    Those that it provokes are named by their status in `refusals`, or by their first words in `complaints`.
+    """
     contexts, faults = [], []
 
-    def open_view(view="", *, url=server.url, refusals=(), **settings):
+    def open_view(view="", *, url=server.url, refusals=(), complaints=(), **settings):
         def heard(message):
             expected = any(f"responded with a status of {status}" in message.text for status in refusals)
+            expected |= message.text.startswith(tuple(complaints))
             if message.type in ("error", "warning") and not expected:
                 faults.append(message.text)
 

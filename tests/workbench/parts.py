@@ -1,5 +1,6 @@
 """Finding things on the page, as a person would name them."""
 
+import json
 import math
 
 from playwright.sync_api import expect
@@ -46,3 +47,18 @@ def give_equal_spreads(page):
 def crossing(low=4, high=6.8, odds=0.7 * 10 / (0.3 * 40)):
     """The best cutoff between two normal classes whose sd is 1."""
     return (low + high) / 2 + math.log(odds) / (high - low)
+
+
+def request_in(page):
+    """The view's request, as its Download button gives it."""
+    return json.loads(downloaded(page, lambda: press(page, "Download")))
+
+
+def copied_link(page):
+    press(page, "Copy link")
+    return named(page, "Link").input_value()
+
+
+def set_threshold(page, text, label="Set the threshold"):
+    named(page, label).fill(text)
+    named(page, label).press("Enter")

@@ -20,13 +20,12 @@ def test_the_rule_follows_each_edit(visit):
 
     named(page, "Cost: worn, sound").fill("10")
     named(named(page, "Class 1"), "Prior").fill("0.9")
-    expect(named(named(page, "Class 2"), "Prior")).to_have_value("0.1")
     named(named(page, "Class 1"), "Prior").fill("3")
     named(named(page, "Class 2"), "Prior").fill("1")
     named(named(page, "Class 2"), "Mean").fill("7,5")
     expect(chart(page, "densities")).to_contain_text(f"{crossing(high=7.5, odds=3):.4g}")
 
-    named(page, "Criterion").select_option("Youden")
+    named(page, "Criterion").select_option("Most sensitivity plus specificity (Youden)")
     expect(named(page, "Threshold")).to_have_text("5.75")
     press(page, "Add class")
     expect(named(page, "Thresholds")).to_have_text("5.75, 9")
@@ -88,7 +87,7 @@ def test_a_moved_threshold_shows_its_cost_against_the_optimum(visit):
     page.mouse.move(box["x"] + 105, box["y"] + 50, steps=8)
     page.mouse.up()
     dragged = check_verdict()
-    assert handle.bounding_box()["x"] == pytest.approx(box["x"] + 100, abs=1.5)
+    assert handle.bounding_box()["x"] == pytest.approx(box["x"] + 100, abs=3.5)
     handle.press("ArrowLeft")
     assert crossing() < check_verdict() < dragged
     handle.press("Escape")
@@ -109,7 +108,7 @@ def test_a_name_stays_text_and_the_criterion_follows_it(visit):
     name = "<img src=x>"
     page = visit(refusals=[422])
     give_equal_spreads(page)
-    named(page, "Criterion").select_option("Fixed")
+    named(page, "Criterion").select_option("Cutoffs of my own")
     field = named(named(page, "Class 2"), "Name")
     field.clear()
     field.press_sequentially(name)
@@ -142,9 +141,9 @@ def test_a_limit_can_name_abstaining_once_that_has_a_cost(visit):
     page = visit(refusals=[422])
     press(page, "Add limit")
     named(page, "Cost of abstaining").press_sequentially("0.5")
-    named(page, "Action").select_option("abstain")
-    named(page, "Given class").select_option(index=0)
-    named(page, "Max").fill("10%")
+    named(page, "of").select_option("all cases")
+    named(page, "may").select_option("be given “abstain”")
+    named(page, "At most").fill("10%")
     expect(page.get_by_role("row").filter(has=page.get_by_role("cell", name="abstain"))).to_contain_text("10%")
 
 

@@ -34,7 +34,8 @@ def test_priors_take_a_percent_sign_and_say_what_a_mixed_pair_means(visit):
     first.fill("90")
     expect(named(page, "Shares of the classes")).to_contain_text(f"{100 * 90 / 90.3:.1f}% sound")
     first.press("%")
-    expect(second).to_have_value("10%")
+    second.clear()
+    expect(second).to_have_attribute("placeholder", "10%")
     expect(named(page, "Threshold")).to_have_text(f"{crossing(odds=9 / 4):.4g}")
     expect(named(page, "Shares of the classes")).to_be_hidden()
 
@@ -98,9 +99,9 @@ def test_a_rule_never_reads_a_column_just_because_it_holds_numbers(visit):
 def test_a_limit_that_the_rows_cannot_guarantee_is_refused_beside_its_remedies(visit):
     page = visit("spreadsheet", refusals=[422])
     page.get_by_label("Drop a spreadsheet").set_input_files(csv_file(parts()))
-    named(page, "Criterion").select_option(label="Neyman Pearson")
+    named(page, "Criterion").select_option(label="Miss at most a share of one class")
     expect(page.get_by_role("alert")).to_contain_text("That takes 59 rows")
-    named(page, "Max error").fill("0.2")
+    named(page, "Miss at most").fill("0.2")
     expect(page.get_by_text("On new cases, with 95% confidence")).to_be_visible()
     named(page, "Guarantee of the limits").select_option(label="Only aim at them")
     expect(page.get_by_text("On new cases, with 95% confidence")).to_be_hidden()

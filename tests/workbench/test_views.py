@@ -13,14 +13,14 @@ def test_a_nearly_perfect_gauge_accepts_the_specification(visit):
     page = visit("tolerance")
     expect(chart(page, "densities")).to_contain_text("nonconforming")
     named(page, "SD of its error").fill("1e-7")
-    expect(named(page, "Accept readings")).to_have_text("24.94 to below 25.06")
+    expect(named(page, "Accept readings")).to_have_text("24.94 to 25.06")
 
 
 def test_a_retest_shows_both_stages_in_place_of_one_rule(visit):
     page = visit("tolerance")
     expect(chart(page, "densities")).to_be_visible()
     named(page, "Retest cost").fill("0.1")
-    expect(named(page, "Then accept a mean")).to_have_text(re.compile(r"^24\.94\d* to below 25\.05"))
+    expect(named(page, "Then accept a mean")).to_have_text(re.compile(r"^24\.94\d* to 25\.05"))
     expect(chart(page, "densities")).to_be_hidden()
 
 

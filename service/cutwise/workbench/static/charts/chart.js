@@ -1,117 +1,118 @@
 // One chart from the API, drawn by Vega. Expressions are interpreted, since the page's policy forbids eval.
 
-import { onRefusal, post } from "../lib/api.js";
-import { button, download, failure, fill, h } from "../lib/dom.js";
+import { useAction } from "../core/action.js";
+import { useAnswer } from "../core/answer.js";
+import { html, useLayoutEffect, useMemo, useRef, useSignal } from "../core/preact.js";
+import { post } from "../lib/api.js";
+import { download } from "../lib/browser.js";
 import { ALONG_THE_LINE } from "../lib/rules.js";
+import { loadSchema } from "../lib/schema.js";
+import { button } from "../ui/elements.js";
+import { failure } from "../ui/messages.js";
 import { expressionInterpreter } from "../vendor/vega-interpreter.js";
 
-const REPORT_WIDTH = 720;
-
 function viewOf(spec, options) {
+  const { vega, vegaLite } = /** @type {any} */ (window);
   const runtime = vega.parse(vegaLite.compile(spec).spec, {}, { ast: true });
   return new vega.View(runtime, { expr: expressionInterpreter, ...options });
 }
 
-export class Chart {
-  drawing = h("div", { class: "drawing", role: "img" });
-  overlay = h("div", { class: "overlay" });
-  #caption = h("figcaption");
-  #fault = h("div");
-  #downloads = h(
-    "div",
-    { class: "downloads" },
-    ["svg", "png"].map((format) => this.#downloadButton(format)),
-  );
-  element = h(
-    "figure",
-    { class: "chart" },
-    h("div", { class: "frame" }, this.drawing, this.overlay),
-    this.#fault,
-    h("div", { class: "foot" }, this.#caption, this.#downloads),
-  );
-  view = null;
+/** The scale that the thresholds lie on, in the overlay's own pixels, and the plot's place there. */
+function lineOf(view) {
+  const scale = view.scale("x").copy();
+  const [left, top] = view.origin();
+  const padding = view.padding();
+  return {
+    domain: scale.domain(),
+    top: top + padding.top,
+    height: view.height(),
+    toPixel: (value) => scale(value) + left + padding.left,
+    toValue: (pixel) => scale.invert(pixel - left - padding.left),
+  };
+}
+
+class Drawing {
+  container = { current: null };
+  #view;
   #shape = "";
-  #asked = null;
-  #width = 0;
-
-  constructor(onDrawn = () => {}) {
-    this.onDrawn = onDrawn;
-    new ResizeObserver(() => {
-      const { clientWidth } = this.element;
-      if (this.#asked && clientWidth && clientWidth !== this.#width) this.show(this.#asked.kind, this.#asked.request);
-    }).observe(this.element);
-  }
-
-  /** Never rejects: a refusal is shown in the chart's place, unless `quiet` says that another part will show it. */
-  async show(kind, request, { quiet = () => false } = {}) {
-    const asked = (this.#asked = { kind, request });
-    this.#width = this.element.clientWidth;
-    const width = Math.max(280, this.#width || REPORT_WIDTH);
-    const height = Math.round(Math.min(380, Math.max(300, width * 0.9)));
-    const refused = async (error) => {
-      if ((await quiet()) || asked !== this.#asked) return;
-      fill(this.#fault, failure(error));
-      this.element.classList.add("failed");
-    };
-    const spec = await post(`v1/charts/${kind}`, { ...request, width, height }).catch(onRefusal(refused));
-    if (spec && asked === this.#asked) await this.#draw(spec, kind);
-  }
 
   /** Compiling is the slow part, and an edit seldom changes more than the data. */
-  async #draw({ datasets, params, title, description, ...layout }, kind) {
+  draw = async ({ kind, request, width }) => {
+    const height = Math.round(Math.min(380, Math.max(300, width * 0.9)));
+    const spec = await post(`v1/charts/${kind}`, { ...request, width, height });
+    loadSchema();
+    if (!this.container.current) return undefined;
+    const { datasets, params, title, description, ...layout } = spec;
     const shape = JSON.stringify(layout);
     if (shape !== this.#shape) {
-      this.view?.finalize();
-      const spec = { ...layout, params, background: "transparent" };
-      this.view = viewOf(spec, { renderer: "svg", container: this.drawing });
+      this.finalize();
+      const options = { renderer: "svg", container: this.container.current };
+      this.#view = viewOf({ ...layout, params, background: "transparent" }, options);
       this.#shape = shape;
     }
-    for (const [name, rows] of Object.entries(datasets)) this.view.data(name, rows);
-    for (const { name, value } of params) this.view.signal(name, value);
-    await this.view.resize().runAsync();
-    this.drawing.ariaLabel = description;
-    this.drawing.role = "img";
-    fill(this.#caption, title.subtitle?.join(" "));
-    fill(this.#fault);
-    this.element.classList.remove("failed");
-    this.element.dataset.kind = kind;
-    this.onDrawn();
-  }
+    for (const [name, rows] of Object.entries(datasets)) this.#view.data(name, rows);
+    for (const { name, value } of params) this.#view.signal(name, value);
+    await this.#view.resize().runAsync();
+    const line = ALONG_THE_LINE.includes(kind) ? lineOf(this.#view) : undefined;
+    return { kind, description, caption: title.subtitle?.join(" "), line, view: this.#view };
+  };
 
-  /** The ends of the axis that the thresholds lie on, if the chart on show has that axis. */
-  get lineEnds() {
-    return !this.element.hidden && ALONG_THE_LINE.includes(this.element.dataset.kind) ? this.geometry.domain : null;
+  finalize() {
+    this.#view?.finalize();
   }
+}
 
-  /** The horizontal scale in the overlay's own pixels, and the plot's place there. */
-  get geometry() {
-    const scale = this.view.scale("x");
-    const [left, top] = this.view.origin();
-    const padding = this.view.padding();
-    return {
-      domain: scale.domain(),
-      top: top + padding.top,
-      height: this.view.height(),
-      toPixel: (value) => scale(value) + left + padding.left,
-      toValue: (pixel) => scale.invert(pixel - left - padding.left),
+// Drawn here rather than by the server, so that it needs no picture renderer there.
+async function downloadPicture(kind, request, format) {
+  const view = viewOf(await post(`v1/charts/${kind}`, request), { renderer: "none" });
+  const canvas = format === "PNG" && (await view.toCanvas(2));
+  const picture = canvas
+    ? await new Promise((resolve) => canvas.toBlob(resolve))
+    : new Blob([await view.toSVG()], { type: "image/svg+xml" });
+  download(`${kind}.${format.toLowerCase()}`, picture);
+}
+
+function useWidth(element) {
+  const width = useSignal(0);
+  useLayoutEffect(() => {
+    const measure = () => {
+      if (element.current?.clientWidth) width.value = Math.max(280, element.current.clientWidth);
     };
-  }
+    const observer = new ResizeObserver(measure);
+    observer.observe(element.current);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return width.value;
+}
 
-  // Drawn here rather than by the server, so that it needs no picture renderer there.
-  #downloadButton(format) {
-    const save = async () => {
-      const { kind, request } = this.#asked;
-      const view = viewOf(await post(`v1/charts/${kind}`, request), { renderer: "none" });
-      const canvas = format === "png" && (await view.toCanvas(2));
-      const picture = canvas
-        ? await new Promise((resolve) => canvas.toBlob(resolve))
-        : new Blob([await view.toSVG()], { type: "image/svg+xml" });
-      download(`${kind}.${format}`, picture);
-    };
-    const onclick = () => save().catch(onRefusal((error) => fill(this.#fault, failure(error))));
-    return button(format.toUpperCase(), onclick, {
+/**
+ * `overlay` makes what lies over the chart from what was drawn: its Vega `view` and, if it has the thresholds' axis,
+ * its `line`. The signal `ends` is given that axis's ends.
+ */
+export function Chart({ kind, request, overlay, ends }) {
+  const figure = useRef();
+  const width = useWidth(figure);
+  const drawing = useMemo(() => new Drawing(), []);
+  const answer = useAnswer(width ? { kind, request, width } : undefined, drawing.draw);
+  const saving = useAction();
+  const drawn = answer.value;
+  useLayoutEffect(() => () => drawing.finalize(), []);
+  useLayoutEffect(() => {
+    if (ends && drawn?.line) ends.value = drawn.line.domain;
+  }, [drawn]);
+  const save = (format) =>
+    button(format, () => saving.run(() => downloadPicture(kind, request, format)), {
       class: "quiet",
-      "aria-label": `Download as ${format.toUpperCase()}`,
+      "aria-label": `Download as ${format}`,
     });
-  }
+  // Vega sets the role and the label of its own container.
+  return html`<figure ref=${figure} class="chart ${answer.error ? "failed" : ""}" data-kind=${drawn?.kind} aria-busy=${answer.isPending}>
+    <div class="frame">
+      <div role="img" aria-label=${drawn?.description}><div ref=${drawing.container} class="drawing" /></div>
+      <div class="overlay">${drawn && overlay?.(drawn)}</div>
+    </div>
+    ${failure(answer.error ?? saving.error)}
+    <div class="foot"><figcaption>${drawn?.caption}</figcaption><div class="downloads">${["SVG", "PNG"].map(save)}</div></div>
+  </figure>`;
 }

@@ -1,79 +1,61 @@
-// A slider over each threshold of a chart, moved by pointer or by keyboard.
+// A slider over each threshold of a chart, moved by pointer or by keyboard. It lands on round numbers.
 
-import { h } from "../lib/dom.js";
+import { html, useRef } from "../core/preact.js";
+import { nearestMultiple, roundest, roundStep } from "../lib/numbers.js";
 
-const PIXELS_PER_KEY = { ArrowLeft: -4, ArrowDown: -4, ArrowRight: 4, ArrowUp: 4, PageDown: -40, PageUp: 40 };
+const STEPS_PER_KEY = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 };
+const [SNAP_PIXELS, KEY_PIXELS] = [3, 8];
 
-export class Handles {
-  #sliders = [];
-  #ghosts = h("div");
-  #thresholds = [];
+function standing({ domain, top, height, toPixel }, value) {
+  const style = { left: `${toPixel(value)}px`, top: `${top}px`, height: `${height}px` };
+  return { style, hidden: value < domain[0] || value > domain[1] };
+}
 
-  /** `onMove` gets all the thresholds, or null to go back to the solved ones. */
-  constructor(chart, onMove) {
-    Object.assign(this, { chart, onMove });
-    chart.overlay.append(this.#ghosts);
-  }
+export function Handles({ rule, line }) {
+  const ghosts = rule.work.state.$moved ? rule.best.value.solution.thresholds : [];
+  return html`<div>${ghosts.map((value) => html`<div class="ghost" ...${standing(line, value)} />`)}</div>
+    ${rule.thresholds.map((_, index) => html`<${Handle} rule=${rule} line=${line} index=${index} />`)}`;
+}
 
-  /** `solved` marks where the thresholds were before they were moved. */
-  place(thresholds, solved = []) {
-    this.#thresholds = thresholds;
-    while (this.#sliders.length > thresholds.length) this.#sliders.pop().remove();
-    while (this.#sliders.length < thresholds.length) this.#sliders.push(this.#slider(this.#sliders.length));
-    this.#ghosts.replaceChildren(...solved.map((value) => this.#stand(h("div", { class: "ghost" }), value)));
-    this.#sliders.forEach((slider, index) => {
-      [slider.ariaValueMin, slider.ariaValueMax] = this.#room(index);
-      slider.ariaValueNow = thresholds[index];
-      this.#stand(slider, thresholds[index]);
-    });
-  }
+function Handle({ rule, line, index }) {
+  const grip = useRef(0);
+  const { thresholds } = rule;
+  const { toPixel, toValue } = line;
+  const [lower, upper] = line.domain;
+  const [least, most] = [
+    Math.max(lower, thresholds[index - 1] ?? lower),
+    Math.min(upper, thresholds[index + 1] ?? upper),
+  ];
+  const span = (value, pixels) => toValue(toPixel(value) + pixels) - value;
 
-  #stand(element, value) {
-    const { domain, top, height, toPixel } = this.chart.geometry;
-    element.hidden = value < domain[0] || value > domain[1];
-    Object.assign(element.style, { left: `${toPixel(value)}px`, top: `${top}px`, height: `${height}px` });
-    return element;
-  }
-
-  #room(index) {
-    const [lower, upper] = this.chart.geometry.domain;
-    return [
-      Math.max(lower, this.#thresholds[index - 1] ?? lower),
-      Math.min(upper, this.#thresholds[index + 1] ?? upper),
-    ];
-  }
-
-  /** Stops short of the neighbours, on a number with no more digits than a pixel can show. */
-  #move(index, pixel) {
-    const { toPixel, toValue } = this.chart.geometry;
-    const [least, most] = this.#room(index).map(toPixel);
-    if (most - least < 4) return;
-    const kept = Math.min(most - 2, Math.max(least + 2, pixel));
-    const step = 10 ** Math.floor(Math.log10(toValue(kept + 1) - toValue(kept)));
-    const value = Number((Math.round(toValue(kept) / step) * step).toPrecision(15));
-    this.onMove(this.#thresholds.with(index, value));
-  }
-
-  #slider(index) {
-    const slider = h("div", { class: "handle", role: "slider", tabIndex: 0, "aria-label": `Threshold ${index + 1}` });
-    const pointerAt = (event) => event.clientX - this.chart.overlay.getBoundingClientRect().left;
-    const standsAt = () => this.chart.geometry.toPixel(this.#thresholds[index]);
-    let grip = 0;
-    slider.onpointerdown = (event) => {
-      slider.setPointerCapture(event.pointerId);
-      grip = pointerAt(event) - standsAt();
-    };
-    slider.onpointermove = (event) => {
-      if (slider.hasPointerCapture(event.pointerId)) this.#move(index, pointerAt(event) - grip);
-    };
-    slider.onkeydown = (event) => {
-      const pixels = { ...PIXELS_PER_KEY, Home: -Infinity, End: Infinity }[event.key];
-      if (pixels) this.#move(index, standsAt() + pixels);
-      else if (event.key === "Escape") this.onMove(null);
-      else return;
-      event.preventDefault();
-    };
-    this.chart.overlay.append(slider);
-    return slider;
-  }
+  /** Stops short of the neighbours. */
+  const move = (wanted) => {
+    const [first, last] = [toValue(toPixel(least) + 2), toValue(toPixel(most) - 2)];
+    if (first > last || !rule.best.isCurrent) return;
+    const kept = Math.min(last, Math.max(first, wanted));
+    const value = kept === wanted ? wanted : roundest(kept, span(kept, 1));
+    rule.move(rule.thresholds.with(index, value), rule.work.state.$moved?.range ?? { lower, upper });
+  };
+  const pointerAt = (event) => event.clientX - event.target.parentElement.getBoundingClientRect().left;
+  const onPointerDown = (event) => {
+    event.target.setPointerCapture(event.pointerId);
+    grip.current = pointerAt(event) - toPixel(thresholds[index]);
+  };
+  const onPointerMove = (event) => {
+    if (!event.target.hasPointerCapture(event.pointerId)) return;
+    const value = toValue(pointerAt(event) - grip.current);
+    move(roundest(value, span(value, SNAP_PIXELS)));
+  };
+  const onKeyDown = (event) => {
+    const value = rule.thresholds[index];
+    const step = roundStep(span(value, KEY_PIXELS));
+    const steps = { ...STEPS_PER_KEY, Home: -Infinity, End: Infinity }[event.key];
+    if (steps) move(nearestMultiple(value + steps * step, step));
+    else if (event.key === "Escape") rule.putBack();
+    else return;
+    event.preventDefault();
+  };
+  return html`<div class="handle" role="slider" tabindex="0" aria-label="Threshold ${index + 1}"
+    aria-valuemin=${least} aria-valuemax=${most} aria-valuenow=${thresholds[index]}
+    ...${standing(line, thresholds[index])} ...${{ onPointerDown, onPointerMove, onKeyDown }} />`;
 }

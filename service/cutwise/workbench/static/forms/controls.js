@@ -1,124 +1,91 @@
-// Controls, each bound to one slot of a form.
+// Controls. Each shows one slot of a state, and writes to it.
 
-import { call, onRefusal } from "../lib/api.js";
-import { button, failure, fill, h, labelled, table } from "../lib/dom.js";
+import { same } from "../core/json.js";
+import { html, useLayoutEffect, useRef } from "../core/preact.js";
 import { parseNumber, parseNumbers, parseShare, whyNotANumber } from "../lib/numbers.js";
+import { button, table } from "../ui/elements.js";
+import { Box, useControl } from "./form.js";
 
-export function field(label, slot, control, width = "") {
-  return labelled(label, control, { class: `field ${width}`, "data-pointer": slot.pointer });
-}
-
-export function fields(...children) {
-  return h("div", { class: "fields" }, children);
-}
-
-export function group(title, slot, ...children) {
-  return h("fieldset", { "data-pointer": slot?.pointer }, h("legend", {}, title), children);
-}
-
-export function more(title, isOpen, ...children) {
-  return h("details", { open: Boolean(isOpen) }, h("summary", {}, title), children);
-}
-
-/** A control that writes what is typed to its slot. Text that should be numbers marks it as invalid. */
-function typed(tag, slot, text, parse, properties) {
-  const control = h(tag, { value: text, autocomplete: "off", spellcheck: false, ...properties });
-  const check = (value) => {
-    const stray = control.matches(".number") && [value].flat().find((each) => typeof each === "string");
-    control.setCustomValidity(stray ? whyNotANumber(stray) : "");
-    return value;
+/**
+ * A control that keeps the text as typed for as long as that means the slot's value. `blank` is what it writes when
+ * emptied, and `fallback` what it shows for an empty slot. `numbers` finds in a value what should be numbers.
+ * @param {{tag?: string, parse: (text: string) => any, write?: (value: any) => string, numbers?: (value: any) => any}} kind
+ */
+function typed({ tag = "input", parse, write = String, numbers }) {
+  return function Typed({ slot, blank, fallback, ...properties }) {
+    const control = useControl(slot);
+    const text = useRef("");
+    const read = () => parse(text.current) ?? blank;
+    const value = slot.value ?? fallback;
+    if (!same(read(), value)) text.current = value === undefined ? "" : write(value);
+    useLayoutEffect(() => {
+      const stray = [numbers?.(value)].flat().find((each) => typeof each === "string");
+      control.ref.current.setCustomValidity(stray ? whyNotANumber(stray) : "");
+    });
+    const onInput = (event) => {
+      text.current = event.target.value;
+      slot.adjust(read());
+    };
+    return html`<${tag} class=${numbers && "number"} autocomplete="off" spellcheck=${false} rows=${tag === "textarea" ? 1 : undefined}
+      value=${text.current} onInput=${onInput} ...${control} ...${properties} />`;
   };
-  control.oninput = () => slot.set(check(parse(control.value)));
-  check(slot.value);
-  return control;
 }
 
-export function textInput(slot, properties) {
-  return typed("input", slot, slot.value ?? "", (text) => text || undefined, properties);
+const itself = (value) => value;
+const asText = (text) => text || undefined;
+
+export const TextInput = typed({ parse: asText });
+export const TextArea = typed({ tag: "textarea", parse: asText });
+export const NumberInput = typed({ parse: parseNumber, numbers: itself });
+export const ShareInput = typed({ parse: parseShare, numbers: itself });
+export const PercentInput = typed({
+  parse: parseShare,
+  write: (value) => (typeof value === "number" && value <= 1 ? `${Number((100 * value).toPrecision(15))}%` : value),
+  numbers: itself,
+});
+/** Its slot holds the text, since what a prior means depends on how the others are written. */
+export const PriorInput = typed({ parse: asText, numbers: (text) => parseShare(String(text ?? "")) });
+export const NumbersInput = typed({
+  tag: "textarea",
+  parse: (text) => (text.trim() ? parseNumbers(text) : undefined),
+  write: (values) => values.map((value) => value ?? "NA").join(", "),
+  numbers: itself,
+});
+
+/** `choices` holds [value, label] pairs. By default it shows and sets its slot. */
+export function Select({ slot, choices, chosen = slot?.value, onChoose = (value) => slot.set(value), ...properties }) {
+  const control = useControl(slot);
+  useLayoutEffect(() => {
+    control.ref.current.selectedIndex = choices.findIndex(([value]) => same(value, chosen));
+  });
+  const onChange = ({ target }) => onChoose(choices[target.selectedIndex][0]);
+  return html`<select onChange=${onChange} ...${control} ...${properties}>
+    ${choices.map(([, label]) => html`<option>${label}</option>`)}
+  </select>`;
 }
 
-export function numberInput(slot, properties) {
-  return typed("input", slot, slot.value ?? "", parseNumber, { class: "number", ...properties });
-}
+/** Choices among texts that are their own labels. */
+export const textChoices = (texts) => texts.map((text) => [text, text]);
 
-export function shareInput(slot, properties) {
-  return typed("input", slot, slot.value ?? "", parseShare, { class: "number", ...properties });
-}
-
-export function numbersInput(slot, properties) {
-  const text = (slot.value ?? []).map((value) => value ?? "NA").join(", ");
-  const parse = (text) => (text.trim() ? parseNumbers(text) : undefined);
-  return typed("textarea", slot, text, parse, { rows: 1, class: "number", ...properties });
-}
-
-/** `choices` holds [value, label] pairs. */
-export function select(choices, chosen, onChoose, properties) {
-  const options = choices.map(([, label]) => h("option", {}, label));
-  const onchange = ({ target }) => onChoose(choices[target.selectedIndex][0]);
-  const control = h("select", { onchange, ...properties }, options);
-  control.selectedIndex = choices.findIndex(([value]) => value === chosen);
-  return control;
-}
-
-/** A choice, which must be made, among texts that are their own labels. */
-export function textSelect(texts, chosen, onChoose) {
-  const choices = texts.map((text) => [text, text]);
-  return select(choices, chosen, onChoose, { required: true });
-}
-
-/** A choice among users' names; `none` labels the choice of no name. */
-export function nameSelect(slot, names, none) {
-  const choices = [...(none ? [[undefined, none]] : []), ...names.map((name) => [name, name])];
-  return select(choices, slot.value, (name) => slot.reshape(name));
-}
+/** Choices among classes or actions, by id. */
+export const namedChoices = (named) => named.map(({ id, name }) => [id, name]);
 
 export function checkbox(label, checked, onToggle) {
-  const box = h("input", { type: "checkbox", name: label, checked, onchange: () => onToggle(box.checked) });
-  return h("label", { class: "check" }, box, label);
+  const onChange = (event) => onToggle(event.target.checked);
+  return html`<label class="check"><input type="checkbox" checked=${checked} onChange=${onChange} />${label}</label>`;
 }
 
-export function addButton(label, onclick) {
-  return button(label, onclick, { class: "add", name: label });
-}
+export const addButton = (label, act) => button(label, act, { class: "add" });
 
-export function removeButton(label, onclick) {
-  return button("×", onclick, { class: "remove", "aria-label": label, title: label });
-}
+export const removeButton = (label, act) => button("×", act, { class: "remove", "aria-label": label, title: label });
 
-/** A table of numbers. `rows` holds [name, one slot per column]; `headings` stand over the names and the columns. */
+/**
+ * A table of numbers. `rows` holds [name, the properties of a NumberInput for each column]. `headings` stand over the
+ * names and the columns.
+ */
 export function numberGrid(label, slot, columns, rows, headings = ["", ...columns]) {
   const input = (name) => (cell, column) =>
-    numberInput(cell, {
-      required: true,
-      "data-pointer": cell.pointer,
-      "aria-label": `${label}: ${name}, ${columns[column]}`,
-    });
-  const cells = rows.map(([name, slots]) => [name, ...slots.map(input(name))]);
-  const grid = table(label, headings, cells);
-  return h("div", { class: "entries", "data-pointer": slot.pointer }, grid);
-}
-
-/** The whole request as text, for what the fields do not cover. They get it only once `path` has accepted it. */
-export function jsonEditor(root, path, editable = (request) => request) {
-  const text = h("textarea", { rows: 14, class: "code", spellcheck: false, "aria-label": "The request as JSON" });
-  const faults = h("div");
-  const apply = async () => {
-    await call("POST", path, { body: text.value });
-    root.reshape(editable(JSON.parse(text.value)));
-  };
-  const refused = onRefusal((error) =>
-    fill(
-      faults,
-      error.faults.map(({ pointer, detail }) => failure({ message: pointer ? `${pointer}: ${detail}` : detail })),
-    ),
-  );
-  const section = more(
-    "Edit as JSON",
-    false,
-    text,
-    faults,
-    button("Apply", () => apply().catch(refused), { name: "Apply" }),
-  );
-  section.ontoggle = () => (text.value = JSON.stringify(root.value, null, 2));
-  return section;
+    html`<${NumberInput} required aria-label="${label}: ${name}, ${columns[column]}" ...${cell} />`;
+  const cells = rows.map(([name, row]) => [name, ...row.map(input(name))]);
+  return html`<${Box} class="entries" slot=${slot}>${table(label, headings, cells)}<//>`;
 }

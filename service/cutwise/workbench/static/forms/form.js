@@ -1,119 +1,87 @@
-// A form that edits a request in place, and shows the server's errors beside the fields that they point at.
+// A form and its sections. The server's errors stand beside the fields that they point at.
 
-import { fill, freshId, h } from "../lib/dom.js";
+import { retryAll } from "../core/answer.js";
+import { html, signal, useId, useLayoutEffect, useRef } from "../core/preact.js";
+import { worded } from "../ui/messages.js";
 
-/** One place in the request. */
-class Slot {
-  constructor(form, parent, key) {
-    Object.assign(this, { form, parent, key });
-    this.pointer = parent ? `${parent.pointer}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}` : "";
-  }
-
-  at(...keys) {
-    return keys.reduce((slot, key) => new Slot(this.form, slot, key), this);
-  }
-
-  get value() {
-    if (!this.parent) return this.form.request;
-    const owner = this.parent.value ?? {};
-    return Object.hasOwn(owner, this.key) ? (owner[this.key] ?? undefined) : undefined;
-  }
-
-  /** Setting undefined removes the field, and with it an object that is left empty. */
-  set(value) {
-    this.#write(value);
-    this.form.onChange();
-  }
-
-  /** The same, for a change that alters which fields there are. */
-  reshape(value) {
-    this.#write(value);
-    this.form.redraw();
-    this.form.onChange();
-  }
-
-  #write(value) {
-    if (!this.parent) return void (this.form.request = value);
-    const owner = this.parent.value ?? Object.create(null);
-    if (Array.isArray(owner)) owner[this.key] = value ?? null;
-    else if (value === undefined) delete owner[this.key];
-    else owner[this.key] = value;
-    this.parent.#write(Object.keys(owner).length || !this.parent.parent ? owner : undefined);
-  }
-}
+/** @type {import("../core/preact.js").Signal<{id: string, home: Element, control: any, detail: string, words: any}[]>} */
+export const faults = signal([]);
 
 /** A gap or a slip of typing, in the page's words: the server's would speak of JSON. */
 function ownFault(control) {
-  if (control.validity.customError) return control.validationMessage;
-  if (!control.validity.valueMissing) return null;
+  if (control?.validity.customError) return control.validationMessage;
+  if (!control?.validity.valueMissing) return undefined;
   return `${control.matches("select") ? "Choose" : "Fill in"} “${control.ariaLabel ?? control.labels[0].textContent}”.`;
 }
 
-export class Form {
-  element = h("form", { class: "editor", noValidate: true, "data-pointer": "", onsubmit: () => false });
-  /** The latest answer's solution, from which a fixed rule starts. */
-  solution = null;
-
-  /** `build` makes the fields from the root slot. */
-  constructor(request, build, onChange) {
-    Object.assign(this, { request, build, onChange });
-    this.root = new Slot(this);
-  }
-
-  redraw() {
-    const controls = () => [...this.element.querySelectorAll("input, select, textarea, button, summary")];
-    const sections = () => [...this.element.querySelectorAll("details")];
-    const place = (element) => `${element.closest("[data-pointer]").dataset.pointer} ${element.tagName}`;
-    const identity = (control) => `${place(control)} ${control.ariaLabel ?? control.name ?? control.textContent}`;
-    const opened = sections()
-      .filter((section) => section.open)
-      .map((section) => identity(section.firstChild));
-    const position = controls().indexOf(document.activeElement);
-    const focused = position >= 0 && identity(document.activeElement);
-    const caret = document.activeElement.selectionStart;
-
-    fill(this.element, this.build(this.root));
-
-    for (const section of sections()) section.open ||= opened.includes(identity(section.firstChild));
-    if (!focused) return;
-    const successor = controls().find((control) => identity(control) === focused) ?? controls()[position];
-    successor?.focus();
-    if (Number.isInteger(caret)) successor?.setSelectionRange?.(caret, caret);
-  }
-
-  clearError() {
-    for (const message of this.element.querySelectorAll(".fault")) message.remove();
-    for (const control of this.element.querySelectorAll("[aria-invalid]")) {
-      control.removeAttribute("aria-invalid");
-      control.removeAttribute("aria-describedby");
-    }
-  }
-
-  /** Returns the messages as they were shown. */
-  showError(error) {
-    return error.faults.map((fault) => this.#showFault(fault));
-  }
-
-  #showFault({ pointer, detail }) {
-    const place = this.#nearest(pointer);
-    const control = place.matches("input") ? place : place.matches(".field") && place.lastElementChild;
-    const message = h("p", { class: "fault", role: "alert", id: freshId() }, (control && ownFault(control)) || detail);
-    const home = place.closest(".fields, .entries, fieldset");
-    if (home) home.append(message);
-    else place.prepend(message);
-    for (let section = place.closest("details"); section; section = section.parentElement.closest("details")) {
-      section.open = true;
-    }
-    if (control) {
-      control.setAttribute("aria-invalid", "true");
-      control.setAttribute("aria-describedby", message.id);
-    }
-    return message.textContent;
-  }
-
-  #nearest(pointer) {
-    const places = [...this.element.querySelectorAll("[data-pointer]")];
-    const around = places.filter((place) => `${pointer}/`.startsWith(`${place.dataset.pointer}/`));
-    return around.sort((a, b) => a.dataset.pointer.length - b.dataset.pointer.length).at(-1) ?? this.element;
-  }
+/** Finds the innermost part of the form that holds what the fault points at, and unfolds it. */
+function placed(form, fault) {
+  const around = [...form.querySelectorAll("[data-pointer]")]
+    .filter((place) => `${fault.pointer}/`.startsWith(`${place.dataset.pointer}/`))
+    .sort((a, b) => a.dataset.pointer.length - b.dataset.pointer.length);
+  const place = around.at(-1) ?? form;
+  for (let fold = place.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  const control = place.matches("input, select, textarea") ? place : undefined;
+  return {
+    ...fault,
+    control,
+    home: place.closest("[data-box]") ?? form.firstChild,
+    detail: ownFault(control) ?? fault.detail,
+  };
 }
+
+/** @param {{error?: import("../lib/api.js").ApiError, remedies?: import("../ui/messages.js").Remedies, children: any}} props */
+export function Form({ error, remedies, children }) {
+  const form = useRef();
+  useLayoutEffect(() => {
+    const remedy = error?.status === 422 ? remedies : () => ({ label: "Try again", act: retryAll });
+    faults.value = (error?.faults ?? [])
+      .map((fault) => placed(form.current, fault))
+      .map((fault, index) => ({ ...fault, id: `fault${index}`, words: worded(fault, remedy) }));
+  }, [error]);
+  return html`<form ref=${form} class="editor" novalidate onSubmit=${(event) => event.preventDefault()}>
+    <${Box} class="stack" />${children}
+  </form>`;
+}
+
+/** A part of a form that shows, at its foot, the faults of what is in it. */
+export function Box({ tag = "div", slot, children, ...properties }) {
+  const box = useRef();
+  const own = faults.value.filter((fault) => fault.home === box.current);
+  return html`<${tag} ref=${box} data-box data-pointer=${slot?.pointer} ...${properties}>
+    ${children}${own.map(({ id, words }) => html`<p class="fault" role="alert" id=${id}>${words}</p>`)}
+  <//>`;
+}
+
+/** What a control needs for faults to find it. */
+export function useControl(slot) {
+  const ref = useRef(/** @type {any} */ (null));
+  const fault = faults.value.find(({ control }) => control === ref.current);
+  return { ref, "data-pointer": slot?.pointer, "aria-invalid": fault && true, "aria-describedby": fault?.id };
+}
+
+/** `control` is a component, which gets the other properties. `width` is "wide" or "whole". */
+export function Field({ label, width = "", control, ...properties }) {
+  const id = useId();
+  return html`<div class="field ${width}"><label for=${id}>${label}</label><${control} id=${id} ...${properties} /></div>`;
+}
+
+export const field = (label, control, slot, properties = {}) =>
+  html`<${Field} label=${label} control=${control} slot=${slot} ...${properties} />`;
+
+export const fields = (...children) => html`<${Box} class="fields">${children}<//>`;
+
+export const group = (title, slot, ...children) =>
+  html`<${Box} tag="fieldset" slot=${slot}><legend>${title}</legend>${children}<//>`;
+
+/** It opens when it comes to hold something, and only the user closes it. */
+function Fold({ title, isFilled, children }) {
+  const fold = useRef(/** @type {any} */ (null));
+  useLayoutEffect(() => {
+    fold.current.open ||= isFilled;
+  }, [isFilled]);
+  return html`<details ref=${fold}><summary>${title}</summary>${children}</details>`;
+}
+
+export const more = (title, isFilled, ...children) =>
+  html`<${Fold} title=${title} isFilled=${Boolean(isFilled)}>${children}<//>`;

@@ -1,36 +1,24 @@
 // Fields made from the schema. `names` holds the classes and actions that a field may refer to.
 
-import { h, hint } from "../lib/dom.js";
-import { fixedCriterion } from "../lib/rules.js";
-import { inWords, namedValues, resolved, summary, variants } from "../lib/schema.js";
+import { same } from "../core/json.js";
+import { html } from "../core/preact.js";
+import { namedValues, resolved, summary, variants } from "../lib/schema.js";
+import { inWords } from "../lib/words.js";
+import { alike, momentsOf } from "../model/moments.js";
+import { REFERS_TO } from "../model/terms.js";
+import { hint } from "../ui/elements.js";
 import {
   addButton,
-  field,
-  fields,
-  group,
-  more,
-  nameSelect,
-  numberInput,
-  numbersInput,
+  NumberInput,
+  NumbersInput,
+  namedChoices,
+  PercentInput,
   removeButton,
-  select,
-  shareInput,
-  textInput,
+  Select,
+  ShareInput,
+  TextInput,
 } from "./controls.js";
-
-const NAME_FIELDS = {
-  class: "classes",
-  given_class: "classes",
-  positive: "classes",
-  action: "actions",
-  actions: "actions",
-  given_action: "actions",
-  fallback_action: "actions",
-  order: "actions",
-};
-
-/** For a union's value, those that it has replaced, by tag: looking at another family loses no numbers. */
-const earlierChoices = new WeakMap();
+import { Box, field, fields, group, more } from "./form.js";
 
 /** The fields called `keys` of the object at `slot`. */
 export function generated(schema, slot, keys, names) {
@@ -38,95 +26,92 @@ export function generated(schema, slot, keys, names) {
   return keys.map((key) => anyField(inWords(key), schema.properties[key], slot.at(key), names, required(key)));
 }
 
+const referredTo = (slot, names) => names?.[REFERS_TO[slot.path.findLast((key) => typeof key === "string")]];
+
 export function anyField(label, reference, slot, names, required = true) {
   const schema = resolved(reference);
   const title = summary(schema);
-  const known = names?.[NAME_FIELDS[typeof slot.key === "number" ? slot.parent.key : slot.key]];
-  if (schema.discriminator) return group(label, slot, union(schema, slot, names));
+  if (schema.discriminator) return group(label, slot, union(schema, slot));
   if (schema.type === "array") return list(label, schema, slot, names);
   if (schema.properties) {
     const inside = fields(generated(schema, slot, Object.keys(schema.properties), names));
     const hasChoices = (schema.required?.length ?? 0) < Object.keys(schema.properties).length;
     if (required) return group(label, slot, hasChoices && hint(title), inside);
-    return h("div", { class: "whole", "data-pointer": slot.pointer }, more(label, slot.value, hint(title), inside));
+    return html`<${Box} class="whole" slot=${slot}>${more(label, slot.value, hint(title), inside)}<//>`;
   }
-  if (known) return field(label, slot, nameSelect(slot, known, required ? "" : "–"), "wide");
+  const named = referredTo(slot, names);
+  if (named) {
+    const choices = [...(required ? [] : [[undefined, "–"]]), ...namedChoices(named)];
+    return field(label, Select, slot, { choices, required: required || Boolean(slot.value), width: "wide" });
+  }
   if (namedValues(schema).length) {
     const choices = namedValues(schema).map((value) => [value, inWords(value)]);
     if (!required && !schema.default) choices.unshift([undefined, "Default"]);
-    const control = select(choices, slot.value ?? schema.default ?? undefined, (value) => slot.set(value), { title });
-    return field(label, slot, control, "wide");
+    const chosen = slot.value ?? schema.default ?? undefined;
+    return field(label, Select, slot, { choices, chosen, title, width: "wide" });
   }
   const isShare = (schema.maximum ?? schema.exclusiveMaximum) <= 1;
-  const input = schema.type === "string" ? textInput : isShare ? shareInput : numberInput;
-  return field(label, slot, input(slot, { title, required, placeholder: String(schema.default ?? "") }));
+  const share = names ? PercentInput : ShareInput;
+  const input = schema.type === "string" ? TextInput : isShare ? share : NumberInput;
+  return field(label, input, slot, { title, required, placeholder: String(schema.default ?? "") });
 }
 
-/** A choice of family or type, and the chosen one's own fields. */
-export function union(schema, slot, names, { label, describe = false } = {}) {
+/**
+ * The value of a union once its member `name` is chosen. `$tried` keeps the members looked at before, so that looking
+ * at another loses nothing. A new family takes the mean and spread of the last one that the user edited.
+ */
+export function switched({ $tried = {}, ...current }, tag, name, fresh) {
+  const isNewBasis = momentsOf(current) && !same($tried[current[tag]], current);
+  const kept = Object.entries($tried).filter(([, value]) => !(isNewBasis && momentsOf(value)));
+  const tried = { ...Object.fromEntries(kept), [current[tag]]: current };
+  const value = tried[name] ?? alike(Object.values(tried).find(momentsOf), name) ?? { ...fresh(), [tag]: name };
+  return { ...value, $tried: { ...tried, [name]: value } };
+}
+
+/** A choice of family, and the chosen one's own fields. */
+export function union(schema, slot, label = inWords(schema.discriminator.propertyName)) {
   const tag = schema.discriminator.propertyName;
   const members = variants(schema);
   const chosen = slot.value?.[tag] ?? members.keys().next().value;
-  const choose = (name) => {
-    // A criterion may name classes that have changed since; a distribution names none.
-    const tried = (earlierChoices.get(slot.value) ?? new Map()).set(chosen, slot.value);
-    const value = (!names && tried.get(name)) || startingValue(members.get(name), names, slot.form.solution);
-    earlierChoices.set(value, tried);
-    slot.reshape(Object.assign(value, { [tag]: name }));
-  };
-  const choice = select(
-    [...members.keys()].map((name) => [name, inWords(name)]),
-    chosen,
-    choose,
-  );
+  const onChoose = (name) =>
+    slot.set(switched({ [tag]: chosen, ...slot.value }, tag, name, () => startingValue(members.get(name))));
+  const choices = [...members.keys()].map((name) => [name, inWords(name)]);
   const member = members.get(chosen);
-  const keys = Object.keys(member?.properties ?? {}).filter((key) => ![tag, "chosen_for"].includes(key));
-  const isSection = (key) => Boolean(resolved(member.properties[key]).properties);
+  const keys = Object.keys(member?.properties ?? {}).filter((key) => key !== tag);
+  const isSection = (key) => Number(Boolean(resolved(member.properties[key]).properties));
   keys.sort((a, b) => isSection(a) - isSection(b));
-  return h(
-    "div",
-    { class: "fields", "data-pointer": slot.pointer },
-    field(label ?? inWords(tag), slot.at(tag), choice, "wide"),
-    describe && member && hint(summary(member)),
-    generated(member, slot, keys, names),
-  );
+  return html`<${Box} class="fields" slot=${slot}>
+    ${field(label, Select, slot.at(tag), { choices, chosen, onChoose, width: "wide" })}${generated(member, slot, keys)}
+  <//>`;
 }
 
 function list(label, schema, slot, names) {
   const item = resolved(schema.items);
-  if (item.type === "number") return field(label, slot, numbersInput(slot, { title: summary(schema) }), "whole");
-  const values = slot.value ?? [];
+  if (item.type === "number") return field(label, NumbersInput, slot, { title: summary(schema), width: "whole" });
   const one = label.replace(/s$/, "");
-  const without = (index) => (values.length > 1 ? values.toSpliced(index, 1) : undefined);
-  const rows = values.map((_, index) =>
-    h(
-      "div",
-      { class: "item" },
-      anyField(`${one} ${index + 1}`, item, slot.at(index), names),
-      removeButton(`Remove ${one.toLowerCase()} ${index + 1}`, () => slot.reshape(without(index))),
-    ),
-  );
-  const fresh = () =>
-    names?.[NAME_FIELDS[slot.key]]?.[0] ?? structuredClone(values.at(-1)) ?? startingValue(item, names);
-  const add = addButton(`Add ${one.toLowerCase()}`, () => slot.reshape([...values, fresh()]));
-  return h("div", { class: "whole entries", "data-pointer": slot.pointer }, rows, add);
+  const fresh = () => referredTo(slot, names)?.[0].id ?? slot.value?.at(-1) ?? startingValue(item);
+  return listOf(one, slot, (entry, index) => anyField(`${one} ${index + 1}`, item, entry, names), fresh);
 }
 
-/** The schema's example, with the user's own names, and their rule's thresholds, in place of the example's. */
-function startingValue(schema, names, solution) {
-  if (schema.discriminator) return startingValue(variants(schema).values().next().value, names);
+/** A list whose items can be added and removed. `one` is what an item is called. */
+export function listOf(one, slot, itemFields, fresh) {
+  const values = slot.value ?? [];
+  const remove = (index) => () => slot.set(values.length > 1 ? values.toSpliced(index, 1) : undefined);
+  const row = (_, index) =>
+    html`<div class="item">
+      ${itemFields(slot.at(index), index)}${removeButton(`Remove ${one.toLowerCase()} ${index + 1}`, remove(index))}
+    </div>`;
+  return html`<${Box} class="whole entries" slot=${slot}>
+    ${values.map(row)}${addButton(`Add ${one.toLowerCase()}`, () => slot.set([...values, fresh()]))}
+  <//>`;
+}
+
+/** The schema's example or, without one, the least that it requires. */
+export function startingValue(schema) {
+  if (schema.discriminator) return startingValue(variants(schema).values().next().value);
   if (schema.type === "array") return [];
   if (schema.type === "string") return "";
-  if (!schema.examples) {
-    const property = (key) => resolved(schema.properties[key]);
-    const start = (key) => (property(key).type === "number" ? 1 : startingValue(property(key), names));
-    return Object.fromEntries((schema.required ?? []).map((key) => [key, start(key)]));
-  }
-  const example = structuredClone(schema.examples[0]);
-  if (example.thresholds && solution) return fixedCriterion(solution);
-  for (const key of Object.keys(example)) {
-    const known = names?.[NAME_FIELDS[key]];
-    if (known) example[key] = Array.isArray(example[key]) ? known.slice(0, 2) : known.at(key === "action" ? 0 : -1);
-  }
-  return example;
+  if (schema.type === "number") return 1;
+  const start = (key) => [key, startingValue(resolved(schema.properties[key]))];
+  return schema.examples?.[0] ?? Object.fromEntries((schema.required ?? []).map(start));
 }

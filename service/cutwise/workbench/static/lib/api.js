@@ -2,11 +2,20 @@
 
 import { apiKey, askForKey } from "./key.js";
 
+/** A refusal: the server's, or the page's own. */
 export class ApiError extends Error {
+  /** @param {{detail: string, status?: number, errors?: {pointer: string, detail: string}[]}} problem */
   constructor({ status, detail, errors = [] }) {
     super(errors.length ? errors.map((fault) => fault.detail).join(" ") : detail);
     this.status = status;
     this.faults = errors.length ? errors : [{ pointer: "", detail }];
+  }
+
+  /** Whatever was thrown, as something to show. A fault in the page itself also reaches the console. */
+  static from(error) {
+    if (error instanceof ApiError) return error;
+    reportError(error);
+    return new ApiError({ detail: "The page could not do that. Undo the last change, or reload the page." });
   }
 }
 
@@ -26,7 +35,7 @@ export async function call(method, path, options = {}) {
 }
 
 /** A file and its request's other fields, as the `…/file` endpoints take them. */
-export function upload(file, { features = [], ...fields }) {
+export function upload(file, /** @type {any} */ { features = [], ...fields }) {
   const form = new FormData();
   for (const feature of features) form.append("features", feature);
   for (const [name, value] of Object.entries(fields)) {
@@ -37,7 +46,7 @@ export function upload(file, { features = [], ...fields }) {
 }
 
 // fetch cannot report an upload's progress.
-function send(method, path, key, { body, headers = {}, signal, onProgress }) {
+function send(method, path, key, /** @type {any} */ { body, headers = {}, signal, onProgress }) {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const request = new XMLHttpRequest();
@@ -58,7 +67,7 @@ function send(method, path, key, { body, headers = {}, signal, onProgress }) {
         status: request.status,
         header: (name) => request.getResponseHeader(name),
         json: () => JSON.parse(new TextDecoder().decode(request.response)),
-        blob: () => new Blob([request.response], { type: request.getResponseHeader("Content-Type") }),
+        blob: () => new Blob([request.response], { type: request.getResponseHeader("Content-Type") ?? "" }),
       });
     request.send(isJson && typeof body !== "string" ? JSON.stringify(body) : body);
   });
@@ -67,23 +76,4 @@ function send(method, path, key, { body, headers = {}, signal, onProgress }) {
 function problemIn(reply) {
   if (reply.header("Content-Type")?.includes("problem+json")) return reply.json();
   return { detail: `The server, or a gateway before it, answered ${reply.status}. Try again.` };
-}
-
-/** Handles an error from the API, and lets a fault in the page itself reach the console. */
-export function onRefusal(handle) {
-  return (error) => {
-    if (error instanceof ApiError) return handle(error);
-    if (error?.name !== "AbortError") throw error;
-  };
-}
-
-/** Runs `task` one at a time. Calls made meanwhile become one more run, so that the last edit always wins. */
-export function coalesced(task) {
-  let current = Promise.resolve();
-  let next = null;
-  const run = () => {
-    next = null;
-    return task();
-  };
-  return () => (next ??= current = current.then(run, run));
 }

@@ -1,8 +1,9 @@
 // The API key, kept for as long as the browser tab is open.
 
 const STORED_AS = "cutwise-api-key";
-const dialog = document.getElementById("key-dialog");
-const input = dialog.querySelector("input");
+const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const dialog = /** @type {HTMLDialogElement} */ (element("key-dialog"));
+const input = /** @type {HTMLInputElement} */ (element("key"));
 let answer = null;
 
 export function apiKey() {
@@ -12,7 +13,7 @@ export function apiKey() {
 /** Resolves to whether a key was entered. Calls that are refused together share one dialog. */
 export function askForKey(reason = "") {
   answer ??= new Promise((resolve) => {
-    dialog.querySelector(".fault").textContent = reason;
+    element("key-fault").textContent = reason;
     dialog.returnValue = input.value = "";
     dialog.onclose = () => {
       const entered = dialog.returnValue === "use";
@@ -20,10 +21,10 @@ export function askForKey(reason = "") {
       answer = null;
       resolve(entered);
     };
-    document.getElementById("key-button").hidden = false;
+    element("key-button").hidden = false;
     dialog.showModal();
   });
   return answer;
 }
 
-document.getElementById("key-cancel").onclick = () => dialog.close();
+element("key-cancel").onclick = () => dialog.close();

@@ -2,6 +2,15 @@
 
 const PLAIN = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const MAYBE_THOUSANDS = /^[-+]?[1-9]\d{0,2},\d{3}$/;
+// Groups of three, where what follows or their number leaves no doubt: 1,500.3, 1.500,3, 1,500,000 and 1'500.
+const GROUPED = [
+  /^[-+]?[1-9]\d{0,2}(,)\d{3}(?:(?:,\d{3})*\.\d+|(?:,\d{3})+)$/,
+  /^[-+]?[1-9]\d{0,2}(\.)\d{3}(?:(?:\.\d{3})*,\d+|(?:\.\d{3})+)$/,
+  /^[-+]?[1-9]\d{0,2}([ '’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:[.,]\d+)?$/,
+];
+const LIST_OR_NUMBER = /^[-+]?[1-9]\d{0,2}(,\d{3}){2,}$/;
+const TYPED_DIGITS = 12;
+const NOISE = 4 * Number.EPSILON;
 const DIGITS_ABOVE_NOISE = 15;
 const DIGITS_WITHOUT_A_SCALE = 7;
 
@@ -9,26 +18,35 @@ const DIGITS_WITHOUT_A_SCALE = 7;
 export function parseNumber(text) {
   const typed = text.trim().replace("−", "-");
   if (!typed) return undefined;
-  const spelt = MAYBE_THOUSANDS.test(typed) ? typed : typed.replace(",", ".");
+  const mark = GROUPED.map((pattern) => typed.match(pattern)?.[1]).find(Boolean);
+  const ungrouped = mark ? typed.replaceAll(mark, "") : typed;
+  const spelt = MAYBE_THOUSANDS.test(typed) ? typed : ungrouped.replace(",", ".");
   return PLAIN.test(spelt) && Number.isFinite(Number(spelt)) ? Number(spelt) : typed;
 }
 
 /** The same, where "5%" is 0.05. */
 export function parseShare(text) {
   const percentage = text.trim().endsWith("%") && parseNumber(text.trim().slice(0, -1));
-  return Number.isFinite(percentage) ? Number((percentage / 100).toPrecision(15)) : parseNumber(text);
+  return typeof percentage === "number" ? Number((percentage / 100).toPrecision(15)) : parseNumber(text);
 }
 
 /** What is wrong with text that `parseNumber` has handed back. */
 export function whyNotANumber(text) {
+  if (LIST_OR_NUMBER.test(text))
+    return `“${text}” is unclear. Type ${text.replaceAll(",", "")} or ${text.replaceAll(",", ", ")}.`;
   if (!MAYBE_THOUSANDS.test(text)) return `“${text}” is not a number. Type it like 1250.5, with no unit.`;
   return `“${text}” is unclear. Type ${text.replace(",", "")} or ${text.replace(",", ".")}.`;
 }
 
-/** A comma parts numbers when a space follows it, or when nothing else does and it cannot be a decimal mark. */
+/**
+ * A comma parts numbers when a space follows it, or when nothing else does and it cannot be within a number.
+ * `100,200,300` could be either, and is handed back as text.
+ */
 export function parseNumbers(text) {
   const typed = text.trim().replace(/,$/, "");
-  const parts = typed.split(/[\s;]|^[^,.]*,\d+$/.test(typed) ? /,?[\s;]+/ : ",").filter(Boolean);
+  if (LIST_OR_NUMBER.test(typed)) return [typed];
+  const isParted = /[ \t\r\n;]|^[^,.]*,\d+$/.test(typed) || GROUPED.some((pattern) => pattern.test(typed));
+  const parts = typed.split(isParted ? /,?[ \t\r\n;]+/ : ",").filter(Boolean);
   return parts.map((part) => (/^(na|null)$/i.test(part) ? null : parseNumber(part)));
 }
 
@@ -54,17 +72,42 @@ export function count(value) {
   return value.toLocaleString("en");
 }
 
-/**
- * A writer of cutoffs, with digits enough to tell apart `neighbours`, such as the ends of their chart. Those of a `fit`
- * are written as it shortened them, since other rounding can move a row across.
- */
-export function cutoffWriter(neighbours, fit) {
-  const short = new Map(fit?.solution.thresholds.map((value, index) => [value, fit.short_thresholds[index]]));
+/** The cutoff as a `fit` shortened it, with which no row changes sides. */
+const shortened = (value, fit) => fit?.short_thresholds?.[fit.solution.thresholds.indexOf(value)];
+
+/** The cutoff with the fewest digits that classify alike, as `decision/cutoffs.py` finds it. */
+export function shortest(value, fit) {
+  const typed = Number(value.toPrecision(TYPED_DIGITS));
+  return shortened(value, fit) ?? (Math.abs(typed - value) <= NOISE * Math.abs(value) ? typed : value);
+}
+
+/** A writer of cutoffs for sentences that state the rule. People copy them, and a rounded one is another rule. */
+export function exactWriter(fit) {
+  return (value) => String(shortest(value, fit)).replace("-", "−");
+}
+
+/** A writer of cutoffs for headlines, with digits enough to tell apart `neighbours`, such as their chart's ends. */
+export function roundedWriter(neighbours, fit) {
   const sorted = [...new Set(neighbours.filter(Number.isFinite))].sort((a, b) => a - b);
   const needed = sorted.slice(1).map((value, index) => Math.log10(Math.abs(value) / (value - sorted[index])) + 2.5);
   const fewest = sorted.length > 1 ? 4 : DIGITS_WITHOUT_A_SCALE;
   const digits = Math.ceil(Math.max(fewest, ...needed.filter((each) => each < DIGITS_ABOVE_NOISE)));
-  return (value) => (short.has(value) ? String(short.get(value)).replace("-", "−") : number(value, digits));
+  return (value) => (shortened(value, fit) === undefined ? number(value, digits) : exactWriter(fit)(value));
+}
+
+/** The largest of 1, 5, 10, 50 and so on, or of their tenths, that is at most `size`. */
+export function roundStep(size) {
+  const power = 10 ** Math.floor(Math.log10(size));
+  return size >= 5 * power ? 5 * power : power;
+}
+
+export const nearestMultiple = (value, step) => Number((Math.round(value / step) * step).toPrecision(15));
+
+/** The roundest number within `reach` of the value. */
+export function roundest(value, reach) {
+  let step = roundStep(1000 * reach);
+  while (Math.abs(nearestMultiple(value, step) - value) > reach && step > reach) step = roundStep(0.9 * step);
+  return nearestMultiple(value, step);
 }
 
 export function interval(bounds, write) {

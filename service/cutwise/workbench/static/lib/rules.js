@@ -4,6 +4,7 @@ export const hasSeveralFeatures = (problem) => problem.features?.length > 1;
 
 const hasOneScore = ({ score }) => score && !(score.formulas?.length > 1);
 const onALine = (problem) => problem.classes.length === 2 || hasOneScore(problem) || !hasSeveralFeatures(problem);
+/** @type {[kind: string, label: string, applies: (problem: any) => boolean][]} */
 const CHARTS = [
   ["densities", "Densities", onALine],
   ["boundary", "Boundary", (problem) => problem.features?.length === 2],
@@ -17,7 +18,7 @@ const CHARTS = [
 /** The charts whose horizontal axis is the one that the thresholds lie on. */
 export const ALONG_THE_LINE = ["densities", "posteriors", "utility"];
 
-/** The charts that a problem has, as [kind, label]. */
+/** @returns {any[]} The charts that a problem has, as [kind, label]. */
 export function chartKinds(problem) {
   if (problem.costs_per_stake) return problem.stakes?.reading ? [["stakes", "Cutoff by stake"]] : [];
   return CHARTS.filter(([, , applies]) => applies(problem));
@@ -31,6 +32,11 @@ export function fixedCriterion(solution, thresholds = solution.thresholds) {
 /** The problem, held to that criterion. */
 export function withRule(problem, solution, thresholds) {
   return { ...problem, order: undefined, criterion: fixedCriterion(solution, thresholds) };
+}
+
+/** The problem whose thresholds are the best ones, if this one's are fixed. */
+export function unfixed(problem) {
+  return problem.criterion?.type === "fixed" ? { ...problem, criterion: problem.criterion.chosen_for } : problem;
 }
 
 export const storedPath = (name, rest = "") => `v1/classifiers/${encodeURIComponent(name)}${rest}`;

@@ -1,15 +1,25 @@
 // The OpenAPI schema, which is where the page learns of families, criteria, models and dialects.
 
+import { Answer } from "../core/answer.js";
+import { signal } from "../core/preact.js";
 import { get } from "./api.js";
+import { inWords } from "./words.js";
 
-let openapi = null;
+const LONGEST_WAIT_MS = 700;
+const isWanted = signal(false);
 
-export async function loadSchema() {
-  openapi ??= await get("openapi.json");
+/** The functions below need its value. */
+export const openapi = new Answer(() => (isWanted.value ? "openapi.json" : undefined), get);
+
+/** A new server takes a while over its schema, so the page asks for its first chart first. */
+export function loadSchema() {
+  isWanted.value = true;
+  return openapi.current();
 }
+setTimeout(loadSchema, LONGEST_WAIT_MS);
 
 export function requestSchema(path) {
-  return resolved(Object.values(openapi.paths[path].post.requestBody.content)[0].schema);
+  return resolved(Object.values(openapi.value.paths[path].post.requestBody.content)[0].schema);
 }
 
 export function distributionSchema() {
@@ -17,14 +27,14 @@ export function distributionSchema() {
 }
 
 export function ruleNamePattern() {
-  const { parameters } = openapi.paths["/v1/classifiers/{name}"].put;
+  const { parameters } = openapi.value.paths["/v1/classifiers/{name}"].put;
   return new RegExp(parameters.find(({ name }) => name === "name").schema.pattern);
 }
 
 /** The schema itself, past references and past "or null". */
 export function resolved(schema) {
   const { $ref, anyOf, ...own } = schema;
-  if ($ref) return { ...resolved(openapi.components.schemas[$ref.split("/").pop()]), ...own };
+  if ($ref) return { ...resolved(openapi.value.components.schemas[$ref.split("/").pop()]), ...own };
   const present = anyOf?.filter((choice) => choice.type !== "null");
   return present?.length === 1 ? { ...resolved(present[0]), ...own } : schema;
 }
@@ -46,26 +56,4 @@ export function namedValues(schema) {
 export function summary(schema) {
   const firstParagraph = schema.description?.split("\n\n")[0];
   return firstParagraph?.replace(/`(\w+)`/g, (_, name) => `“${inWords(name)}”`).replaceAll("`", "");
-}
-
-const SPELT_OUT = new Map(
-  Object.entries({
-    sd: "SD",
-    df: "degrees of freedom",
-    kde: "kernel density",
-    mcc: "Matthews correlation",
-    pearson: "Pearson",
-    bayes: "Bayes",
-    lda: "linear discriminant",
-    qda: "quadratic discriminant",
-  }),
-);
-
-/** A field's or a choice's name, in words. */
-export function inWords(name) {
-  const words = name
-    .split("_")
-    .map((word) => SPELT_OUT.get(word) ?? word)
-    .join(" ");
-  return words[0].toUpperCase() + words.slice(1);
 }

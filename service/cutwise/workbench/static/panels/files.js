@@ -1,57 +1,61 @@
 // Choosing a file, and showing how its upload is getting on.
 
+import { html, signal, useSignal } from "../core/preact.js";
 import { ApiError, call } from "../lib/api.js";
-import { button, freshId, h } from "../lib/dom.js";
+import { button } from "../ui/elements.js";
 
-export function dropZone(label, onFile, kinds = "CSV, Excel, Parquet or Arrow") {
-  const input = h("input", { type: "file", id: freshId(), "aria-label": label });
-  const chosen = h("small", {}, kinds);
-  const zone = h("label", { class: "drop", htmlFor: input.id }, input, h("strong", {}, label), chosen);
-  const take = ([file]) => {
-    zone.classList.remove("over");
-    if (!file) return;
-    chosen.textContent = file.name;
-    onFile(file);
-    input.value = "";
+/** The same file can be chosen twice running. */
+export function fileInput(label, onFile) {
+  const onChange = ({ target }) => {
+    if (target.files[0]) onFile(target.files[0]);
+    target.value = "";
   };
-  input.onchange = () => take(input.files);
-  zone.ondrop = (event) => take(event.dataTransfer.files);
-  zone.ondragover = () => zone.classList.add("over");
-  zone.ondragleave = () => zone.classList.remove("over");
-  return zone;
+  return html`<input type="file" aria-label=${label} onChange=${onChange} />`;
 }
 
-/** One upload at a time: a new one ends the one before. */
-export class Transfer {
-  #bar = h("progress", { "aria-label": "Progress" });
-  #stage = h("span", { role: "status" });
-  #current = null;
-  element = h(
-    "div",
-    { class: "toast transfer", hidden: true },
-    this.#stage,
-    this.#bar,
-    button("Cancel", () => this.#cancel()),
-  );
+export function DropZone({ label, onFile, note = "CSV, Excel, Parquet or Arrow" }) {
+  const isOver = useSignal(false);
+  const hover = (event) => {
+    isOver.value = event.type === "dragover";
+  };
+  const onDrop = (event) => {
+    hover(event);
+    if (event.dataTransfer.files[0]) onFile(event.dataTransfer.files[0]);
+  };
+  return html`<label class="drop ${isOver.value ? "over" : ""}" onDrop=${onDrop} onDragOver=${hover} onDragLeave=${hover}>
+    ${fileInput(label, onFile)}<strong>${label}</strong><small>${note}</small>
+  </label>`;
+}
 
-  #cancel() {
-    this.#current.abort(new ApiError({ detail: "Cancelled. Change anything to start again." }));
-  }
+/** @type {import("../core/preact.js").Signal<{control: AbortController, working: string, share: number}[]>} */
+const uploads = signal([]);
 
-  async send(path, body, working) {
-    this.#current?.abort();
-    const own = (this.#current = new AbortController());
-    const onProgress = (share) => {
-      this.#stage.textContent = share < 1 ? `Sending the file: ${Math.round(100 * share)}%` : working;
-      if (share < 1) this.#bar.value = share;
-      else this.#bar.removeAttribute("value");
-    };
-    onProgress(0);
-    this.element.hidden = false;
-    try {
-      return await call("POST", path, { body, signal: own.signal, onProgress });
-    } finally {
-      if (own === this.#current) this.element.hidden = true;
-    }
+/**
+ * Posts a form with a file, which the user can watch and cancel. `working` says what the server does with it.
+ * @param {AbortSignal} [outdated]
+ */
+export async function sendFile(path, body, working, outdated) {
+  const control = new AbortController();
+  const others = () => uploads.peek().filter((each) => each.control !== control);
+  const onProgress = (share) => {
+    uploads.value = [...others(), { control, working, share }];
+  };
+  onProgress(0);
+  try {
+    const signal = AbortSignal.any([control.signal, ...(outdated ? [outdated] : [])]);
+    return await call("POST", path, { body, signal, onProgress });
+  } finally {
+    uploads.value = others();
   }
+}
+
+export function Transfer() {
+  const [upload] = uploads.value;
+  if (!upload) return null;
+  const { control, working, share } = upload;
+  return html`<div class="toast transfer">
+    <span role="status">${share < 1 ? `Sending the file: ${Math.round(100 * share)}%` : working}</span>
+    <progress key=${share < 1} aria-label="Progress" ...${share < 1 && { value: share }} />
+    ${button("Cancel", () => control.abort(new ApiError({ detail: "Cancelled." })))}
+  </div>`;
 }

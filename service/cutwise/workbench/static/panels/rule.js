@@ -2,144 +2,97 @@
 
 import { Chart } from "../charts/chart.js";
 import { Handles } from "../charts/handles.js";
+import { html, useSignal } from "../core/preact.js";
 import { checkbox } from "../forms/controls.js";
-import { coalesced, onRefusal, post } from "../lib/api.js";
-import { button, card, failure, fill, h, hint, notices, switcher } from "../lib/dom.js";
-import { cutoffWriter, number, percent } from "../lib/numbers.js";
-import { ALONG_THE_LINE, chartKinds, hasSeveralFeatures, withRule } from "../lib/rules.js";
+import { number, parseNumber, percent, whyNotANumber } from "../lib/numbers.js";
+import { ALONG_THE_LINE, chartKinds, hasSeveralFeatures, unfixed } from "../lib/rules.js";
+import { button, Card, hint, switcher } from "../ui/elements.js";
+import { failure, notices } from "../ui/messages.js";
 import { confusionTable, headline, regionTable } from "./outcomes.js";
 
-export class RulePanel {
-  #chart = new Chart(() => this.#placeHandles());
-  #handles = new Handles(this.#chart, (thresholds) => this.#move(thresholds));
-  #headline = h("div");
-  #kinds = h("div");
-  #weighting = checkbox("Weight by priors", true, (on) => this.#change(() => (this.#weighted = on)));
-  #verdict = h("div", { class: "verdict", role: "status" });
-  #details = h("div", { class: "details" });
-  element = card(
-    "The rule",
-    this.#headline,
-    h("div", { class: "toolbar" }, this.#kinds, this.#weighting),
-    this.#chart.element,
-    this.#verdict,
-    this.#details,
-  );
-  #kind = "densities";
-  #weighted = true;
-  #problem = null;
-  #fit = null;
-  #solved = null;
-  #shown = null;
-  /** While thresholds are moved: where they are, and the chart's range, which must hold still. */
-  #moved = null;
-  /** The range of the readings, as last charted. It says how many digits a threshold needs. */
-  #ends = [];
-  #refresh = coalesced(() => this.#solveAndDraw());
+const THRESHOLDS_TYPED = 6;
 
-  /** `onRule` hears of the rule on show: a fixed one, once a threshold has been moved. */
-  constructor(onRule) {
-    this.onRule = onRule;
-  }
+/** `remedies` offers buttons for the solution's warnings. */
+export function RuleCard({ rule, remedies }) {
+  const { problem, solution } = rule.value;
+  const reading = problem.score || hasSeveralFeatures(problem) ? "Score" : problem.features?.[0];
+  return html`<${Card} title="The rule">
+    ${headline(solution, rule.rounded, rule.value)}
+    <${Charts} rule=${rule} />
+    <${Verdict} rule=${rule} />
+    <div class="details">
+      ${notices(solution.warnings, remedies)}${regionTable(solution.regions, rule.value, reading)}${confusionTable(solution)}
+    </div>
+  <//>`;
+}
 
-  /** Resolves to the solution, or rejects with the server's refusal. `fit` is the problem's source, if any. */
-  show(problem, fit) {
-    this.#fit = fit;
-    this.#problem = structuredClone(problem);
-    this.#moved = null;
-    this.#ends = [];
-    this.#offerKinds();
-    return this.#refresh();
-  }
+function Charts({ rule }) {
+  const { problem, moved } = rule.value;
+  const [chosen, unweighted] = ["chart", "unweighted"].map((key) => rule.work.notes.at(key));
+  const kinds = chartKinds(problem);
+  if (!kinds.length) return hint("Three or more classes can be charted in two measurements at most.");
+  const [kind] = kinds.find(([each]) => each === chosen.value) ?? kinds[0];
+  const request = {
+    // That chart is of the best threshold, wherever the user has put theirs.
+    problem: kind === "sensitivity" ? unfixed(rule.best.value.problem) : problem,
+    x_range: ALONG_THE_LINE.includes(kind) ? moved?.range : undefined,
+    weighted: kind === "densities" ? !unweighted.value : undefined,
+  };
+  const overlay = ({ line }) => line && html`<${Handles} rule=${rule} line=${line} />`;
+  return html`<div class="toolbar">
+      ${switcher("Chart", kinds, kind, (each) => chosen.set(each))}
+      ${kind === "densities" && checkbox("Weight by priors", !unweighted.value, (on) => unweighted.set(!on))}
+    </div>
+    <${Chart} kind=${kind} request=${request} overlay=${overlay} ends=${rule.ends} />`;
+}
 
-  /** Writes the thresholds of the rule on show. */
-  get writer() {
-    return cutoffWriter([...this.#shown.thresholds, ...this.#ends], this.#fit);
-  }
+function Verdict({ rule }) {
+  const { solution, moved } = rule.value;
+  const { thresholds } = rule;
+  const advice = thresholds.length > 0 && hint("Drag a threshold, or type one, to see what another cutoff costs.");
+  const input = (_, index) => html`<${ThresholdInput} rule=${rule} index=${index} />`;
+  return html`<div class="verdict">
+    <div role="status">${costOfRegret(solution, moved) || advice}</div>
+    ${thresholds.length <= THRESHOLDS_TYPED && thresholds.map(input)}
+    ${moved && button("Put it back", () => rule.putBack())}
+  </div>`;
+}
 
-  #change(apply) {
-    apply();
-    this.#refresh().catch(onRefusal((error) => fill(this.#verdict, failure(error))));
-  }
-
-  #move(thresholds) {
-    const [lower, upper] = this.#chart.geometry.domain;
-    this.#change(() => (this.#moved = thresholds && { thresholds, range: this.#moved?.range ?? { lower, upper } }));
-    this.#placeHandles();
-  }
-
-  #offerKinds() {
-    const kinds = chartKinds(this.#problem);
-    if (!kinds.some(([kind]) => kind === this.#kind)) this.#kind = kinds[0]?.[0];
-    this.#chart.element.hidden = !kinds.length;
-    if (!kinds.length) fill(this.#kinds, hint("Three or more classes can be charted in two measurements at most."));
-    else if (this.#kinds.textContent !== kinds.map(([, label]) => label).join("")) {
-      const choose = (kind) => this.#change(() => (this.#kind = kind));
-      fill(this.#kinds, switcher("Chart", kinds, this.#kind, choose));
+/** It takes a number on Enter or on leaving: a half-typed one would send the chart far away. */
+function ThresholdInput({ rule, index }) {
+  const { thresholds } = rule;
+  const draft = useSignal({ of: Number.NaN, text: "", message: "" });
+  const own = rule.work.state.$moved;
+  const { text, message } =
+    draft.value.of === thresholds[index] ? draft.value : { text: own ? thresholds[index] : "", message: "" };
+  const hold = (typed, fault = "") => {
+    draft.value = { of: thresholds[index], text: typed, message: fault };
+  };
+  const onChange = async ({ target: { value: typed } }) => {
+    const value = parseNumber(typed);
+    if (typeof value === "string") return hold(typed, whyNotANumber(value));
+    if (!rule.best.isCurrent && !(await rule.best.current())) return;
+    const { thresholds: now } = rule;
+    if (index >= now.length) return;
+    if (value !== undefined && (value <= now[index - 1] || value >= now[index + 1])) {
+      return hold(typed, "Keep the thresholds in rising order.");
     }
-  }
-
-  async #solveAndDraw() {
-    const [moved, kind] = [this.#moved, this.#kind];
-    const problem = moved ? withRule(this.#problem, this.#solved, moved.thresholds) : this.#problem;
-    const options = {
-      x_range: ALONG_THE_LINE.includes(kind) ? moved?.range : undefined,
-      weighted: kind === "densities" ? this.#weighted : undefined,
-    };
-    const solving = post("v1/solve", problem);
-    const quiet = () =>
-      solving.then(
-        () => false,
-        () => true,
-      );
-    const drawing = kind && this.#chart.show(kind, { problem, ...options }, { quiet });
-    this.#shown = await solving;
-    if (!moved) this.#solved = this.#shown;
-    await drawing;
-    this.#ends = this.#chart.lineEnds ?? this.#ends;
-    this.#weighting.hidden = kind !== "densities";
-    this.#placeHandles();
-    this.#describe(problem, moved);
-    this.onRule({ problem, solution: this.#shown });
-    return this.#shown;
-  }
-
-  get #draggable() {
-    return Boolean(this.#solved && this.#chart.lineEnds);
-  }
-
-  #placeHandles() {
-    if (!this.#draggable) this.#handles.place([]);
-    else if (this.#moved) this.#handles.place(this.#moved.thresholds, this.#solved.thresholds);
-    else this.#handles.place(this.#solved.thresholds);
-  }
-
-  #describe(problem, moved) {
-    const solution = this.#shown;
-    const write = this.writer;
-    const reading = problem.score || hasSeveralFeatures(problem) ? "Score" : problem.features?.[0];
-    const back = moved && button("Put it back", () => this.#move(null));
-    const canDrag = this.#draggable && solution.thresholds.length > 0;
-    fill(this.#headline, headline(solution, write));
-    fill(
-      this.#verdict,
-      costOfRegret(solution, moved) ??
-        (canDrag && hint("Drag a threshold, or use the arrow keys on it, to see what another cutoff costs.")),
-      back,
-    );
-    fill(
-      this.#details,
-      notices(solution.warnings),
-      regionTable(solution.regions, write, reading),
-      confusionTable(solution),
-    );
-  }
+    draft.value = { of: Number.NaN, text: "", message: "" };
+    if (value === undefined) rule.putBack();
+    else rule.move(now.with(index, value));
+  };
+  return html`<label>
+      ${thresholds.length > 1 ? `Set threshold ${index + 1}` : "Set the threshold"}
+      <input class="number" autocomplete="off" value=${text} placeholder=${rule.rounded(thresholds[index])}
+        aria-invalid=${message ? true : undefined} onInput=${({ target }) => hold(target.value)} onChange=${onChange} />
+    </label>
+    ${message && failure({ message })}`;
 }
 
 function costOfRegret({ regret, expected_cost: cost }, moved) {
   const lowest = cost - regret;
-  if (regret <= 1e-9 * Math.abs(cost)) return moved && h("p", {}, "This cutoff costs no more than the optimum.");
+  if (regret <= 1e-9 * Math.abs(cost)) return moved && "This cutoff costs no more than the optimum.";
   const share = lowest > 0 && ` (${percent(regret / lowest)} more)`;
   const subject = moved ? "Your cutoff" : "This rule";
-  return h("p", {}, `${subject} costs `, h("strong", {}, number(regret, 3)), " per case above the optimum", share, ".");
+  return html`${subject} costs <strong>${number(regret, 3)}</strong> per case above the optimum${share}.`;
 }

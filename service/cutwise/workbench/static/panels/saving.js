@@ -1,82 +1,67 @@
 // Saving a rule under a name. A name in use gets a new version only once the person has said so.
 
-import { call, onRefusal } from "../lib/api.js";
-import { button, failure, fill, h, labelled } from "../lib/dom.js";
+import { useAction } from "../core/action.js";
+import { same } from "../core/json.js";
+import { linkTo } from "../core/link.js";
+import { html } from "../core/preact.js";
+import { TextInput } from "../forms/controls.js";
+import { field } from "../forms/form.js";
+import { ApiError, call, get } from "../lib/api.js";
 import { storedPath } from "../lib/rules.js";
 import { loadSchema, ruleNamePattern } from "../lib/schema.js";
+import { button } from "../ui/elements.js";
+import { failure } from "../ui/messages.js";
 
-const LAST_SAVED = "cutwise-last-saved";
-
-export const lastSavedName = () => sessionStorage.getItem(LAST_SAVED);
-
-export class Saving {
-  #name = h("input", { required: true, spellcheck: false, autocomplete: "off", placeholder: "line-4-width" });
-  #outcome = h("div", { role: "status" });
-  #rule = null;
-  element = h(
-    "form",
-    { class: "stack", onsubmit: (event) => this.#submit(event) },
-    h(
-      "div",
-      { class: "fields" },
-      labelled("Name of the rule", this.#name, { class: "field wide" }),
-      h("button", { class: "primary" }, "Save"),
-    ),
-    this.#outcome,
-  );
-
-  constructor(isCurrent, onSaved) {
-    Object.assign(this, { isCurrent, onSaved });
-  }
-
-  suggest(name) {
-    this.#name.value = name;
-  }
-
-  show(rule) {
-    this.#rule = rule;
-    fill(this.#outcome);
-  }
-
+/** Stores the problem as the name's first version, or as the one after `latest`. Otherwise says which is `inUse`. */
+async function store(name, problem, latest) {
   // The name goes into an address, where a slash or two dots would lead somewhere else.
-  async #submit(event) {
+  if ((await loadSchema()) && !ruleNamePattern().test(name)) {
+    throw new ApiError({ detail: "Use a short name of letters A to Z and digits, joined by “-”, “_” or “.”." });
+  }
+  // Not the ETag header, which a proxy that compresses marks as weak.
+  const headers = latest ? { "If-Match": `"${latest}"` } : { "If-None-Match": "*" };
+  try {
+    const reply = await call("PUT", storedPath(name), { body: problem, headers });
+    return { version: reply.json().version, isNew: reply.status === 201 };
+  } catch (error) {
+    if (ApiError.from(error).status !== 412) throw error;
+    return { inUse: (await get(storedPath(name))).version };
+  }
+}
+
+/** `rule` is an answer whose value has a `problem`. `slot` holds the name. */
+export function Saving({ rule, slot, onSaved }) {
+  const saving = useAction();
+  const name = slot.value?.trim() ?? "";
+  // What was said of another name, or of another rule, no longer holds.
+  const outcome = saving.result?.name === name && same(saving.result.problem, rule.value.problem) ? saving.result : {};
+  const save = (latest) =>
+    saving.run(async () => {
+      const current = await rule.current();
+      if (!current) return undefined;
+      if (outcome.version && same(outcome.problem, current.problem)) return outcome;
+      const result = { ...current, name, ...(await store(name, current.problem, latest)) };
+      if (result.version) onSaved?.(result);
+      return result;
+    });
+  const onSubmit = (event) => {
     event.preventDefault();
-    const name = this.#name.value.trim();
-    await loadSchema();
-    if (ruleNamePattern().test(name)) return this.#save(name, { "If-None-Match": "*" });
-    const message = "Use a short name of letters A to Z and digits, joined by “-”, “_” or “.”.";
-    fill(this.#outcome, failure({ message }));
-  }
-
-  async #offerNewVersion(name) {
-    const latest = await call("GET", storedPath(name));
-    // Not the ETag header, which a proxy that compresses marks as weak.
-    const replace = () => this.#save(name, { "If-Match": `"${latest.json().version}"` });
-    const confirm = button("Save as a new version", replace);
-    const text = `“${name}” is in use, at version ${latest.json().version}. `;
-    fill(
-      this.#outcome,
-      h("p", { class: "notice" }, text, "Callers who ask for no version will get the new one at once."),
-      confirm,
-    );
-    confirm.focus();
-  }
-
-  async #save(name, headers) {
-    if (!(await this.isCurrent())) return;
-    const rule = this.#rule;
-    const saved = (reply) => {
-      const { version } = reply.json();
-      const text =
-        reply.status === 201
-          ? `Saved “${name}” as version ${version}. `
-          : `Version ${version} of “${name}” is already this rule. `;
-      fill(this.#outcome, h("p", { class: "done" }, text, h("a", { href: "#saved" }, "See its versions")));
-      sessionStorage.setItem(LAST_SAVED, name);
-      if (rule === this.#rule) this.onSaved({ ...rule, name, version });
-    };
-    call("PUT", storedPath(name), { body: rule.problem, headers })
-      .then(saved, (error) => (error.status === 412 ? this.#offerNewVersion(name) : Promise.reject(error)))
-      .catch(onRefusal((error) => fill(this.#outcome, failure(error))));
-  }
+    save();
+  };
+  const { version, isNew, inUse } = outcome;
+  const done = isNew
+    ? `Saved “${name}” as version ${version}. `
+    : `Version ${version} of “${name}” is already this rule. `;
+  const warning = `“${name}” is in use, at version ${inUse}. Callers who ask for no version will get the new one at once.`;
+  return html`<form class="stack" onSubmit=${onSubmit}>
+    <div class="fields">
+      ${field("Name of the rule", TextInput, slot, { required: true, placeholder: "line-4-width", width: "wide" })}
+      ${button("Save", undefined, { type: "submit", class: "primary" })}
+    </div>
+    <div role="status">
+      ${failure(saving.error)}
+      ${version && html`<p class="done">${done}<a href=${linkTo("saved", { name })}>See its versions</a></p>`}
+      ${inUse && html`<p class="notice">${warning}</p>${button("Save as a new version", () => save(inUse))}`}
+    </div>
+  </form>`;
 }

@@ -1,35 +1,23 @@
 // What can be done with the rule on show: try it, save it, copy it.
 
-import { card, h } from "../lib/dom.js";
+import { same } from "../core/json.js";
+import { html, useSignal } from "../core/preact.js";
+import { Card } from "../ui/elements.js";
 import { Saving } from "./saving.js";
 import { Snippets } from "./snippets.js";
 import { Trial } from "./trial.js";
 
-export class Usage {
-  #trial = new Trial();
-  #snippets = new Snippets();
-  #shown = "";
-  saving = new Saving(
-    () => this.isCurrent(),
-    (rule) => this.#snippets.show(rule),
-  );
-  element = h(
-    "div",
-    { class: "pair", hidden: true },
-    card("Try it", this.#trial.element),
-    card("Save it and use it", this.saving.element, this.#snippets.element),
-  );
-
-  /** `isCurrent` resolves once the rule on show has caught up with the last edit, to whether it could. */
-  constructor(isCurrent) {
-    this.isCurrent = isCurrent;
-  }
-
-  show(rule) {
-    const text = JSON.stringify(rule.problem);
-    if (text === this.#shown) return;
-    this.#shown = text;
-    this.element.hidden = false;
-    for (const part of [this.saving, this.#trial, this.#snippets]) part.show(rule);
-  }
+export function Usage({ rule }) {
+  const saved = useSignal(/** @type {any} */ (undefined));
+  const onSaved = (stored) => {
+    saved.value = stored;
+  };
+  const stored = saved.value && same(saved.value.problem, rule.value.problem) ? saved.value : undefined;
+  return html`<div class="pair">
+    <${Card} title="Try it"><${Trial} rule=${rule} notes=${rule.work.notes} /><//>
+    <${Card} title="Save it and use it">
+      <${Saving} rule=${rule} slot=${rule.work.notes.at("name")} onSaved=${onSaved} />
+      <${Snippets} rule=${rule} stored=${stored} notes=${rule.work.notes} />
+    <//>
+  </div>`;
 }

@@ -1,8 +1,12 @@
 // Choosing a file's columns: the measurement, and the true class.
 
-import { h, hint } from "../lib/dom.js";
-import { count } from "../lib/numbers.js";
-import { checkbox, field, fields, group, more, textSelect } from "./controls.js";
+import { same } from "../../core/json.js";
+import { html } from "../../core/preact.js";
+import { checkbox, Select, textChoices } from "../../forms/controls.js";
+import { field, fields, group, more } from "../../forms/form.js";
+import { count } from "../../lib/numbers.js";
+import { hint } from "../../ui/elements.js";
+import { readingOf, withoutClasses } from "./work.js";
 
 const LIKE_A_CLASS = /class|label|outcome|result|status|target|verdict|diagnosis/i;
 
@@ -15,15 +19,19 @@ const columnNamed = (columns, name) => columns.find((column) => column.name === 
 /** A cutoff on a score of several measurements follows from the costs alone, so resampling would say nothing of it. */
 const resamples = (rows, features) => (features.length > 1 ? undefined : rows > 1e6 ? 100 : 500);
 
-/** A request for a file that has been read anew: the earlier one, for as far as it still fits the file. */
-export function carriedOver(request, earlier, contents) {
-  const { sheet, separator, decimal, header_row, encoding, label, features = [] } = request;
+/** The values of a file's class column. */
+export const labelsIn = ({ columns }, label) =>
+  columnNamed(columns, label)
+    ?.distinct?.map(({ value }) => value)
+    .sort();
+
+/** The state for a file that has been read anew: the earlier one, for as far as it still fits the file. */
+export function carriedOver(state, contents) {
+  const { label, features = [] } = state;
   if (![label, ...features].every((name) => columnNamed(contents.columns, name))) {
-    return { sheet, separator, decimal, header_row, encoding, ...guessColumns(contents) };
+    return { ...withoutClasses(readingOf(state)), ...guessColumns(contents) };
   }
-  const [before, now] = [earlier, contents].map(({ columns }) => columnNamed(columns, label));
-  const labels = (column) => JSON.stringify(column?.distinct?.map(({ value }) => value).sort());
-  return labels(before) === labels(now) ? request : { ...withoutClasses(request), label: now?.name };
+  return !state.labels || same(state.labels, labelsIn(contents, label)) ? state : withoutClasses(state);
 }
 
 /** A class column is named like one, has few values, is text and comes late. A measurement varies the most. */
@@ -33,7 +41,7 @@ function guessColumns({ columns, rows }) {
     .toReversed()
     .toSorted(
       (a, b) =>
-        LIKE_A_CLASS.test(b.name) - LIKE_A_CLASS.test(a.name) ||
+        Number(LIKE_A_CLASS.test(b.name)) - Number(LIKE_A_CLASS.test(a.name)) ||
         a.distinct.length - b.distinct.length ||
         a.numeric - b.numeric,
     );
@@ -45,18 +53,13 @@ function guessColumns({ columns, rows }) {
   return { label: label?.name, features, bootstrap: resamples(rows, features) };
 }
 
-/** The request without what depends on the classes. */
-function withoutClasses({ classes, costs, utilities, priors, positive, criterion, ...rest }) {
-  return rest;
-}
-
-export function columnFields(root, { sheets, sheet, rows, columns }, reread) {
+export function columnFields(root, { sheets, sheet, rows, columns }) {
   const { label, features = [] } = root.value;
   const [first, ...further] = features;
   const except = (names, unwanted) => names.filter((name) => name !== unwanted);
   const measurable = except(namesOf(columns.filter(holdsNumbers)), label);
   const relabel = (name) =>
-    root.reshape({
+    root.set({
       ...withoutClasses(root.value),
       label: name,
       features: except(features, name),
@@ -64,10 +67,11 @@ export function columnFields(root, { sheets, sheet, rows, columns }, reread) {
   const measure = (names) => {
     const keepsKind = Math.min(names.length, 2) === Math.min(features.length, 2);
     const refit = keepsKind ? {} : { model: undefined, bootstrap: resamples(rows, names) };
-    root.reshape({ ...root.value, features: names, ...refit });
+    root.set({ ...root.value, features: names, ...refit });
   };
-  const sheetChoice = textSelect(sheets, sheet, (name) => reread({ sheet: name }));
-  const firstChoice = textSelect(measurable, first, (name) => measure([name, ...except(further, name)]));
+  const choice = (title, key, texts, properties) =>
+    field(title, Select, root.at(key), { choices: textChoices(texts), required: true, width: "wide", ...properties });
+  const measureFirst = (name) => measure([name, ...except(further, name)]);
   const furtherChoices = except(measurable, first).map((name) =>
     checkbox(name, features.includes(name), (on) => measure(on ? [...features, name] : except(features, name))),
   );
@@ -76,14 +80,14 @@ export function columnFields(root, { sheets, sheet, rows, columns }, reread) {
     null,
     hint(`${count(rows)} rows. Check that these are the columns you mean.`),
     fields(
-      sheets.length > 1 && field("Sheet", root.at("sheet"), sheetChoice, "whole"),
-      field("Measurement", root.at("features"), firstChoice, "wide"),
-      field("True class", root.at("label"), textSelect(namesOf(columns), label, relabel), "wide"),
+      sheets.length > 1 && choice("Sheet", "sheet", sheets, { chosen: sheet, width: "whole" }),
+      choice("Measurement", "features", measurable, { chosen: first, onChoose: measureFirst }),
+      choice("True class", "label", namesOf(columns), { onChoose: relabel }),
     ),
     !measurable.length && hint("No column holds numbers. Check “How to read the file”, below."),
     spellingField(root, columnNamed(columns, label)),
     furtherChoices.length > 0 &&
-      more("Combine with other measurements", further.length, h("div", { class: "checks" }, furtherChoices)),
+      more("Combine with other measurements", further.length, html`<div class="checks">${furtherChoices}</div>`),
   );
 }
 
@@ -92,6 +96,6 @@ function spellingField(root, column) {
   const commonestLast = (column?.distinct ?? []).toSorted((a, b) => a.count - b.count).map(({ value }) => value.trim());
   const classes = [...new Map(commonestLast.map((name) => [name.toLowerCase(), name])).values()].sort();
   if (classes.length === new Set(commonestLast).size) return null;
-  const toggle = (on) => root.reshape({ ...withoutClasses(root.value), classes: on ? classes : undefined });
-  return checkbox("Ignore capitals in the class names", Boolean(root.value.classes), toggle);
+  const toggle = (on) => root.set({ ...withoutClasses(root.value), spellings: on ? classes : undefined });
+  return checkbox("Ignore capitals in the class names", Boolean(root.value.spellings), toggle);
 }

@@ -1,11 +1,13 @@
 // How far a fitted rule can be trusted: its intervals, its validation and its ROC curve.
 
-import { Chart } from "../charts/chart.js";
-import { card, figures, fill, h, hint, notices, table } from "../lib/dom.js";
-import { count, cutoffWriter, interval, number, percent } from "../lib/numbers.js";
-import { chartKinds, hasSeveralFeatures } from "../lib/rules.js";
-import { inWords } from "../lib/schema.js";
-import { inBrief, worthFigure } from "./outcomes.js";
+import { Chart } from "../../charts/chart.js";
+import { html } from "../../core/preact.js";
+import { count, interval, number, percent, roundedWriter } from "../../lib/numbers.js";
+import { chartKinds, hasSeveralFeatures } from "../../lib/rules.js";
+import { inWords } from "../../lib/words.js";
+import { inBrief, worthFigure } from "../../panels/outcomes.js";
+import { Card, figures, hint, table } from "../../ui/elements.js";
+import { notices } from "../../ui/messages.js";
 
 const CUTOFFS_SHOWN = 8;
 const PLAIN_RATES = [
@@ -22,31 +24,29 @@ const PREDICTIVE_VALUES = [
   ["npv", "Right when it says no (NPV)"],
 ];
 
-export class Evidence {
-  #roc = new Chart();
-  #headline = h("div", { class: "stack" });
-  #tables = h("div", { class: "stack" });
-  #warnings = h("div", { class: "stack" });
-  element = card(
-    "What the data say",
-    this.#headline,
-    h("div", { class: "details" }, this.#roc.element, this.#tables),
-    this.#warnings,
-  );
+export function Evidence({ rule }) {
+  const [fit, shown] = [rule.best.value, rule.value];
+  const { solution, intervals, validation } = fit;
+  const ends = (intervals?.thresholds ?? []).flatMap((each) => [each?.lower, each?.upper]);
+  const write = roundedWriter([...solution.thresholds, ...ends], fit);
+  const isShownBelow = ({ code }) => solution.warnings.some((own) => own.code === code);
+  const hasRoc = chartKinds(shown.problem).some(([kind]) => kind === "roc");
+  return html`<${Card} title="What the data say">
+    ${shown.moved ? ownCutoff(shown, fit) : [figures(...cutoffFigures(fit, write), ...trustFigures(fit)), summary(fit)]}
+    <div class="details">
+      ${hasRoc && html`<${Chart} kind="roc" request=${{ problem: shown.problem, positive: fit.positive }} />`}
+      <div class="stack">${!shown.moved && [validation && validationTable(solution, validation), diagnosticsTable(fit)]}</div>
+    </div>
+    ${!shown.moved && notices(fit.warnings.filter((each) => !isShownBelow(each)))}
+  <//>`;
+}
 
-  async show(fit) {
-    const { problem, solution, intervals, validation } = fit;
-    const bounds = intervals?.thresholds ?? [];
-    const ends = bounds.flatMap((each) => [each?.lower, each?.upper]);
-    const write = cutoffWriter([...solution.thresholds, ...ends], fit);
-    const isShownBelow = ({ code }) => solution.warnings.some((own) => own.code === code);
-    const warnings = fit.warnings.filter((each) => !isShownBelow(each));
-    fill(this.#headline, figures(...cutoffFigures(fit, write), ...trustFigures(fit)), summary(fit, write));
-    fill(this.#tables, validation && validationTable(solution, validation), diagnosticsTable(fit));
-    fill(this.#warnings, notices(warnings));
-    this.#roc.element.hidden = !chartKinds(problem).some(([kind]) => kind === "roc");
-    if (!this.#roc.element.hidden) await this.#roc.show("roc", { problem, positive: fit.positive });
-  }
+/** The intervals, the validation and any guarantee are of the fitted cutoff, and say nothing of another. */
+function ownCutoff({ solution }, fit) {
+  return [
+    figures(["Your cutoff", solution.thresholds.join(", "), "not checked on unseen rows"], areaFigure(fit)),
+    hint(`${inBrief(solution.regions)}. Put it back to see the fitted cutoff, with its interval and its validation.`),
+  ];
 }
 
 const within = (ends, write) => (ends ? `95% interval ${interval(ends, write)}` : "no interval");
@@ -64,8 +64,7 @@ function cutoffFigures({ problem, solution: { thresholds }, intervals }, write) 
 
 /** With unequal costs the best rule may err often, so its cost is the test of it. */
 function trustFigures(fit) {
-  const { solution, validation, auc } = fit;
-  const area = (value) => number(value, 3);
+  const { solution, validation } = fit;
   return [
     Number.isFinite(validation?.expected_utility) && unseenWorth(solution, validation),
     validation && [
@@ -73,8 +72,19 @@ function trustFigures(fit) {
       percent(validation.error_rate),
       within(validation.intervals?.error_rate, percent),
     ],
-    auc !== null && ["Area under the ROC curve", area(Math.max(auc, 1 - auc)), within(areaBounds(fit), area)],
+    areaFigure(fit),
   ];
+}
+
+function areaFigure(fit) {
+  const area = (value) => number(value, 3);
+  return (
+    fit.auc !== null && [
+      "Area under the ROC curve",
+      area(Math.max(fit.auc, 1 - fit.auc)),
+      within(areaBounds(fit), area),
+    ]
+  );
 }
 
 function unseenWorth(solution, { expected_utility: utility, intervals: { expected_cost: cost } }) {
@@ -83,10 +93,12 @@ function unseenWorth(solution, { expected_utility: utility, intervals: { expecte
   return [label, value, `${note}; ${within(bounds, (end) => number(end, 3))}`];
 }
 
-function summary({ problem, solution: { classes, regions, thresholds }, counts, dropped, guarantee }, write) {
+function summary(fit) {
+  const { problem, solution, counts, dropped, guarantee } = fit;
+  const { classes, regions, thresholds } = solution;
   const isModelled = problem.classes[0].distribution.family !== "empirical";
   return hint(
-    regions.length > 0 && thresholds.length <= CUTOFFS_SHOWN && `${inBrief(regions, write)}. `,
+    regions.length > 0 && thresholds.length <= CUTOFFS_SHOWN && `${inBrief(regions, fit)}. `,
     `From ${classes.map((name) => `${count(counts[name])} ${name}`).join(", ")}`,
     dropped > 0 && `; ${count(dropped)} with a gap left out`,
     ".",
@@ -110,11 +122,15 @@ function validationTable({ classes, actions }, { confusion_counts: counts }) {
 }
 
 function diagnosticsTable({ diagnostics, intervals, positive }) {
-  const row = ([key, label]) => [label, percent(diagnostics[key]), interval(intervals?.diagnostics?.[key], percent)];
-  const figures = [...(diagnostics?.share_between ? GREY_ZONE_RATES : PLAIN_RATES), ...PREDICTIVE_VALUES];
+  const row = (/** @type {string[]} */ [key, label]) => [
+    label,
+    percent(diagnostics[key]),
+    interval(intervals?.diagnostics?.[key], percent),
+  ];
+  const rates = [...(diagnostics?.share_between ? GREY_ZONE_RATES : PLAIN_RATES), ...PREDICTIVE_VALUES];
   return (
     diagnostics && [
-      table("Diagnostics", [`Detecting ${positive}`, "Estimate", "95% interval"], figures.map(row)),
+      table("Diagnostics", [`Detecting ${positive}`, "Estimate", "95% interval"], rates.map(row)),
       hint("These are counted on the rows that the rule was fitted to, so they flatter it."),
     ]
   );

@@ -1,15 +1,16 @@
 // The editor of a network's tables. Its nodes and arrows are edited as JSON.
 
-import { h, hint } from "../lib/dom.js";
-import { distributionSchema } from "../lib/schema.js";
-import { group, jsonEditor, numberGrid } from "./controls.js";
-import { union } from "./generated.js";
+import { html } from "../../core/preact.js";
+import { numberGrid } from "../../forms/controls.js";
+import { group } from "../../forms/form.js";
+import { union } from "../../forms/generated.js";
+import { distributionSchema } from "../../lib/schema.js";
+import { hint } from "../../ui/elements.js";
+import { work } from "./work.js";
 
-export function networkFields(root) {
-  return [
-    root.value.nodes.map((node, index) => nodeFields(root, node, root.at("nodes", index))),
-    jsonEditor(root, "v1/networks/solve"),
-  ];
+export function Fields() {
+  const { root } = work;
+  return root.value.nodes.map((node, index) => nodeFields(root, node, root.at("nodes", index)));
 }
 
 /** Every combination of the nodes' states, as its words and its place in a table. */
@@ -31,7 +32,10 @@ function nodeFields(root, node, slot) {
       node.name,
       cells,
       states,
-      combinations(rows).map(({ label, path }) => [label, states.map((_, index) => cells.at(...path, index))]),
+      combinations(rows).map(({ label, path }) => [
+        label,
+        states.map((_, index) => ({ slot: cells.at(...path, index) })),
+      ]),
     );
   switch (node.type) {
     case "chance":
@@ -57,6 +61,6 @@ function nodeFields(root, node, slot) {
 
 function readingFields(label, slot) {
   return slot.value
-    ? h("div", { class: "class" }, union(distributionSchema(), slot, null, { label }))
+    ? html`<div class="class">${union(distributionSchema(), slot, label)}</div>`
     : hint(`${label}. Not measured.`);
 }

@@ -1,0 +1,59 @@
+// The rule on show: the best one or, once a threshold is moved, the user's own. Every card derives from it.
+
+import { post } from "../lib/api.js";
+import { roundedWriter } from "../lib/numbers.js";
+import { withRule } from "../lib/rules.js";
+import { Answer } from "./answer.js";
+import { signal } from "./preact.js";
+
+/** @typedef {{problem: any, solution: any, [more: string]: any}} Solved */
+
+/** @returns {Promise<Solved>} */
+export const solved = async (problem) => ({ problem, solution: await post("v1/solve", problem) });
+
+/** @extends {Answer<any, Solved>} */
+export class Rule extends Answer {
+  /** @type {import("./preact.js").Signal<number[]>} The ends of the readings, as last charted. */
+  ends = signal([]);
+
+  /**
+   * @param {import("./work.js").Work} work
+   * @param {Answer<any, Solved>} best
+   * @param {(problem: any, request: any) => Promise<Solved>} judge Answers for the problem with moved thresholds.
+   */
+  constructor(work, best, judge = solved) {
+    const question = () => {
+      const moved = work.state.$moved;
+      if (!moved || !best.value?.solution) return undefined;
+      const problem = withRule(best.value.problem, best.value.solution, moved.thresholds);
+      return { problem, request: work.request.value, moved };
+    };
+    super(question, async ({ problem, request, moved }) => ({ ...(await judge(problem, request)), moved }), best);
+    this.work = work;
+    this.best = best;
+  }
+
+  /** It has `moved` if it is the user's own. */
+  get value() {
+    return super.value ?? this.best.value;
+  }
+
+  /** Where the thresholds stand now, which the value may not have caught up with. */
+  get thresholds() {
+    return this.work.state.$moved?.thresholds ?? this.best.value?.solution.thresholds;
+  }
+
+  /** `range` is the chart's, which must hold still during a drag. */
+  move(/** @type {number[]} */ thresholds, range) {
+    this.work.root.at("$moved").adjust({ thresholds, range });
+  }
+
+  putBack() {
+    if (this.work.state.$moved) this.work.root.at("$moved").set(undefined);
+  }
+
+  /** Writes a threshold for a headline. */
+  get rounded() {
+    return roundedWriter([...(this.value?.solution.thresholds ?? []), ...this.ends.value], this.value);
+  }
+}

@@ -1,0 +1,94 @@
+// What counts as the best rule, and the limits that it must keep.
+
+import { same } from "../core/json.js";
+import { html } from "../core/preact.js";
+import { fixedCriterion } from "../lib/rules.js";
+import { resolved, summary, variants } from "../lib/schema.js";
+import { inWords } from "../lib/words.js";
+import { idOf, namesIn, REFERS_TO, withIds } from "../model/terms.js";
+import { hint } from "../ui/elements.js";
+import { PercentInput, Select } from "./controls.js";
+import { Box, field, fields, group } from "./form.js";
+import { generated, listOf, startingValue, switched } from "./generated.js";
+
+/** `schema` is the request's. Cutoffs of the user's own start from those of the `rule`. */
+export function criterionFields(schema, rule) {
+  const { root } = rule.work;
+  const [slot, names] = [root.at("criterion"), namesIn(root.value)];
+  const members = variants(resolved(schema.properties.criterion));
+  const member = members.get(slot.value.type);
+  const fresh = (type) => {
+    const solution = rule.value?.solution;
+    if (type === "fixed" && solution) return withIds(fixedCriterion(solution), names);
+    const own = ([key, value]) => {
+      const ids = names[REFERS_TO[key]]?.map(({ id }) => id);
+      return [key, ids ? (Array.isArray(value) ? ids.slice(0, 2) : ids.at(-1)) : value];
+    };
+    return Object.fromEntries(Object.entries(startingValue(members.get(type))).map(own));
+  };
+  const onChoose = (type) => slot.set(switched(slot.value, "type", type, () => fresh(type)));
+  const choices = [...members.keys()].map((type) => [type, inWords(type)]);
+  const keys = Object.keys(member.properties).filter((key) => !["type", "chosen_for", "limits"].includes(key));
+  return group(
+    "What counts as best",
+    slot,
+    fields(
+      field("Criterion", Select, slot.at("type"), { choices, onChoose, width: "whole" }),
+      hint(summary(member)),
+      generated(member, slot, keys, names),
+      member.properties.limits && limitList(slot.at("limits"), names),
+    ),
+  );
+}
+
+function limitList(slot, names) {
+  const fresh = () => ({ max: 0.01, given_class: names.classes.at(-1).id, action: names.actions[0].id });
+  return listOf("Limit", slot, (limit) => limitFields(limit, names), fresh);
+}
+
+/** A limit as a sentence: at most 1% of worn cases may be treated as sound. */
+function limitFields(slot, { classes, actions }) {
+  const { max, ...stated } = slot.value;
+  const {
+    given_class,
+    given_action,
+    action,
+    class: member,
+  } = Object.fromEntries(Object.entries(stated).filter(([, id]) => id));
+  const treated = ({ name }) => (classes.some((each) => each.name === name) ? `treated as ${name}` : `given “${name}”`);
+  const populations = [
+    [{}, "all cases"],
+    ...classes.map(({ id, name }) => [{ given_class: id }, `${name} cases`]),
+    ...actions.map((each) => [{ given_action: each.id }, `cases ${treated(each)}`]),
+  ];
+  const eventsAmong = (population) => {
+    if (population.given_action) return classes.map(({ id, name }) => [{ class: id }, `be ${name}`]);
+    const plain = actions.map((each) => [{ action: each.id }, `be ${treated(each)}`]);
+    const joint = ({ id, name }) =>
+      actions.map((each) => [{ action: each.id, class: id }, `be ${name} and ${treated(each)}`]);
+    return population.given_class ? plain : [...plain, ...classes.flatMap(joint)];
+  };
+  const [population, event] = [
+    { given_class, given_action },
+    { action, class: member },
+  ];
+  const choosePopulation = (chosen) => {
+    const events = eventsAmong(chosen).map(([each]) => each);
+    slot.set({ max, ...chosen, ...(events.find((each) => same(each, event)) ?? events[0]) });
+  };
+  const choice = (label, key, choices, chosen, onChoose) =>
+    field(label, Select, slot.at(key), { choices, chosen, onChoose, required: true, width: "wide" });
+  return html`<${Box} class="fields" slot=${slot}>
+    ${field("At most", PercentInput, slot.at("max"), { required: true })}
+    ${choice("of", given_action ? "given_action" : "given_class", populations, population, choosePopulation)}
+    ${choice("may", given_action ? "class" : "action", eventsAmong(population), event, (chosen) => slot.set({ max, ...population, ...chosen }))}
+  <//>`;
+}
+
+/** @returns {import("../ui/messages.js").Remedies} The remedy for an action that wins again in a far tail. */
+export const orderRemedy = (work) => (warning) =>
+  warning.order && {
+    detail: warning.detail.replace(/set order to \[.*\]/s, "leave that out"),
+    label: "Leave out the far tail",
+    act: () => work.root.at("order").set(warning.order.map((name) => idOf(namesIn(work.state).actions, name))),
+  };

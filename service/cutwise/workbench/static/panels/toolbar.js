@@ -1,0 +1,59 @@
+// What can be done with a view's work as a whole: undo it, link to it, download it, open other work.
+
+import { useAction } from "../core/action.js";
+import { linkTo, whyNoLink } from "../core/link.js";
+import { html } from "../core/preact.js";
+import { more } from "../forms/form.js";
+import { asText, stateFor } from "../forms/json.js";
+import { ApiError } from "../lib/api.js";
+import { copy, download } from "../lib/browser.js";
+import { button, hint } from "../ui/elements.js";
+import { failure } from "../ui/messages.js";
+import { fileInput } from "./files.js";
+
+const QUIET = { class: "quiet" };
+
+export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+/** `state` is what the link carries. */
+export function CopyLink({ work, state = work.linked }) {
+  const copying = useAction();
+  const copyLink = async () => {
+    const detail = whyNoLink(state);
+    if (detail) throw new ApiError({ detail });
+    const link = new URL(linkTo(work.name, state), location.href).href;
+    return { link, isCopied: await copy(link), of: work.state };
+  };
+  const { link, isCopied, of } = copying.result ?? {};
+  return html`${button("Copy link", () => copying.run(copyLink), QUIET)}${failure(copying.error)}
+    ${
+      of === work.state &&
+      html`<p class="hint">
+        ${isCopied ? "Copied. " : "Copy this. "}It holds no file and no key.
+        <input readonly aria-label="Link" value=${link} onFocus=${({ target }) => target.select()} />
+      </p>`
+    }`;
+}
+
+export function Toolbar({ work }) {
+  const opening = useAction();
+  const open = (file) => opening.run(async () => work.replace(await stateFor(work, await file.text())));
+  const save = () =>
+    download(`${work.name}.json`, new Blob([asText(work.request.value)], { type: "application/json" }));
+  const restore = ({ at, state }) => {
+    const names = (state.classes ?? state.nodes ?? []).slice(0, 4).map((each) => each.name);
+    return html`<div>${button([when(at), ...names].join(" · "), () => work.replace(state), QUIET)}</div>`;
+  };
+  // Unlike other buttons, these two count each of several quick clicks.
+  return html`<div class="tools" role="group" aria-label="This work">
+      <button type="button" class="quiet" disabled=${!work.canUndo} onClick=${() => work.undo()}>Undo</button>
+      <button type="button" class="quiet" disabled=${!work.canRedo} onClick=${() => work.redo()}>Redo</button>
+      <${CopyLink} work=${work} />
+      ${work.endpoint && [button("Download", save, QUIET), html`<label>${fileInput("Open a request", open)}Open</label>`]}
+      ${button("Start afresh", () => work.replace(work.example), QUIET)}
+    </div>
+    ${failure(opening.error)}
+    ${work.message.value && html`<p class="notice" role="status">${work.message.value}</p>`}
+    ${!work.isKept.value && hint("This browser could not keep this work, so a reload would lose it. Download it.")}
+    ${work.earlier.value.length > 0 && more("Earlier work", false, work.earlier.value.map(restore))}`;
+}

@@ -1,0 +1,91 @@
+"""Every card shows the rule that would be saved, or is seen to be out of date."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.workbench.parts import chart, crossing, give_equal_spreads, named, press, save, set_threshold
+
+
+def test_the_risks_are_those_of_the_limits_that_are_saved(visit, server):
+    page = visit("tolerance")
+    set_threshold(page, "25.07", "Set threshold 2")
+    save(page, "moved-tolerance")
+    expect(page.get_by_text("as version 1")).to_be_visible()
+    stored = server.client.get("/v1/classifiers/moved-tolerance").json()["solution"]
+    assert stored["thresholds"][1] == 25.07
+    risk = stored["priors"]["nonconforming"] * stored["confusion"]["nonconforming"]["accept"]
+    expect(named(page, "Consumer\N{RIGHT SINGLE QUOTATION MARK}s risk")).to_have_text(f"{100 * risk:.3g}%")
+
+
+def test_neither_the_evidence_nor_sensitivity_mistakes_a_moved_cutoff_for_the_best(visit):
+    page = visit("spreadsheet")
+    press(page, "Try it on simulated data")
+    set_threshold(page, "2.5")
+    expect(named(page, "Your cutoff")).to_have_text("2.5")
+    expect(named(page, "Validation")).to_have_count(0)
+    with page.expect_request("**/charts/sensitivity") as waiting:
+        press(page, "Sensitivity")
+    assert waiting.value.post_data_json["problem"]["criterion"]["type"] == "expected_utility"
+
+
+def test_old_results_fade_and_saving_waits_for_the_new(visit, server):
+    page = visit()
+    expect(chart(page, "densities")).to_be_visible()
+    held = []
+    page.route("**/v1/solve", lambda route: held.append(route))
+    named(named(page, "Class 2"), "SD").fill("1")
+    expect(page.get_by_role("region", name="The rule")).to_have_css("opacity", "0.4")
+    expect(page.get_by_role("button", name="Copy", exact=True)).to_be_disabled()
+    save(page, "after-a-wait")
+    held[0].continue_()
+    expect(page.get_by_text("as version 1")).to_be_visible()
+    (threshold,) = server.client.get("/v1/classifiers/after-a-wait").json()["solution"]["thresholds"]
+    assert abs(threshold - crossing()) < 1e-9
+
+
+def test_the_cutoff_as_written_gets_the_action_written_beside_it(visit):
+    page = visit()
+    give_equal_spreads(page)
+    written = page.get_by_role("rowheader", name="or above").inner_text().split()[0]
+    named(page, "Observations").fill(f"{written}; 1,500.3")
+    expect(named(page, "Classified observations").locator("strong")).to_have_text(["worn", "worn"])
+    named(page, "Observations").fill("1,500.3")
+    expect(named(page, "Classified observations").get_by_role("rowheader")).to_have_text(["1500.3"])
+
+
+def test_a_threshold_snaps_to_round_values(visit):
+    page = visit()
+    handle = page.get_by_role("slider")
+    handle.press("ArrowRight")
+    expect(handle).to_have_attribute("aria-valuenow", re.compile(r"^5\.\d5?$"))
+    places = []
+    for value in ("5.5", "5"):
+        set_threshold(page, value)
+        expect(handle).to_have_attribute("aria-valuenow", value)
+        places.append(handle.bounding_box()["x"])
+    handle.hover()
+    box = handle.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2 + places[0] - places[1] + 2, box["y"] + 50)
+    expect(named(page, "Threshold")).to_have_text("5.5")
+
+
+def test_a_double_click_saves_once_and_a_new_version_is_for_the_name_on_show(visit):
+    page = visit(refusals=[412])
+    named(page, "Name of the rule").fill("clicked-twice")
+    page.get_by_role("button", name="Save", exact=True).dblclick()
+    expect(page.get_by_text("as version 1")).to_be_visible()
+    give_equal_spreads(page)
+    press(page, "Save")
+    expect(page.get_by_text("is in use, at version 1")).to_be_visible()
+    named(page, "Name of the rule").fill("another")
+    expect(page.get_by_role("button", name="Save as a new version")).to_have_count(0)
+
+
+def test_a_far_tail_is_not_the_headline_and_its_warning_has_a_button(visit):
+    page = visit()
+    named(named(page, "Class 2"), "SD").fill("1.5")
+    expect(page.get_by_text("1 more far out")).to_be_visible()
+    press(page, "Leave out the far tail")
+    expect(page.get_by_role("table", name="The rule").get_by_role("rowheader")).to_have_count(2)
