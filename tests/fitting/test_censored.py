@@ -228,3 +228,13 @@ def test_copies_of_a_cluster_add_nothing(model):
     assert copied.auc == pytest.approx(once.auc)
     assert copied.intervals.auc.lower == pytest.approx(once.intervals.auc.lower, abs=0.02)
     assert cutwise.validate(once.problem, reported(x, 1) * 4, [*sick] * 4, clusters=[*range(100)] * 4).n == 400
+
+
+def test_a_grey_zone_that_the_limit_closes_is_still_validated():
+    rng, sick = np.random.default_rng(10), np.arange(80) % 2
+    x = rng.normal(-1.5 * sick)
+    values = reported(x, np.quantile(x, rng.uniform(0.2, 0.8)))
+    criterion = {"type": "rule_in_out", "positive": "1", "min_sensitivity": 0.7, "min_specificity": 0.7}
+    fit = cutwise.fit(values, sick, model="normal", criterion=criterion, guarantee=False)
+    assert "cutoff_beyond_limit" in codes(fit)
+    assert fit.validation.n == 80

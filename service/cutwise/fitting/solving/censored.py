@@ -31,7 +31,9 @@ class CensoredDensities(Densities):
             "cutoff nor be classified by it. So the problem's criterion states the best rule that does not."
         )
         held = plain.solve(template.held_to(self._best_whole(template).rule))
-        return held._replace(warnings=[*held.warnings, Notice(code="cutoff_beyond_limit", detail=detail)])
+        # Folds and resamples follow this order, and may use actions that the fixed rule does not.
+        solution = held.solution.model_copy(update={"order": solved.solution.order})
+        return Solved(held.problem, solution, [*held.warnings, Notice(code="cutoff_beyond_limit", detail=detail)])
 
     def refit(self, template: ProblemTemplate) -> Refit:
         refit = Densities(self.distributions).refit(template)
