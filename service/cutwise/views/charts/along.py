@@ -7,6 +7,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats
 from cutwise.decision.cutoffs import Cutoffs
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.wording import grade_cutoffs
 from cutwise.views.charts.figure import CHARACTER_PIXELS, GREY, INK, Figure, as_given, colour, label, short, written
 from cutwise.views.charts.request import Drawing
 from cutwise.views.charts.span import Span
@@ -72,7 +73,7 @@ def mark_rule(figure: Figure, classifier: Classifier, span: Span) -> None:
     words = {"y": -_STRIP_PIXELS / 2 - 3.5, "limit": {"expr": "datum.room"}}
     figure.layer(regions, "text", words, x="middle", text="action")
 
-    write = _cutoff_writer(classifier, span)
+    write = cutoff_writer(classifier, span)
     lines = figure.data("thresholds", _labelled(cuts, pixels[1:-1], write))
     style = {"y": -_STRIP_PIXELS - 4, "y2": figure.height, "color": INK, "strokeWidth": 1.25}
     figure.layer(lines, "rule", style, x="threshold")
@@ -85,8 +86,10 @@ def mark_rule(figure: Figure, classifier: Classifier, span: Span) -> None:
         figure.notes.append(f"Beyond the chart, the action changes at {named}{more}.")
 
 
-def _cutoff_writer(classifier: Classifier, span: Span) -> Callable[[float], str]:
+def cutoff_writer(classifier: Classifier, span: Span) -> Callable[[float], str]:
     """On samples and counts no value may change sides. On densities a label is as fine as the chart."""
+    if grades := grade_cutoffs(classifier.problem, classifier.solution):
+        return grades
     conditionals, thresholds = classifier.compiled.conditionals, classifier.rule.thresholds
     if conditionals.discrete:
         cutoffs = Cutoffs.among(thresholds, [conditionals.points()])

@@ -12,11 +12,12 @@ from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import Problem
 from cutwise.decision.rule import midpoint
 from cutwise.decision.search.auto_order import class_order, outer_class
-from cutwise.decision.wording import cutoffs_of
 from cutwise.distributions.families.tabulated import Kde
-from cutwise.views.charts.figure import GREY, INK, PERCENT, Figure, Spec, colour, cut_off_below, label, short, written
+from cutwise.views.charts.along import cutoff_writer
+from cutwise.views.charts.figure import GREY, INK, PERCENT, Figure, Spec, colour, cut_off_below, label, short
 from cutwise.views.charts.request import Drawing
 from cutwise.views.charts.roc_figure import mark_points, roc_figure, shade_band
+from cutwise.views.charts.span import Span
 
 _FEWEST_INTERVALS = 1000
 _ROC_STEPS = 400
@@ -75,7 +76,7 @@ def _points_of_rule(classifier: Classifier, positive: int, is_upward: bool) -> l
     """Each cutoff of a rule that moves along the curve, at its true and false positive rates."""
     compiled, cuts = classifier.compiled, classifier.rule.thresholds
     below = (_against_rest(classifier, positive) @ compiled.conditionals.masses_between(np.array(cuts))).cumsum(axis=1)
-    write = cutoffs_of(classifier.problem, classifier.solution) if compiled.conditionals.discrete else written
+    write = cutoff_writer(classifier, Span.of(compiled.conditionals, cuts, None))
     points = (1 - below if is_upward else below).clip(0, 1).T.tolist()
     return [(true, false, write(cut)) for (true, false), cut in zip(points, cuts, strict=False)]
 

@@ -150,7 +150,9 @@ def of_comparison(alone: FitRequest, together: FitRequest, comparison: Compariso
             f"compared by DeLong's two-sided paired test{_for_clusters(together)}, with Holm's adjustment over all "
             "pairs."
         )
-    yield f"Confidence intervals (CI) are at the {100 * together.level:g}% level, each taken alone."
+    if comparison.combined:
+        yield "Where the best marker beats the combination, that test and its interval allow for its being chosen."
+    yield f"Confidence intervals (CI) are at the {100 * together.level:g}% level, with no other adjustment."
     yield _software(together.seed)
 
 
