@@ -7,7 +7,8 @@ from .library.fitting import fit as fit, compare as compare, validate as validat
 from .library.networks import solve_network as solve_network, query_network as query_network
 from .library.trades import tolerance as tolerance, separation as separation
 from .library.stored import outcomes as outcomes, rollback as rollback
-from .library.views import chart as chart, export as export, report as report
+from .library.views import chart as chart, export as export
+from .library.reports import report as report
 from .decision.predict.classifier import Classifier as Classifier
 from .networks.serving.classifier import NetworkClassifier as NetworkClassifier
 from .contract.errors import InputError as InputError

@@ -1,4 +1,4 @@
-"""Charts, reports and SQL."""
+"""Charts and SQL."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict, Unpack, overload
 
 from cutwise.contract.arguments import Fields
-from cutwise.contract.models import Model, Range
+from cutwise.contract.models import Range
 from cutwise.decision.analysis.sensitivity import Variation
 from cutwise.decision.problem import Problem
 from cutwise.fitting.comparison.answer import RocCurve
@@ -16,10 +16,6 @@ from cutwise.trades.separation.trial import Trial
 from cutwise.views.charts import chart as drawing
 from cutwise.views.charts.kinds import Format, Kind
 from cutwise.views.charts.request import ChartRequest
-from cutwise.views.report import report as reporting
-from cutwise.views.report.kinds import ReportKind
-from cutwise.views.report.page import Report
-from cutwise.views.report.request import ReportRequest
 from cutwise.views.sql import export as exporting
 from cutwise.views.sql.dialects import DialectName
 
@@ -88,22 +84,6 @@ def chart(
     Example:
         >>> problem = cutwise.fit([1, 2, 7, 8], ["low", "low", "high", "high"]).problem
         >>> "vega-lite" in cutwise.chart("roc", problem)["$schema"]
-        True
-    """
-
-
-@operation(reporting.report)
-def report(
-    request: ReportRequest | Model | Fields, *, kind: ReportKind | None = None, title: str | None = None
-) -> Report:
-    """Run the request of `fit`, `compare`, `solve`, `tolerance`, `separation` or `solve_network`, and write it up.
-
-    Returns:
-        The text of one self-contained HTML page.
-
-    Example:
-        >>> page = cutwise.report({"values": [1, 2, 7, 8], "labels": ["low", "low", "high", "high"]}, title="Sizes")
-        >>> "<h1>Sizes</h1>" in page
         True
     """
 
