@@ -39,11 +39,11 @@ NamesByFeature = dict[
 
 
 class TextFeatures(Model):
-    categories: NamesByFeature | None = Field(None, exclude_if=lambda value: value is None)
+    categories: NamesByFeature | None = Field(default=None, exclude_if=lambda value: value is None)
     """For each feature whose values are names without an order, such as a site: those names. The first is the
     reference, and a score has a term for each of the others, which is 1 or 0. A fit finds them in a column of text;
     give them to choose the reference, or where they are numbers."""
-    grades: NamesByFeature | None = Field(None, exclude_if=lambda value: value is None)
+    grades: NamesByFeature | None = Field(default=None, exclude_if=lambda value: value is None)
     """For each feature that is read in grades: their names in ascending order, as in `{"stain": ["low", "mid",
     "high"]}`. They count as 1, 2, 3 and so on, which is the scale of thresholds and weights."""
 

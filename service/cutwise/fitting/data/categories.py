@@ -94,10 +94,10 @@ def _names(feature: str, labels: Labels, cases: float) -> list[str]:
 
 
 def _starts_with_text(column: Any) -> bool:
+    """A quick look, which spares a column of numbers from being read as names."""
     if isinstance(column, Labels):
         return True
     for cells in column[:_FIRST_LOOK], column:
-        for cell in items_of(cells):
-            if not is_missing(cell) and cell == cell:
-                return isinstance(cell, str | bool | np.bool_)
+        if present := [cell for cell in items_of(cells) if not is_missing(cell) and cell == cell]:
+            return all(isinstance(cell, str | bool | np.bool_) and not _NUMBER.fullmatch(str(cell)) for cell in present)
     return False
