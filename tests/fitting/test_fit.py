@@ -96,7 +96,7 @@ def test_what_one_row_cannot_support_is_null():
         ({"labels": ["a"] * 4}, "/labels: Every usable row has the label 'a'"),
         ({"labels": ["a", "b"]}, "/labels: There are 4 values but 2 labels"),
         ({"values": [], "labels": []}, "/labels: No row is usable"),
-        ({"values": [1, "<2", 3, 4]}, "/values/1: "),
+        ({"values": [1, "two", 3, 4]}, "/values/1: "),
         ({"values": [1, 2, 3, 1e200]}, "/values: The value 1e\\+200"),
         ({"weights": [1, -1, 1, 1]}, "/weights/1: "),
         ({"weights": [1e308] * 4}, "/weights: "),
