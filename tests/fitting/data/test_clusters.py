@@ -72,9 +72,10 @@ def test_copies_of_a_row_add_nothing():
     own = cutwise.fit(*copies[:2], clusters=copies[2], criterion=criterion)
     assert own.guarantee.promises[0].observed == pytest.approx(plain.guarantee.promises[0].observed)
     assert width_of(own.intervals.auc) == pytest.approx(width_of(plain.intervals.auc), rel=0.05)
-    tested = cutwise.validate(plain.problem, *copies[:2], clusters=copies[2])
+    assert [each.sample_size for each in own.problem.classes] == pytest.approx([60, 60])
+    tested = cutwise.validate(plain.problem, *copies[:2], clusters=copies[2], positive=1)
     exact = stats.binomtest(round(tested.confusion_counts["1"]["1"] / 7), 60).proportion_ci()
-    bounds = cutwise.validate(plain.problem, *copies[:2], clusters=copies[2], positive=1).intervals.diagnostics
+    bounds = tested.intervals.diagnostics
     assert (bounds.sensitivity.lower, bounds.sensitivity.upper) == pytest.approx(exact)
 
 

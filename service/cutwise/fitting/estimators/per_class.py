@@ -14,6 +14,7 @@ from cutwise.contract.reading import read
 from cutwise.decision.classes import Class
 from cutwise.decision.problem import Problem
 from cutwise.fitting.data.censoring import Censoring
+from cutwise.fitting.data.design_effects import effective_size
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import CensoredAs, Estimator
@@ -76,7 +77,7 @@ class PerClass(Estimator):
 
 def _poor_fit(fitted: Any, sample: Sample) -> Notice | None:
     gap = largest_gap(sample, [fitted.distribution.law()])
-    if not gap.size > max(_BEYOND_CHANCE / math.sqrt(sample.size), _GAP_THAT_MATTERS):
+    if not gap.size > max(_BEYOND_CHANCE / math.sqrt(effective_size(sample)), _GAP_THAT_MATTERS):
         return None
     family = quoted(fitted.distribution.family)
     detail = f"{family} fits the class {quoted(fitted.name)} badly: {gap}. Try the model auto."

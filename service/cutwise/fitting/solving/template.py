@@ -22,6 +22,7 @@ from cutwise.decision.solve import solution_of
 from cutwise.decision.stakes.amounts import with_costs_per_stake
 from cutwise.decision.stakes.model import Stakes
 from cutwise.decision.terms import Terms
+from cutwise.fitting.data.design_effects import effective_size
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.solving.pruning import Pruner
 
@@ -70,7 +71,7 @@ class ProblemTemplate:
     def problem(self, distributions: Sequence[Any], stakes: Stakes | None = None) -> Problem:
         columns = self.rows.classes, self.priors.tolist(), distributions, self.rows.samples
         classes = [
-            {"name": name, "prior": prior, "distribution": distribution, "sample_size": sample.size}
+            {"name": name, "prior": prior, "distribution": distribution, "sample_size": effective_size(sample)}
             for name, prior, distribution, sample in zip(*columns, strict=True)
         ]
         own = {"score": self.score, "costs_per_stake": self.costs_per_stake, "stakes": stakes}
