@@ -262,5 +262,7 @@ if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else SAMPLES
     for what, found in coverages(count):
         print(f"{what}:", ", ".join(f"{name} {np.mean(held):.0%}" for name, held in found.items()), flush=True)
+    unnamed = in_clusters(CLUSTERED[0], count // 2, is_named=False)
+    print("clusters that are not named:", ", ".join(f"{name} {np.mean(held):.0%}" for name, held in unnamed.items()))
     for what, terms in NOISE.items():
         print("noise, {}: folds {:.1%}, new rows {:.1%}".format(what, *false_positives(terms, 50, count)), flush=True)
