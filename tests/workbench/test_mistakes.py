@@ -78,7 +78,7 @@ def test_a_mended_file_keeps_its_costs_unless_its_classes_have_changed(visit):
     chooser = page.get_by_label("Drop a spreadsheet")
     chooser.set_input_files(csv_file(parts()))
     named(page, "Cost: bad, ok").fill("5")
-    chooser.set_input_files(csv_file(parts() + "\n3,ok"))
+    chooser.set_input_files(csv_file(parts() + "\n3,ok", name="parts (2).csv"))
     expect(page.get_by_text("From 20 bad, 21 ok")).to_be_visible()
     expect(named(page, "Cost: bad, ok")).to_have_value("5")
     chooser.set_input_files(csv_file(parts("pass", "fail")))

@@ -82,7 +82,7 @@ def test_the_keyboard_reaches_every_control(visit):
     page = visit()
     expect(page.get_by_text("Edit as JSON")).to_be_attached()
     page.evaluate("addEventListener('focusin', ({ target }) => { target.dataset.reached = true })")
-    controls = ":is(a, button, input, select, textarea, summary, [role=slider])"
+    controls = ":is(a, button, input, select, textarea, summary, [role=slider]):not(:disabled)"
     for _ in range(page.locator(f"{controls}:visible").count() + 2):
         page.keyboard.press("Tab")
     expect(page.locator(f"{controls}:visible:not([data-reached])")).to_have_count(0)
@@ -94,3 +94,10 @@ def test_the_policy_allows_only_the_servers_own_files(client, path):
     sources = {source for directive in policy.split("; ") for source in directive.split()[1:]}
     assert policy.startswith("default-src 'none'")
     assert sources == {"'none'", "'self'", "'script'"}
+
+
+def test_a_tolerance_that_turns_wild_readings_away_does_not_say_always(visit):
+    page = visit("tolerance")
+    named(page, "Cost: nonconforming, accept").fill("0")
+    expect(page.get_by_text("no limit short of that pays")).to_be_visible()
+    expect(named(page, "Accept readings")).to_have_text(re.compile(r"^24\.\d+ to 25\.\d+$"))

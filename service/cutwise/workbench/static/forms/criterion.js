@@ -77,7 +77,13 @@ function limitFields(slot, { classes, actions }) {
     slot.set({ max, ...chosen, ...(events.find((each) => same(each, event)) ?? events[0]) });
   };
   const choice = (label, key, choices, chosen, onChoose) =>
-    field(label, Select, slot.at(key), { choices, chosen, onChoose, required: true, width: "wide" });
+    field(label, Select, slot.at(key), {
+      choices,
+      chosen,
+      onChoose,
+      required: true,
+      width: label === "may" ? "whole" : "wide",
+    });
   return html`<${Box} class="fields" slot=${slot}>
     ${field("At most", PercentInput, slot.at("max"), { required: true })}
     ${choice("of", given_action ? "given_action" : "given_class", populations, population, choosePopulation)}

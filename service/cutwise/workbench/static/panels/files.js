@@ -4,6 +4,9 @@ import { html, signal, useSignal } from "../core/preact.js";
 import { ApiError, call } from "../lib/api.js";
 import { button } from "../ui/elements.js";
 
+// Ending a call costs the server a worker, and starting another takes longer than most fits.
+const LEFT_TO_FINISH_MS = 3000;
+
 /** The same file can be chosen twice running. */
 export function fileInput(label, onFile) {
   const onChange = ({ target }) => {
@@ -40,10 +43,11 @@ export async function sendFile(path, body, working, outdated) {
   const onProgress = (share) => {
     uploads.value = [...others(), { control, working, share }];
   };
+  const patience = new Promise((resolve) => setTimeout(resolve, LEFT_TO_FINISH_MS));
+  outdated?.addEventListener("abort", () => patience.then(() => control.abort(outdated.reason)));
   onProgress(0);
   try {
-    const signal = AbortSignal.any([control.signal, ...(outdated ? [outdated] : [])]);
-    return await call("POST", path, { body, signal, onProgress });
+    return await call("POST", path, { body, signal: control.signal, onProgress });
   } finally {
     uploads.value = others();
   }

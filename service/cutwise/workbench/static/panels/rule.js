@@ -62,7 +62,7 @@ function Verdict({ rule }) {
 function ThresholdInput({ rule, index }) {
   const { thresholds } = rule;
   const draft = useSignal({ of: Number.NaN, text: "", message: "" });
-  const own = rule.work.state.$moved;
+  const own = thresholds[index] !== rule.best.value.solution.thresholds[index];
   const { text, message } =
     draft.value.of === thresholds[index] ? draft.value : { text: own ? thresholds[index] : "", message: "" };
   const hold = (typed, fault = "") => {

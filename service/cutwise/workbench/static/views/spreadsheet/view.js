@@ -1,6 +1,7 @@
 // A rule fitted to a file of labelled rows.
 
 import { Answer } from "../../core/answer.js";
+import { same } from "../../core/json.js";
 import { batch, effect, html, signal } from "../../core/preact.js";
 import { Rule } from "../../core/rule.js";
 import { orderRemedy } from "../../forms/criterion.js";
@@ -24,14 +25,16 @@ const fileName = work.notes.at("file");
 
 async function readColumns({ file, reading }, outdated) {
   const read = (await sendFile("v1/columns/file", upload(file, reading), "Reading the columns", outdated)).json();
-  work.amend(carriedOver(work.state, read));
+  if (file === chosen.value && same(reading, readingOf(work.state))) work.amend(carriedOver(work.state, read));
   return read;
 }
 
 async function fitFile({ file, request }, outdated) {
   const fitted = (await sendFile("v1/fit/file", upload(file, request), "Fitting and resampling", outdated)).json();
   const { state } = work;
-  if (!state.classes.length) work.amend(withClassesOf(fitted, state, labelsIn(contents.value, state.label)));
+  const isWanted = file === chosen.value && same(request, work.request.value);
+  if (isWanted && !state.classes.length)
+    work.amend(withClassesOf(fitted, state, labelsIn(contents.value, state.label)));
   return fitted;
 }
 
