@@ -78,7 +78,7 @@ class Fit(Result):
     """With `piecewise`: what each plane separates."""
     guarantee: Guarantee | None = Field(None, exclude_if=lambda value: value is None)
     """Where the criterion has limits and they are guaranteed: what is promised. `problem` then states the rule as a
-    `fixed` criterion or, with segments, holds each limit lowered by its margin."""
+    `fixed` criterion or, where it is not one set of thresholds, gives each limit a `reserve`."""
     warnings: list[Notice]
     """Things worth knowing about the fit, those of `solution` and `validation` included."""
 

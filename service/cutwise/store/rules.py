@@ -38,7 +38,9 @@ def draft(problem: Problem | Network, solution: Solution | StoredNetworkSolution
     text = to_json(problem)
     digest = sha256(orjson.dumps(orjson.loads(text), option=orjson.OPT_SORT_KEYS)).hexdigest()
     least_format = _NETWORK_FORMAT if isinstance(problem, Network) else _PROBLEM_FORMAT
-    if isinstance(problem, Problem) and (problem.segments or problem.costs_per_stake is not None):
+    if isinstance(problem, Problem) and (
+        problem.segments or problem.costs_per_stake is not None or any(limit.reserve for limit in problem.limits)
+    ):
         least_format = _CONTEXT_FORMAT
     if isinstance(problem, Problem) and problem.criterion.has_grey_zone:
         least_format = _GREY_ZONE_FORMAT

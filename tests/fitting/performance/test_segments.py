@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 import cutwise
 from cutwise.fitting.performance.assess import performance
@@ -47,3 +48,24 @@ def test_a_segments_limit_is_watched_and_kept():
     answer = performance(history(rule, x, labels, segments=SEGMENTS))
     assert "limit_broken" in [warning.code for warning in answer.warnings]
     assert answer.advice.problem.criterion == rule.problem.criterion
+
+
+@pytest.mark.parametrize("context", [("segments",), ("stakes",), ("segments", "stakes")])
+def test_a_move_guarantees_the_limit_that_was_asked_for(context):
+    known = {"segments": SEGMENTS, "stakes": np.random.default_rng(0).lognormal(0, 0.5, 6000)}
+    known = {name: known[name] for name in context}
+    terms = {"classes": ["good", "bad"], "actions": ["ship", "scrap"], "costs": [[0, 2], [90, 0]]}
+    terms |= {"criterion": {"type": "expected_utility", "limits": [{"action": "scrap", "max": 0.12}]}}
+    terms |= {"costs_per_stake": [[0, 0], [9, 0]]} if "stakes" in context else {}
+    rule = cutwise.fit(*parts(6000), **known, **terms, validation={"folds": 0}).classifier
+    x, labels = parts(6000, seed=1, shift=-1.5)
+    moved = performance(history(rule, x, labels, **known)).advice.problem
+    assert [limit.max for limit in moved.limits] == [0.12]
+    scrapped = (cutwise.Classifier(moved).predict(x, **known) == "scrap").sum()
+    assert 0.01 < stats.binom.cdf(scrapped, 6000, 0.12) <= 0.05
+
+
+def test_segments_that_all_have_their_own_costs_are_moved():
+    segments = [{"name": name, "classes": classes(), "costs": ABROAD} for name in ("home", "abroad")]
+    rule = by_segment(segments=segments, costs=None)
+    assert performance(history(rule, *parts(6000, shift=1), segments=SEGMENTS)).advice.verdict == "move"

@@ -142,3 +142,26 @@ def test_a_cap_is_met_where_the_simplex_method_gives_up():
     terms = limited({"action": "review", "segment": "2", "max": 0.1}) | {"costs": [[0, 2], [40, 2]]}
     actions = cutwise.fit(values, labels, segments=at, **terms, **QUICK).classifier.predict(values, segments=at)
     assert 0 < np.mean(actions[at == 2] == "review") < 0.1
+
+
+def test_the_problem_states_the_limit_that_was_asked_for():
+    fit = cutwise.fit(**drawn(3000), **limited({"action": "review", "max": 0.05}), **QUICK)
+    [limit] = fit.problem.limits
+    assert (limit.max, limit.reserve > 0) == (0.05, True)
+    again = cutwise.solve(fit.problem.model_dump(mode="json"))
+    assert again.segments == fit.solution.segments
+    assert again.action_rates["review"] == pytest.approx(0.05 * (1 - limit.reserve), abs=0.001)
+
+
+def test_heavy_survey_weights_do_not_make_a_segment_look_larger():
+    rows = drawn(3000)
+    is_new = rows["segments"] == "new"
+    rows["weights"] = np.where(is_new, 30.5, 1)
+    fit = cutwise.fit(**rows, **limited({"action": "review", "segment": "new", "max": 0.1}), **QUICK)
+    reviewed = fit.classifier.predict(rows["values"], segments=rows["segments"])[is_new] == "review"
+    assert 0.001 < stats.binom.cdf(reviewed.sum(), len(reviewed), 0.1) <= 0.05
+    # Within each segment the weights are equal, so they change nothing there.
+    weighted, plain = (cutwise.validate(fit.problem, **rows | {"weights": own}) for own in (rows["weights"], None))
+    for name in NAMES:
+        bounds, expected = (each.segments[name].intervals.expected_cost for each in (weighted, plain))
+        assert (bounds.lower, bounds.upper) == pytest.approx((expected.lower, expected.upper))

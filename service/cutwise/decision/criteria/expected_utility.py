@@ -62,7 +62,7 @@ class ExpectedUtility(BaseCriterion):
 
 def _meets(compiled: CompiledProblem, limits: list[Limit], rule: Rule) -> bool:
     confusion = compiled.confusion(rule)
-    return all(limit.value(compiled, confusion) <= limit.max * ON_PAPER**2 for limit in limits)
+    return all(limit.value(compiled, confusion) <= limit.aim * ON_PAPER**2 for limit in limits)
 
 
 def _findings(
@@ -85,14 +85,14 @@ def _out_of_reach(compiled: CompiledProblem, space: RuleSpace, limits: list[Limi
     position = next(broken, len(counts))
     limit = limits[position]
     counted, among = limit.fraction(compiled)
-    reached = limit.max
+    reached = limit.aim
     # The least ratio is found by taking each result as the next target (Dinkelbach).
     for _ in range(1 if among is None else 8):
         rule = best(counted if among is None else counted - reached * among, position)
         reached = limit.value(compiled, compiled.confusion(rule))
     beside = "Within the limits listed before it" if position else "In this order"
     return InputError(
-        f"No rule keeps {limit} within {limit.max:g}. {beside}, the lowest that can be reached is "
+        f"No rule keeps {limit} within {limit.aim:g}. {beside}, the lowest that can be reached is "
         f"{reachable(reached, is_highest=False)}. Raise a max, or remove a limit.",
         *("criterion", "limits", position),
     )

@@ -51,6 +51,8 @@ class Limit(Model):
     """With `segments`: the one within which the probability is counted. Default: the whole population."""
     max_gap: Probability | None = Field(default=None, exclude_if=lambda value: value is None)
     """With `segments`, in place of `max`: the most by which the probability may differ between any two of them."""
+    reserve: Probability = Field(default=0.0, exclude_if=lambda value: not value)
+    """The share of `max` that the rule leaves unused. A fit may fill it in, so that `max` holds on new cases."""
 
     @model_validator(mode="after")
     def _has_a_known_form(self) -> Self:
@@ -66,7 +68,17 @@ class Limit(Model):
             raise InputError("A gap lies between all the segments. Remove segment, or give max.", "segment")
         if self.max_gap is not None and self.given_action:
             raise InputError("A gap is in how often an action is taken. Give action, not given_action.", "given_action")
+        if self.max_gap is not None and self.reserve:
+            raise InputError("A gap has no reserve. Remove it, and lower max_gap instead.", "reserve")
         return self
+
+    @property
+    def aim(self) -> float:
+        """The bound that the rule is solved for."""
+        return self.max * (1 - self.reserve) if self.max_gap is None else self.max_gap
+
+    def aiming_at(self, aim: float) -> Self:
+        return self.model_copy(update={"reserve": 1 - aim / self.max if self.max else 0.0})
 
     def __str__(self) -> str:
         """Each name says what it is, since classes and actions often share theirs."""
@@ -83,7 +95,8 @@ class Limit(Model):
         return f"{rate} in segment {quoted(self.segment)}" if self.segment else rate
 
     def check(self, payoffs: Payoffs, *path: str | int) -> None:
-        for field, name in self.model_dump(exclude_none=True, exclude={"max", "max_gap", "segment"}).items():
+        names = self.model_dump(exclude_none=True, include={"action", "given_class", "class_", "given_action"})
+        for field, name in names.items():
             (payoffs.class_index if field.endswith("class") else payoffs.action_index)(name, *path, field)
 
     def fraction(self, compiled: CompiledProblem) -> tuple[Floats, Floats | None]:
@@ -117,10 +130,10 @@ def limited_loss(compiled: CompiledProblem, losses: Floats, limits: list[Limit],
     tie_break = np.zeros(losses.shape)
     for limit in limits:
         counted, among = limit.fraction(compiled)
-        most = limit.max * (allowance if limit.max < 1 else ON_PAPER)
+        most = limit.aim * (allowance if limit.aim < 1 else ON_PAPER)
         rows.append(counted if among is None else counted - most * among)
         bounds.append(most if among is None else 0.0)
-        units.append(max(limit.max, _SMALLEST_UNIT))
+        units.append(max(limit.aim, _SMALLEST_UNIT))
         tie_break += counted / units[-1]
     return Objective(np.array([losses, *rows, tie_break]), np.array(bounds), np.array(units))
 
@@ -141,7 +154,7 @@ def minimize_within(
         return (excess, loss + by) < exact.merit(conditionals, result.rule)[:2]
 
     def stepped_inside(rule: Rule) -> Rule:
-        is_over = any(limit.value(compiled, compiled.confusion(rule)) > limit.max for limit in limits)
+        is_over = any(limit.value(compiled, compiled.confusion(rule)) > limit.aim for limit in limits)
         return refine(space, strict, rule) if is_over else rule
 
     # A ratio can equal its limit over a whole flat stretch, which the strict limit shuts out.

@@ -49,7 +49,7 @@ def blind_loss(segments: Segments, limits: Sequence[Limit]) -> float | None:
                 (np.array([stacked(counted * own[:, None, None]) for own in np.eye(len(groups))]), limit.max_gap)
             )
         else:
-            table, bound = (counted, limit.max) if among is None else (counted - limit.max * among, 0.0)
+            table, bound = (counted, limit.aim) if among is None else (counted - limit.aim * among, 0.0)
             rows.append((stacked(table), bound))
     return _least_loss(space, losses, rows, gaps)
 

@@ -80,13 +80,14 @@ def _out_of_reach(segments: Segments, limits: Sequence[Limit], unlimited: list[R
     fewer = (count for count in range(1, len(limits)) if not _optimum(Programme(segments, limits[:count]), unlimited))
     count = next(fewer, len(limits))
     programme, limit = Programme(segments, limits[:count]), limits[count - 1]
-    most = limit.max if limit.max_gap is None else limit.max_gap
     columns = Columns(programme)
     relax(programme, columns)
     excess = None if limit.given_action else least_excess(programme, columns)
-    lowest = f" It cannot be less than {reachable(most + excess, is_highest=False)}." if excess and excess > 0 else ""
+    lowest = (
+        f" It cannot be less than {reachable(limit.aim + excess, is_highest=False)}." if excess and excess > 0 else ""
+    )
     beside = ", together with the limits listed before it" if count > 1 else ""
     return InputError(
-        f"No rule was found that keeps {limit} within {most:g}{beside}.{lowest} Loosen a limit, or remove one.",
+        f"No rule was found that keeps {limit} within {limit.aim:g}{beside}.{lowest} Loosen a limit, or remove one.",
         *("criterion", "limits", count - 1),
     )

@@ -71,14 +71,14 @@ class Programme:
         bounds, units = [], []
         for position, limit in enumerate(limits):
             counted, among = limit_weights(segments, limit)
-            tables.append(counted if among is None else counted - limit.max * among)
+            tables.append(counted if among is None else counted - limit.aim * among)
             places = np.arange(count) * len(limits) + position
             shape = (count, count * len(limits))
             each = scipy.sparse.csr_array((np.ones(count), places, np.arange(count + 1)), shape)
             if limit.max_gap is None:
                 rows.append(scipy.sparse.csr_array(np.ones((1, count))) @ each)
-                bounds.append([limit.max if among is None else 0.0])
-                units.append(max(limit.max, _SMALLEST_UNIT))
+                bounds.append([limit.aim if among is None else 0.0])
+                units.append(max(limit.aim, _SMALLEST_UNIT))
             else:
                 rows.append(scipy.sparse.vstack([each, -each]))
                 bounds.append([max(limit.max_gap, 0 if segments.discrete else _NARROWEST_WINDOW)] * count + [0] * count)

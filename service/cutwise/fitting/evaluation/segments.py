@@ -85,7 +85,7 @@ class SegmentedAssessment:
     def validation(self, solution: Solution, warnings: Sequence[Notice] = ()) -> Validation:
         promises = (own.expected_cost for own in (solution.segments or {}).values())
         each = {
-            name: _fairly(part.validation(promise), is_limited=bool(self.limits))
+            name: _fairly(_at_own_size(part).validation(promise), is_limited=bool(self.limits))
             for name, part, promise in zip(self.names, self.parts, promises, strict=True)
             if part.counts.any()
         }
@@ -93,6 +93,17 @@ class SegmentedAssessment:
         whole = _AtOwnCosts(**{one.name: getattr(self.whole, one.name) for one in fields(Assessment)}, parts=self.parts)
         answer = whole.validation(solution.expected_cost, [*warnings, *found]).model_copy(update={"segments": each})
         return _fairly(answer, is_limited=any(limit.segment for limit in self.limits))
+
+
+def _at_own_size(part: Assessment) -> Assessment:
+    """Survey weights were scaled to the whole class's effective size. A segment has its own, (Σw)² / Σw²."""
+    if (scales := part.rows.scales) is None:
+        return part
+    samples = part.rows.samples
+    units = np.array([own.mean(own.counts / own.draws) if own.size and own.draws is not None else 1 for own in samples])
+    rows = part.rows.holding(replace(own, weights=own.counts / unit) for own, unit in zip(samples, units, strict=True))
+    rows, final = replace(rows, scales=scales * units), part.final and _at_own_size(part.final)
+    return replace(part, rows=rows, counts=part.counts / units[:, None], final=final)
 
 
 def _fairly(validation: Validation, *, is_limited: bool) -> Validation:
@@ -113,6 +124,6 @@ def with_segments_in_money(validation: Validation, whole: Assessment, solution: 
         ledger, priors = whole.ledger.within(at), np.array(list(own.priors.values()))
         if (counts := ledger.counts * scale).any():
             part = replace(whole, rows=replace(parts[at], dropped=0), counts=counts, priors=priors, ledger=ledger)
-            answer = replace(part, final=None, stated_positive=whole.positive).validation(math.inf)
+            answer = _at_own_size(replace(part, final=None, stated_positive=whole.positive)).validation(math.inf)
             each[name] = _fairly(answer, is_limited=not whole.criterion.is_plain)
     return validation.model_copy(update={"segments": each})

@@ -1,4 +1,4 @@
-"""Guarantees where there is no axis: each limit is lowered until its upper confidence bound meets the stated one."""
+"""Guarantees where there is no axis: each limit's reserve grows until its upper confidence bound is within `max`."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def tightened(
     strata: Strata,
     alpha: float,
 ) -> tuple[ProblemTemplate, Floats]:
-    """The template with the lowered limits, and its rule's confusion table. Refuses rows that are too few."""
+    """The template with those reserves, and its rule's confusion table. Refuses rows that are too few."""
     aims = [rate.limit for rate in rates]
     for _ in range(_ROUNDS):
         confusion, lowered = estimate.rule(template).confusion, list(aims)
@@ -29,7 +29,7 @@ def tightened(
             if bound > rate.limit.max:
                 if not observed:
                     raise _too_few_rows(rate, at, bound, strata)
-                lowered[at] = rate.limit.model_copy(update={"max": observed * min(rate.limit.max / bound, 0.999)})
+                lowered[at] = rate.limit.aiming_at(observed * min(rate.limit.max / bound, 0.999))
         if lowered == aims:
             return template, confusion
         aims, template = lowered, template.with_terms(criterion=ExpectedUtility(limits=lowered))

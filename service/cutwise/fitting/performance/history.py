@@ -47,9 +47,8 @@ class Cases:
 
     def context(self, rule: Classifier) -> dict[str, Any]:
         """What this rule needs to know of a case beside its observation, as the fields of a request."""
-        if rule.segments:
-            return {"segments": self.segments.tolist()}
-        return {} if rule.problem.costs_per_stake is None else {"stakes": self.stakes}
+        segments = {"segments": self.segments.tolist()} if rule.segments else {}
+        return segments if rule.problem.costs_per_stake is None else segments | {"stakes": self.stakes}
 
 
 class History(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.labels import Labels
 from cutwise.contract.reading import read
-from cutwise.decision.criteria import Fixed
+from cutwise.decision.criteria import ExpectedUtility, Fixed
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.terms import Terms
@@ -75,6 +75,13 @@ def _terms(rule: Classifier) -> dict[str, Any]:
     problem = rule.problem
     terms = {name: getattr(problem, name) for name in (*Terms.model_fields, "costs_per_stake")}
     terms["criterion"] = purpose_of(problem.criterion)
+    if problem.limits:
+        # The new rows earn a reserve of their own.
+        terms["criterion"] = ExpectedUtility(
+            limits=[limit.model_copy(update={"reserve": 0.0}) for limit in problem.limits]
+        )
+    if problem.segments and all(each.own_payoffs for each in problem.segments):
+        terms |= problem.segments[0].own_payoffs
     if isinstance(problem.criterion, Fixed) and not problem.criterion.chosen_for:
         terms["order"] = problem.criterion.actions
     if problem.score or problem.is_joint:

@@ -18,7 +18,6 @@ from cutwise.fitting.evaluation.cross_validation import TooFewRowsError, as_unse
 from cutwise.fitting.evaluation.segments import SegmentedAssessment
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
-from cutwise.fitting.segments.guarantee import Evidence
 from cutwise.fitting.segments.learner import Learnt, SegmentLearner, on_axis
 
 
@@ -37,7 +36,7 @@ def fit_segments(plain: Learner, notices: Sequence[Notice]) -> Fit:
     on_rows = SegmentedAssessment.of(
         segments, parts, learnt.counts(readings), request.criterion, request.positive, request.level
     ).changed(is_mix_by_design=bool(request.priors), is_in_sample=True)
-    warnings, validation = [*rows.warnings, *notices, *_notices(plain, learnt, readings)], None
+    warnings, validation = [*rows.warnings, *notices, *_notices(learner, learnt, readings)], None
     try:
         if plan.split_count(rows):
             validation = _cross_validated(learner, parts, on_rows, progress).validation(solution)
@@ -58,7 +57,7 @@ def fit_segments(plain: Learner, notices: Sequence[Notice]) -> Fit:
         diagnostics=diagnostics,
         validation=validation,
         intervals=FitIntervals(auc=auc_bounds, diagnostics=validation.intervals.diagnostics if validation else bounds),
-        guarantee=learnt.evidence.guarantee(request.limits, request.level) if learnt.evidence else None,
+        guarantee=learnt.guarantee,
         warnings=[*warnings, *solution.warnings, *(validation.warnings if validation else ())],
     )
 
@@ -90,13 +89,14 @@ def _short_thresholds(learnt: Learnt, readings: Sequence[Rows]) -> Iterator[floa
     return (float(write(threshold)) for threshold in thresholds)
 
 
-def _notices(plain: Learner, learnt: Learnt, readings: Sequence[Rows]) -> Iterator[Notice]:
+def _notices(learner: SegmentLearner, learnt: Learnt, readings: Sequence[Rows]) -> Iterator[Notice]:
     if learnt.borrowers:
         detail = (
             f"In {listed(learnt.borrowers)} a class has few rows or none, so the fit borrows from the other segments "
             "there. More rows would let each stand on its own."
         )
         yield Notice(code="segment_borrows", detail=detail)
-    if gaps := [limit for limit in plain.request.limits if limit.max_gap is not None and plain.request.is_guaranteed]:
-        evidence = Evidence(learnt.segments, learnt.counts(readings), plain.template.priors, bool(plain.request.priors))
-        yield from (evidence.about_gap(limit, plain.request.level) for limit in gaps)
+    request, evidence = learner.plain.request, learner.evidence(learnt.segments, readings)
+    for limit in request.limits if request.is_guaranteed else ():
+        if limit.max_gap is not None:
+            yield evidence.about_gap(learnt.counts(readings), limit)

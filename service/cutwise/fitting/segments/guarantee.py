@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,39 +11,50 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.models import Notice
 from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.segments.population import Segments
+from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.segments import pooled
 from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
 from cutwise.fitting.guarantee.promise import Guarantee, Promise
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """The rows of each segment, on the thresholds' axis. Its methods take `counts`, by segment, class and action."""
+
     segments: Segments
-    counts: Floats
-    """The rows that get each action, by segment and class."""
+    parts: Sequence[Rows]
     priors: Floats
     stated_priors: bool
+    level: float
 
-    def rate(self, limit: Limit, segment: str | None, alpha: float) -> tuple[float, float]:
-        """The limited probability on the rows of one segment or of all, and its upper confidence bound."""
-        whole = self.counts.sum(axis=0)
-        counts = self.counts[self.segments.names.index(segment)] if segment else whole
-        sizes = counts.sum(axis=1)
-        priors = self.priors * sizes / whole.sum(axis=1)
+    @cached_property
+    def _effective_sizes(self) -> dict[str | None, Floats]:
+        """By class, in each segment and, under None, in all. Survey weights may well differ by segment."""
+        rows = zip([None, *self.segments.names], [pooled(self.parts), *self.parts], strict=True)
+        return {name: Strata.of(own.samples, [], self.level, stated_priors=True).sizes for name, own in rows}
+
+    def _rate(self, counts: Floats, limit: Limit, alpha: float, *, of_others: bool = False) -> tuple[float, float]:
+        """The limited probability on the rows, or that `of_others` than its action, and its upper confidence bound."""
+        whole = counts.sum(axis=0)
+        own = counts[self.segments.names.index(limit.segment)] if limit.segment else whole
+        totals = own.sum(axis=1)
+        priors = self.priors * totals / whole.sum(axis=1)
         rate = LimitedRate.of(limit, self.segments.parts[0]._replace(priors=priors / priors.sum()))
-        present = (sizes > 0) & ((priors > 0) | bool(limit.given_class))
+        present = (totals > 0) & ((priors > 0) | bool(limit.given_class))
         if not present.any() or (limit.given_class and not (present & rate.counted).any()):
             return 0.0, 1.0
         rate = replace(rate, counted=rate.counted[present], weights=rate.weights[present])
-        taken, sizes = counts[present, rate.action], sizes[present]
+        shares, sizes = own[present, rate.action] / totals[present], self._effective_sizes[limit.segment][present]
+        shares = 1 - shares if of_others else shares
         # Each further cutoff is free to dodge a row of the class that is counted, so it is charged one.
-        dodged = 0 if segment or rate.counted.all() else len(self.segments.names) - 1
-        charged = np.minimum(taken + dodged * rate.counted, sizes)
-        bound = rate.upper_bound((charged / sizes)[:, None], Strata(sizes, self.stated_priors), alpha)
-        return float(rate.estimate((taken / sizes)[:, None])[0]), float(bound[0])
+        dodged = 0 if limit.segment or rate.counted.all() else len(self.segments.names) - 1
+        charged = np.minimum(shares + dodged * rate.counted / sizes, 1)
+        bound = rate.upper_bound(charged[:, None], Strata(sizes, self.stated_priors), alpha)
+        return float(rate.estimate(shares[:, None])[0]), float(bound[0])
 
-    def excess(self, limit: Limit, level: float, position: int) -> float:
+    def excess(self, counts: Floats, limit: Limit, position: int) -> float:
         """By how much the bound lies above the limit. Refuses rows that are too few for any rule."""
-        observed, bound = self.rate(limit, limit.segment, 1 - level)
+        observed, bound = self._rate(counts, limit, 1 - self.level)
         if bound > limit.max and not observed:
             factor = bound / limit.max * (1 + bound) if limit.max and bound < 1 else 0
             needed = f", and about {factor:.2g} times as many would do" if factor else ""
@@ -53,22 +65,17 @@ class Evidence:
             )
         return bound - limit.max
 
-    def guarantee(self, limits: Sequence[Limit], level: float) -> Guarantee:
+    def guarantee(self, counts: Floats, limits: Sequence[Limit]) -> Guarantee:
         ceilings = [limit for limit in limits if limit.max_gap is None]
-        promises = [Promise(limit=each, observed=self.rate(each, each.segment, 1 - level)[0]) for each in ceilings]
-        return Guarantee.of(promises, level)
+        promises = [Promise(limit=each, observed=self._rate(counts, each, 1 - self.level)[0]) for each in ceilings]
+        return Guarantee.of(promises, self.level)
 
-    def about_gap(self, limit: Limit, level: float) -> Notice:
+    def about_gap(self, counts: Floats, limit: Limit) -> Notice:
         """Each segment's rate gets an exact interval, with Bonferroni's correction."""
-        alpha = (1 - level) / (2 * len(self.segments.names))
-        action = self.segments.payoffs.actions.index(limit.action or "")
-        others = self.counts.copy()
-        others[..., action] = self.counts.sum(axis=2) - self.counts[..., action]
-        others[..., np.arange(others.shape[2]) != action] = 0
-        others[..., action - 1] += self.counts[..., action]
-        names, opposite = self.segments.names, replace(self, counts=others)
-        observed, highs = zip(*(self.rate(limit, name, alpha) for name in names), strict=True)
-        lows = [0.0 if limit.class_ else 1 - opposite.rate(limit, name, alpha)[1] for name in names]
+        names, level = self.segments.names, self.level
+        alpha, within = (1 - level) / (2 * len(names)), [limit.model_copy(update={"segment": name}) for name in names]
+        observed, highs = zip(*(self._rate(counts, own, alpha) for own in within), strict=True)
+        lows = [0.0 if limit.class_ else 1 - self._rate(counts, own, alpha, of_others=True)[1] for own in within]
         seen = [rate for rate, high, low in zip(observed, highs, lows, strict=True) if high - low < 1] or [0.0]
         return Notice(
             code="gap_not_guaranteed",

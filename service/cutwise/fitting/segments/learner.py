@@ -19,6 +19,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.segments import pooled, split_by_segment
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.evaluation.assessment import action_counts
+from cutwise.fitting.guarantee.promise import Guarantee
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.segments.estimation import EVEN_TRUST, estimated
 from cutwise.fitting.segments.guarantee import Evidence
@@ -35,8 +36,7 @@ class Learnt(NamedTuple):
     choices: list[Choice]
     findings: Findings
     borrowers: list[str]
-    evidence: Evidence | None = None
-    """With a guarantee: what it rests on."""
+    guarantee: Guarantee | None = None
 
     def counts(self, parts: Sequence[Rows]) -> Floats:
         """How many rows get each action, by segment and class. The rows are on the thresholds' axis."""
@@ -123,24 +123,29 @@ class SegmentLearner:
         borrowers = [name for name, each in zip(self.names, estimates, strict=True) if each.borrows]
         return Learnt(problem, segments, *choose_in_each(segments, problem.limits), borrowers)
 
+    def evidence(self, segments: Segments, parts: Sequence[Rows]) -> Evidence:
+        request = self.plain.request
+        return Evidence(segments, parts, self.plain.template.priors, bool(request.priors), request.level)
+
     def _guaranteed(self, learnt: Learnt, parts: Sequence[Rows]) -> Learnt:
-        """Each limit is lowered until its upper confidence bound on the rows meets the stated one."""
-        request, segments, stated = self.plain.request, learnt.segments, learnt.problem.limits
+        """Each limit's reserve grows until its upper confidence bound on the rows is within its `max`."""
+        segments, evidence = learnt.segments, self.evidence(learnt.segments, parts)
         for _ in range(_ROUNDS):
-            evidence = Evidence(segments, learnt.counts(parts), self.plain.template.priors, bool(request.priors))
-            confusions, aims = segments.confusions([each.rule for each in learnt.choices]), list(learnt.problem.limits)
-            for position, limit in enumerate(stated):
-                if limit.max_gap is None and (excess := evidence.excess(limit, request.level, position)) > 0:
-                    reached = limited_value(segments, limit, confusions)
+            counts, limits = learnt.counts(parts), list(learnt.problem.limits)
+            excesses = {at: evidence.excess(counts, own, at) for at, own in enumerate(limits) if own.max_gap is None}
+            if max(excesses.values()) <= 0:
+                return learnt._replace(guarantee=evidence.guarantee(counts, self.plain.request.limits))
+            confusions = segments.confusions([each.rule for each in learnt.choices])
+            for at, excess in excesses.items():
+                if excess > 0:
+                    reached = limited_value(segments, limits[at], confusions)
                     lowered = max(reached - _OVERSHOOT * excess, reached / 2)
-                    aims[position] = limit.model_copy(update={"max": min(lowered, aims[position].max * 0.999)})
-            if aims == learnt.problem.limits:
-                return learnt._replace(evidence=evidence)
+                    limits[at] = limits[at].aiming_at(min(lowered, limits[at].aim * 0.999))
             try:
-                choices, findings = choose_in_each(segments, aims)
+                choices, findings = choose_in_each(segments, limits)
             except InputError:
                 break
-            problem = learnt.problem.model_copy(update={"criterion": ExpectedUtility(limits=aims)})
+            problem = learnt.problem.model_copy(update={"criterion": ExpectedUtility(limits=limits)})
             learnt = learnt._replace(problem=problem, choices=choices, findings=findings)
         raise InputError(
             "No rule was found that guarantees these limits together. Raise a max, or add rows; guarantee: false aims "

@@ -71,9 +71,12 @@ def segments_of(pooled: Problem, names: Sequence[str], counts: Floats, priors: F
         {
             "name": name,
             "share": sum(row),
-            "classes": [own | {"prior": part / sum(row)} for own, part in zip(classes, row, strict=True)],
+            "classes": [
+                own | {"prior": part / sum(row), "sample_size": size or None}
+                for own, part, size in zip(classes, row, rows, strict=True)
+            ],
         }
-        for name, row in zip(names, joint.tolist(), strict=True)
+        for name, row, rows in zip(names, joint.tolist(), counts.tolist(), strict=True)
     ]
 
 
