@@ -18,7 +18,7 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.search.adaptive_scan import may_hide_a_region
 from cutwise.distributions.laws.analytic import finite_ends
 from cutwise.distributions.laws.conditioning import conditioned
-from cutwise.networks.continuous.bayes_values import secant_root
+from cutwise.networks.continuous.bayes_rules import secant_root
 from cutwise.networks.continuous.elimination import ContinuousMaxOut
 from cutwise.networks.inference.elimination_steps import SumOut, first_argmax
 from cutwise.networks.inference.evidence import Reading, log_likelihoods

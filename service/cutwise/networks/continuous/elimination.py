@@ -7,7 +7,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.errors import InputError, quoted
-from cutwise.networks.continuous.bayes_values import bayes_values
+from cutwise.networks.continuous.bayes_rules import bayes_confusions
 from cutwise.networks.continuous.subproblem import Subproblem, SubproblemCache
 from cutwise.networks.inference.elimination_steps import Bucket, first_argmax
 from cutwise.networks.inference.potentials import CASES, Axes, Potential, divide_or_zero, nodes_of
@@ -112,7 +112,9 @@ class ContinuousMaxOut:
     def _values_at_points(self, values: Floats, has_regret: Mask) -> Floats:
         """An early reading's points make hundreds of contexts, which are solved together."""
         graph, weights = self._graph, self._weights
-        any_measured = np.zeros(len(values), np.bool_)
+        any_measured, count = np.zeros(len(values), np.bool_), graph.sizes[self.decision]
+        self.action_probabilities = np.tile(np.eye(count)[self.prior_actions, None, None], (1, *weights.shape[:2], 1))
+        """By context, payoff-relevant state, nuisance state and action."""
         for node, table in zip(graph.readings, self._sources_by_context, strict=True):
             sources = table.reshape(weights.shape)
             is_measured = ((sources != UNMEASURED) & (weights > 0)).any((0, 1))
@@ -125,12 +127,14 @@ class ContinuousMaxOut:
             any_measured |= is_measured
             if len(rows := np.flatnonzero(is_measured & has_regret)):
                 own = graph.sources_of(node)
-                gains = np.zeros((len(rows), len(own), graph.sizes[self.decision]))
-                places = np.searchsorted(own, sources[..., rows])
+                problems, places = np.arange(len(rows)), np.searchsorted(own, sources[..., rows])
+                gains = np.zeros((len(rows), count, len(own)))
                 for state, nuisance in np.ndindex(weights.shape[:2]):
                     terms = weights[state, nuisance, rows] * self._payoffs_by_context[state][:, rows]
-                    gains[np.arange(len(rows)), places[state, nuisance]] += terms.T
-                values[rows] = bayes_values(self.cache.conditionals(tuple(own)), gains.swapaxes(1, 2))
+                    gains[problems, :, places[state, nuisance]] += terms.T
+                confusions = bayes_confusions(self.cache.conditionals(tuple(own)), gains)
+                values[rows] = (gains * confusions).sum((1, 2))
+                self.action_probabilities[rows] = np.moveaxis(confusions[problems, :, places], 2, 0)
         worth = np.where(any_measured, 0, self._prior_utilities).reshape(-1, *self._context_shape)
         self.worth = Potential((self.decision, *self._context), worth)
         """Each action's expected utility, where nothing more is measured."""

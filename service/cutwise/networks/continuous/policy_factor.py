@@ -29,7 +29,11 @@ _LEAST_LOG_WEIGHT = -600.0
 def policy_factor(graph: Graph, step: ContinuousMaxOut, evidence: NodeEvidence, logs: dict[int, Floats]) -> Factor:
     """`logs` are the log likelihoods of the evidence on each reading."""
     nodes = [*step.context, *step.hidden.nodes, step.decision]
-    table = np.zeros([graph.sizes[node] for node in nodes])
+    shape = [graph.sizes[node] for node in nodes]
+    if graph.tabulated is not None and graph.tabulated not in evidence.states:
+        # Evidence on a later reading is only taken with the early one fixed.
+        return Factor(nodes, np.log(step.action_probabilities).reshape(shape))
+    table = np.zeros(shape)
     by_context = table.reshape(step.context_count, -1, graph.sizes[step.decision])
     fitting = slices(step.context, evidence.states)
     actions = lru_cache(None)(lambda subproblem: _action_probabilities(subproblem, evidence, logs))

@@ -12,6 +12,9 @@ from cutwise.contract.fields import LARGEST_AMOUNT
 from cutwise.decision.analysis.parameters import FACTORS, position_of, steps_of, with_odds_scaled, with_share
 from cutwise.networks.model.graph import Graph
 
+# A node with more states is a quantity cut into bins. One bin's probability says little, so those are swept last.
+_MOST_STATES = 30
+
 
 class Cell(NamedTuple):
     graph: Graph
@@ -101,7 +104,8 @@ def weightiest_cells(graph: Graph, rows: dict[int, Floats], most: int) -> tuple[
     weights = {node: rows[node] * np.abs(table) for node, table in graph.payoffs.items()}
     for node, table in graph.chances.items():
         if graph.kinds[node] == "chance":
-            weights[node] = np.where(table * (1 - table) > 0, rows[node][..., None] * table * (1 - table) * span, -1)
+            variance, reach = table * (1 - table), span if graph.sizes[node] <= _MOST_STATES else 0
+            weights[node] = np.where(variance > 0, rows[node][..., None] * variance * reach, -1)
             if graph.sizes[node] == 2:
                 weights[node][..., 0] = -1
     ranked = sorted(cell for node, own in weights.items() for cell in _heaviest(node, np.asarray(own), most))

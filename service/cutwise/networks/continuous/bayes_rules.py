@@ -1,4 +1,4 @@
-"""The Bayes rule's value, for many problems that share their densities and differ in their weights."""
+"""Bayes rules, for many problems that share their densities and differ in their weights."""
 
 import numpy as np
 
@@ -8,22 +8,24 @@ from cutwise.decision.quadrature import subdivided
 
 _CELLS_AT_ONCE = 2**18
 _SCAN_PARTS = 4
-# An error in a cutoff enters the value squared, so these leave only rounding.
-_ROUNDS, _PARTS = 2, 12
+# These place a cutoff to about 1e-9 of a spread.
+_ROUNDS, _PARTS = 3, 8
 _TIE = 1e-13
 
 
-def bayes_values(conditionals: Conditionals, gains: Floats) -> Floats:
-    """For each problem p, the integral of max_a sum_k gains[p, a, k] f_k(y) dy."""
+def bayes_confusions(conditionals: Conditionals, gains: Floats) -> Floats:
+    """P(action a | class k) for each problem p, whose rule is argmax_a sum_k gains[p, a, k] f_k(y). Shaped as `gains`."""
     points = conditionals.points()
     scan = conditionals.scan_at(np.unique(subdivided(points[:-1], points[1:], _SCAN_PARTS)))
     size = max(_CELLS_AT_ONCE // (len(scan.x) * gains.shape[1]), 1)
-    return np.concatenate([_values(conditionals, *scan, gains[at : at + size]) for at in range(0, len(gains), size)])
+    pieces = (gains[at : at + size] for at in range(0, len(gains), size))
+    return np.concatenate([_confusions(conditionals, *scan, piece) for piece in pieces])
 
 
-def _values(conditionals: Conditionals, scanned: Floats, densities: Floats, gains: Floats) -> Floats:
+def _confusions(conditionals: Conditionals, scanned: Floats, densities: Floats, gains: Floats) -> Floats:
     relative = gains - gains.max(1, keepdims=True)
     count, actions, laws = gains.shape
+    confusions = np.zeros(gains.shape)
     worth = (relative.reshape(-1, laws) @ densities).reshape(count, actions, -1)
     problems, y = np.arange(count), np.broadcast_to(scanned, (count, len(scanned)))
     for rounds_left in reversed(range(_ROUNDS + 1)):
@@ -33,12 +35,12 @@ def _values(conditionals: Conditionals, scanned: Floats, densities: Floats, gain
         rows, places = (best[:, 1:] != best[:, :-1]).nonzero()
         problems, lower, upper = problems[rows], y[rows, places], y[rows, places + 1]
         if not len(rows):
-            return gains[np.arange(count), first_actions].sum(1)  # type: ignore[no-any-return]
+            confusions[np.arange(count), first_actions] = 1
+            return confusions
         if rounds_left:
             y = subdivided(lower, upper, _PARTS)
-            worth = relative[problems] @ conditionals.scan_at(y.ravel()).densities.reshape(laws, *y.shape).swapaxes(
-                0, 1
-            )
+            densities = conditionals.scan_at(y.ravel()).densities.reshape(laws, *y.shape)
+            worth = relative[problems] @ densities.swapaxes(0, 1)
     before, after = best[rows, places], best[rows, places + 1]
     leads = [worth[rows, before, end] - worth[rows, after, end] for end in (places, places + 1)]
     cuts, position = np.unique(secant_root(lower, upper, *leads), return_inverse=True)
@@ -52,7 +54,8 @@ def _values(conditionals: Conditionals, scanned: Floats, densities: Floats, gain
     ends = np.roll(starts, -1)
     ends[ends == 0] = len(cuts) + 1
     masses = np.where(below[:, ends] <= 0.5, below[:, ends] - below[:, starts], above[:, starts] - above[:, ends])
-    return np.bincount(owners, (gains[owners, taken] * masses.T).sum(1)).astype(np.float64)
+    np.add.at(confusions, (owners, taken), masses.T)
+    return confusions
 
 
 def _first_best(worth: Floats) -> Indices:
