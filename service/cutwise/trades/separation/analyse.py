@@ -28,7 +28,7 @@ def separation(trial: Trial) -> Separation:
     to_fines, to_coarse, overdrawn = _products(sizing.shares, efficiency)
     feed = to_fines + to_coarse
     grade = _ratio(to_coarse, feed)
-    curve, bypass, first_fitted = read_off(sizes, grade), float(np.nanmin(grade)), hook_bottom(grade)
+    curve, bypass, first_fitted = read_off(sizes, grade), float(np.fmin.reduce(grade)), hook_bottom(grade)
     balance = _balance(sizing.shares["feed"] - feed) if len(sizing.shares) == 3 else None
     classes_below = np.searchsorted(sizing.upper, sizing.edges, side="right")
     finer_feed, finer_fines = (np.append(0, np.cumsum(masses))[classes_below] for masses in (feed, to_fines))
@@ -39,15 +39,15 @@ def separation(trial: Trial) -> Separation:
         split_method=split.method,
         split_estimates=split.estimates,
         sizes=sizes.tolist(),
-        size_classes=list(map(Bounds.of, sizing.lower, sizing.upper)),
+        size_classes=list(map(Bounds.of, sizing.lower.tolist(), sizing.upper.tolist())),
         reconstituted_feed=feed.tolist(),
         size_at_overall_efficiency=size_at(efficiency, sizes, grade),
         analytical_cut_size=size_at(efficiency, sizing.edges[is_sieve], 1 - finer_feed[is_sieve]),
         bypass=bypass,
         corrected=read_off(sizes, _ratio(grade - bypass, np.full_like(grade, 1 - bypass))),
         misplaced=None if curve.cut_size is None else _misplaced(sizing, curve.cut_size, to_fines, to_coarse),
-        edges=list(map(finite_or_none, sizing.edges)),
-        fines_recovery=list(map(finite_or_none, _ratio(finer_fines, finer_feed))),
+        edges=list(map(finite_or_none, sizing.edges.tolist())),
+        fines_recovery=list(map(finite_or_none, _ratio(finer_fines, finer_feed).tolist())),
         circulating_load=efficiency / (1 - efficiency),
         circulation_factor=1 / (1 - efficiency),
         balance=balance,
@@ -58,7 +58,7 @@ def separation(trial: Trial) -> Separation:
             *total_findings(sizing.totals),
             *split.warnings,
             *balance_findings(sizes, balance, overdrawn),
-            *curve_findings(sizing, grade, looks_swapped(to_fines, to_coarse), curve.cut_size is not None),
+            *curve_findings(sizing, grade, first_fitted, looks_swapped(to_fines, to_coarse), curve.cut_size is not None),
         ],
     )
 

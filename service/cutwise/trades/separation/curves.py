@@ -9,26 +9,27 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import finite_or_none
 from cutwise.trades.separation.result import FittedCurve, GradeCurve
 
-PartitionModel = Callable[[Floats, Floats], Floats]
+PartitionModel = Callable[[Floats, Floats | float], Floats]
 """The corrected curve, from log(size / cut size) and the steepness."""
 
 _ROUNDING = 1e-12
 _LOG_STEEPNESS = (math.log(0.01), math.log(200))
 _PARAMETERS = 3
+# The grid that a fit starts from: cut sizes as shares of the way through the log sizes, and log steepnesses.
+_CUT_GRID, _STEEPNESS_GRID = np.linspace(0, 1, 33), np.linspace(math.log(0.3), math.log(20), 9)
 
 
 def size_at(level: float, sizes: Floats, curve: Floats) -> float | None:
     """The coarsest size at which a curve, straight in log size between its points, is at a level."""
-    known = ~np.isnan(curve)
-    sizes, gap = sizes[known], curve[known] - level
-    side = np.sign(gap) * (np.abs(gap) > _ROUNDING)
-    meets = np.flatnonzero((side == 0) | np.append(side[:-1] * side[1:] < 0, False))
-    if not len(meets):
-        return None
-    at = meets[-1]
-    if side[at] == 0:
-        return float(sizes[at])
-    return float(sizes[at] * (sizes[at + 1] / sizes[at]) ** (gap[at] / (gap[at] - gap[at + 1])))
+    coarser, gap_above = math.nan, math.nan
+    for size, gap in zip(sizes[::-1].tolist(), (curve[::-1] - level).tolist(), strict=True):
+        if abs(gap) <= _ROUNDING:
+            return float(size)
+        if gap * gap_above < 0:
+            return float(size * (coarser / size) ** (gap / (gap - gap_above)))
+        if not math.isnan(gap):
+            coarser, gap_above = size, gap
+    return None
 
 
 def read_off(sizes: Floats, grade: Floats) -> GradeCurve:
@@ -45,13 +46,13 @@ def read_off(sizes: Floats, grade: Floats) -> GradeCurve:
     )
 
 
-def plitt(log_ratio: Floats, m: Floats) -> Floats:
+def plitt(log_ratio: Floats, m: Floats | float) -> Floats:
     """1 - exp(-ln 2 * x^m), with x = size / cut size."""
     corrected: Floats = -np.expm1(-math.log(2) * np.exp(np.minimum(m * log_ratio, 50)))
     return corrected
 
 
-def whiten(log_ratio: Floats, alpha: Floats) -> Floats:
+def whiten(log_ratio: Floats, alpha: Floats | float) -> Floats:
     """(exp(alpha x) - 1) / (exp(alpha x) + exp(alpha) - 2), with x = size / cut size."""
     rise = np.expm1(np.minimum(alpha * np.exp(np.minimum(log_ratio, 50)), 500))
     corrected: Floats = rise / (rise + np.expm1(alpha))
@@ -66,36 +67,37 @@ def fit_curve(shape: PartitionModel, sizes: Floats, grade: Floats, first: int) -
     used = used[used >= first]
     if len(used) < _PARAMETERS or grade[used[-1]] - grade[used].min() <= _ROUNDING:
         return None
-    centre = np.log(sizes[used]).mean()
-    logs, measured = np.log(sizes[used]) - centre, grade[used]
+    all_logs = np.log(sizes)
+    logs, measured = all_logs[used], grade[used]
 
-    def model(log_cut: Floats, log_steepness: Floats) -> tuple[Floats, Floats]:
+    def projected(corrected: Floats) -> tuple[Floats, Floats]:
         """The best bypass and the residuals, along the last axis."""
-        corrected = shape(logs - log_cut, np.exp(np.clip(log_steepness, *_LOG_STEEPNESS)))
         room, excess = 1 - corrected, measured - corrected
-        bypass = (room * excess).sum(-1, keepdims=True) / ((room * room).sum(-1, keepdims=True) + 1e-300)
-        bypass = np.clip(bypass, 0, 1)
+        bypass = np.maximum(np.vecdot(room, excess) / (np.vecdot(room, room) + 1e-300), 0)[..., None]
         return bypass, excess - bypass * room
 
-    cuts, steepnesses = np.linspace(logs[0], logs[-1], 33), np.log(np.geomspace(0.3, 20, 9))
-    squares = np.square(model(cuts[:, None, None], steepnesses[:, None])[1]).sum(-1)
-    row, column = np.unravel_index(squares.argmin(), squares.shape)
-    start = np.array([cuts[row], steepnesses[column]])
+    cuts = logs[0] + (logs[-1] - logs[0]) * _CUT_GRID
+    _, residuals = projected(shape(logs - cuts[:, None, None], np.exp(_STEEPNESS_GRID)[:, None]))
+    row, column = divmod(int(np.vecdot(residuals, residuals).argmin()), len(_STEEPNESS_GRID))
+
+    def parameters(step: Floats) -> tuple[float, float]:
+        """Steps count from 1, because MINPACK sizes its differences by the parameter, and 0 is an ordinary value."""
+        log_steepness = min(max(_STEEPNESS_GRID[column] + step[1] - 1, _LOG_STEEPNESS[0]), _LOG_STEEPNESS[1])
+        return cuts[row] + step[0] - 1, math.exp(log_steepness)
 
     def residuals_at(step: Floats, /, *_: object, **__: object) -> Floats:
-        return model(*(start + step - 1))[1]
+        log_cut, steepness = parameters(step)
+        return projected(shape(logs - log_cut, steepness))[1]
 
-    # Steps are counted from 1, because MINPACK sizes its differences by the parameter, and 0 is an ordinary value.
-    steps = leastsq(residuals_at, np.ones(2), full_output=True, xtol=1e-10, maxfev=150)[0]
-    log_cut, log_steepness = start + steps - 1
+    log_cut, steepness = parameters(leastsq(residuals_at, np.ones(2), full_output=True, xtol=1e-10, maxfev=150)[0])
     if not logs[0] <= log_cut <= logs[-1]:
         return None
-    (bypass,), residuals = model(log_cut, log_steepness)
-    steepness = np.exp(np.clip(log_steepness, *_LOG_STEEPNESS))
+    corrected = shape(all_logs - log_cut, steepness)
+    (bypass,), residuals = projected(corrected[used])
     return FittedCurve(
-        cut_size=math.exp(centre + log_cut),
+        cut_size=math.exp(log_cut),
         steepness=steepness,
         bypass=bypass,
-        rmse=math.sqrt(np.square(residuals).mean()),
-        grade_efficiency=(bypass + (1 - bypass) * shape(np.log(sizes) - centre - log_cut, steepness)).tolist(),
+        rmse=math.sqrt(residuals @ residuals / len(used)),
+        grade_efficiency=(bypass + (1 - bypass) * corrected).tolist(),
     )

@@ -22,8 +22,9 @@ _TOTALS_APART = 10
 
 def hook_bottom(grade: Floats) -> int:
     """The class at the bottom of a fish-hook, where G rises towards both ends; 0 if there is none."""
-    known, lowest = grade[~np.isnan(grade)], int(np.nanargmin(grade))
-    return lowest if min(known[0], known[-1]) - grade[lowest] > _NOTABLE else 0
+    known = np.flatnonzero(~np.isnan(grade))
+    lowest = int(known[grade[known].argmin()])
+    return lowest if min(grade[known[0]], grade[known[-1]]) - grade[lowest] > _NOTABLE else 0
 
 
 def looks_swapped(fines: Floats, coarse: Floats) -> bool:
@@ -31,8 +32,8 @@ def looks_swapped(fines: Floats, coarse: Floats) -> bool:
     return bool(np.cumsum(fines / fines.sum() - coarse / coarse.sum()).sum() < -1e-9)
 
 
-def curve_findings(sizing: Sizing, grade: Floats, swapped: bool, has_cut: bool) -> Iterator[Notice]:
-    sizes, bottom = sizing.sizes, hook_bottom(grade)
+def curve_findings(sizing: Sizing, grade: Floats, bottom: int, swapped: bool, has_cut: bool) -> Iterator[Notice]:
+    sizes = sizing.sizes
     if swapped:
         yield Notice(
             code="streams_look_swapped",
