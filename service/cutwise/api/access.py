@@ -20,8 +20,10 @@ _REMEDY = "Set CUTWISE_API_KEY to serve other callers, or CUTWISE_AUTH=off behin
 
 def least_access(path: str) -> Access:
     """What is checked before routing. Most routes then ask for the full key."""
-    if path.startswith("/v1/") or path in ("/v1", "/metrics"):
+    if path.startswith("/v1/") or path == "/v1":
         return "classify"
+    if path == "/metrics":
+        return "full"
     return "open" if path in ("/healthz", "/readyz") else "page"
 
 

@@ -1,15 +1,14 @@
-"""What FastAPI supplies to endpoints, and the checks that it runs before them."""
+"""What FastAPI supplies to endpoints."""
 
 import re
 from datetime import datetime
 from typing import Annotated, Literal
 
 from fastapi import Depends, Header, Path, Query, Request
-from fastapi.dependencies.models import Dependant
 from pydantic import AfterValidator, BeforeValidator
 
 from cutwise.api.middleware import RequestContext, context_of
-from cutwise.contract.errors import InputError, quoted, unknown
+from cutwise.contract.errors import InputError, quoted
 from cutwise.store.database import Database
 from cutwise.store.decisions.selection import read_time
 from cutwise.store.records import LAST_VERSION, NAME, Expectation
@@ -89,25 +88,3 @@ async def _named_rule(context: Context, name: Name, expectation: Preconditions, 
 
 
 NamedRule = Annotated[StoredRule, Depends(_named_rule)]
-
-
-async def require_full_key(request: Request) -> None:
-    context = context_of(request.scope)
-    context.services.guard.admit(context.headers, "full")
-
-
-async def refuse_unknown_parameters(request: Request) -> None:
-    """FastAPI would ignore a misspelt `?verson=1`, and the latest version would answer."""
-    known = _query_names(request.scope["route"].dependant)
-    for name in request.query_params:
-        if not known:
-            raise InputError(f"This call takes no query parameters. Remove {quoted(name)} from the URL.", name)
-        if name not in known:
-            raise InputError(unknown("query parameter", name, known), name)
-        if len(request.query_params.getlist(name)) > 1:
-            raise InputError(f"The query parameter {quoted(name)} is given twice. Give it once.", name)
-
-
-def _query_names(dependant: Dependant) -> list[str]:
-    inherited = [name for dependency in dependant.dependencies for name in _query_names(dependency)]
-    return [*inherited, *(field.alias for field in dependant.query_params)]

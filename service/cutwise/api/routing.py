@@ -7,26 +7,24 @@ from functools import partial, update_wrapper
 from operator import attrgetter
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, Request, Response
+from fastapi import APIRouter, Body, Request, Response
+from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from starlette.types import Receive, Scope, Send
 
 from cutwise.api.bodies import FORM, RawBody
-from cutwise.api.dependencies import refuse_unknown_parameters, require_full_key
 from cutwise.api.middleware import context_of
 from cutwise.api.reply import JSON
 from cutwise.api.workers.forms import Upload
+from cutwise.contract.errors import InputError, quoted, unknown
 
 
 def api_router(tag: str = "", prefix: str = "/v1", *, needs_full_key: bool = True) -> APIRouter:
     """A router whose operationIds are its functions' names. Generated clients use those, so they never change."""
-    checks = [require_full_key] if needs_full_key else []
-    checks += [refuse_unknown_parameters] if prefix else []
     return APIRouter(
         prefix=prefix,
         tags=[tag] if tag else [],
-        dependencies=[Depends(check) for check in checks],
-        route_class=RawBodyRoute,
+        route_class=_FullKeyRoute if needs_full_key else RawBodyRoute,
         generate_unique_id_function=attrgetter("name"),
     )
 
@@ -45,15 +43,38 @@ class RawBodyRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def with_body_unread(request: Request) -> Response:
+            self.check(request)
             return await handler(_UnreadRequest(request.scope, request.receive))
 
         return with_body_unread
+
+    def check(self, request: Request) -> None:
+        """FastAPI would ignore a misspelt `?verson=1`, and the latest version would answer."""
+        for name in request.query_params if self.path.startswith("/v1/") else ():
+            if not (known := _query_names(self.dependant)):
+                raise InputError(f"This call takes no query parameters. Remove {quoted(name)} from the URL.", name)
+            if name not in known:
+                raise InputError(unknown("query parameter", name, known), name)
+            if len(request.query_params.getlist(name)) > 1:
+                raise InputError(f"The query parameter {quoted(name)} is given twice. Give it once.", name)
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         context_of(scope).route = self.path
         # A request's temporary folder is kept until the reply has been sent.
         async with AsyncExitStack() as scope["cutwise.held"]:
             await super().handle(scope, receive, send)
+
+
+class _FullKeyRoute(RawBodyRoute):
+    def check(self, request: Request) -> None:
+        context = context_of(request.scope)
+        context.services.guard.admit(context.headers, "full")
+        super().check(request)
+
+
+def _query_names(dependant: Dependant) -> list[str]:
+    inherited = [name for dependency in dependant.dependencies for name in _query_names(dependency)]
+    return [*inherited, *(field.alias for field in dependant.query_params)]
 
 
 class _UnreadRequest(Request):

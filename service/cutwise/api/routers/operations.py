@@ -3,9 +3,9 @@
 import asyncio
 from typing import Annotated, Literal
 
-from fastapi import Depends, Query, Request
+from fastapi import Query, Request
 
-from cutwise.api.dependencies import Context, require_full_key
+from cutwise.api.dependencies import Context
 from cutwise.api.openapi import document, errors, one_of_media
 from cutwise.api.reply import JSON, Reply
 from cutwise.api.routing import api_router
@@ -43,9 +43,7 @@ async def readiness(context: Context) -> Readiness:
     return Readiness(status="ok", database="ok" if catalogue.is_connected else "away")
 
 
-@router.get(
-    "/metrics", summary="Prometheus metrics", dependencies=[Depends(require_full_key)], **one_of_media("text/plain")
-)
+@router.get("/metrics", summary="Prometheus metrics", **one_of_media("text/plain"))
 async def metrics(context: Context) -> Reply:
     """Requests, latency, and each stored classifier's actions and outliers, over all server processes."""
     context.services.metrics.flush()

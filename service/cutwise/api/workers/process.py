@@ -62,7 +62,7 @@ class WorkerProcess:
         words = [sys.executable, "-P", "-m", "cutwise.api.workers.worker"]
         self._process = Popen(words, stdin=PIPE, stdout=PIPE, env=environment)
         self._jobs, self._results = cast("IO[bytes]", self._process.stdin), cast("IO[bytes]", self._process.stdout)
-        self._thread = ThreadPoolExecutor(1)
+        self._thread, self._statistics = ThreadPoolExecutor(1), Path(f"/proc/{self._process.pid}/statm")
         self.has_begun = False
         """Whether it took up the last job that it was sent."""
 
@@ -83,7 +83,8 @@ class WorkerProcess:
     def resident_bytes(self) -> int:
         """0 if it has gone, and everywhere but on Linux. Its own `ru_maxrss` would include its parent's peak."""
         try:
-            return int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
+            with self._statistics.open("rb", buffering=0) as file:
+                return int(file.read().split()[1]) * mmap.PAGESIZE
         except OSError:
             return 0
 
