@@ -14,7 +14,7 @@ _TIE = 1e-13
 
 
 def bayes_confusions(conditionals: Conditionals, gains: Floats) -> Floats:
-    """P(action a | class k) for each problem p, whose rule is argmax_a sum_k gains[p, a, k] f_k(y). Shaped as `gains`."""
+    """P(action a | class k) at [p, a, k], where problem p has the rule argmax_a sum_k gains[p, a, k] f_k(y)."""
     points = conditionals.points()
     scan = conditionals.scan_at(np.unique(subdivided(points[:-1], points[1:], _SCAN_PARTS)))
     size = max(_CELLS_AT_ONCE // (len(scan.x) * gains.shape[1]), 1)

@@ -28,7 +28,7 @@ def separation(trial: Trial) -> Separation:
     to_fines, to_coarse, overdrawn = _products(sizing.shares, efficiency)
     feed = to_fines + to_coarse
     grade = _ratio(to_coarse, feed)
-    curve, bypass, first_fitted = read_off(sizes, grade), float(np.fmin.reduce(grade)), hook_bottom(grade)
+    curve, bypass, bottom = read_off(sizes, grade), float(np.fmin.reduce(grade)), hook_bottom(grade)
     balance = _balance(sizing.shares["feed"] - feed) if len(sizing.shares) == 3 else None
     classes_below = np.searchsorted(sizing.upper, sizing.edges, side="right")
     finer_feed, finer_fines = (np.append(0, np.cumsum(masses))[classes_below] for masses in (feed, to_fines))
@@ -51,14 +51,12 @@ def separation(trial: Trial) -> Separation:
         circulating_load=efficiency / (1 - efficiency),
         circulation_factor=1 / (1 - efficiency),
         balance=balance,
-        curves=Curves(
-            plitt=fit_curve(plitt, sizes, grade, first_fitted), whiten=fit_curve(whiten, sizes, grade, first_fitted)
-        ),
+        curves=Curves(plitt=fit_curve(plitt, sizes, grade, bottom), whiten=fit_curve(whiten, sizes, grade, bottom)),
         warnings=[
             *total_findings(sizing.totals),
             *split.warnings,
             *balance_findings(sizes, balance, overdrawn),
-            *curve_findings(sizing, grade, first_fitted, looks_swapped(to_fines, to_coarse), curve.cut_size is not None),
+            *curve_findings(sizing, grade, bottom, looks_swapped(to_fines, to_coarse), curve.cut_size is not None),
         ],
     )
 
