@@ -5,7 +5,8 @@ from .library.solving import solve as solve
 from .library.rules import classify as classify, query as query, sensitivity as sensitivity
 from .library.fitting import fit as fit, compare as compare, validate as validate, drift as drift
 from .library.networks import solve_network as solve_network, query_network as query_network
-from .library.trades import tolerance as tolerance, separation as separation
+from .library.tolerance import tolerance as tolerance
+from .library.separation import separation as separation
 from .library.stored import outcomes as outcomes, rollback as rollback
 from .library.views import chart as chart, export as export
 from .library.reports import report as report

@@ -39,3 +39,9 @@ def test_the_subcommands_take_the_files(tmp_path, capsys, kind, command):
 def test_the_parsers_wait_for_a_file():
     script = "import sys, cutwise.api.app, cutwise.library.networks; print(*sys.modules)"
     assert not {"lark", "defusedxml"} & set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_a_discrete_network_needs_no_special_functions():
+    nodes = [{"name": "fate", "type": "decision", "states": ["ship"]}]
+    script = f"import sys, cutwise; cutwise.solve_network({nodes}); print(*sys.modules)"
+    assert "scipy.special" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy import special
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
@@ -54,7 +54,7 @@ class Beta(AnalyticFamily):
         return beta_cdf_and_sf(self.alpha, self.beta, np.minimum(np.maximum(x, 0.0), 1.0))
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
-        return (special.betainccinv if upper else special.betaincinv)(self.alpha, self.beta, tails)
+        return (scipy.special.betainccinv if upper else scipy.special.betaincinv)(self.alpha, self.beta, tails)
 
 
 class _Between(AnalyticFamily):

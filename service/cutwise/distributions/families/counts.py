@@ -1,6 +1,7 @@
 """Families of whole numbers. Log masses use Loader's saddle-point form, which keeps its digits at large counts."""
 
 from abc import abstractmethod
+from functools import cache
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -18,14 +19,19 @@ from cutwise.distributions.numerics.stable import Real, beta_cdf_and_sf, choose,
 
 _LARGEST_COUNT = 10**13
 _SCAN_POINTS = 512
-with np.errstate(all="ignore"):
-    _REMAINDERS = stirling_remainder(np.arange(1024.0))
+_TABULATED = 1024
+
+
+@cache
+@np.errstate(all="ignore")
+def _remainders() -> Floats:
+    return np.asarray(stirling_remainder(np.arange(float(_TABULATED))))
 
 
 def _remainder(count: Real) -> Real:
     """`stirling_remainder`, looked up for an array of small counts."""
-    if isinstance(count, np.ndarray) and not np.count_nonzero(abs(count) >= len(_REMAINDERS)):
-        return _REMAINDERS.take(count.astype(np.intp), mode="clip")
+    if isinstance(count, np.ndarray) and not np.count_nonzero(abs(count) >= _TABULATED):
+        return _remainders().take(count.astype(np.intp), mode="clip")
     return stirling_remainder(count)
 
 

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy import special
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Number, Positive
 from cutwise.distributions.families.base import AnalyticFamily, ShapeParameter, example
-from cutwise.distributions.laws.analytic import SCAN_SCORES, snapped_apart
+from cutwise.distributions.laws.analytic import SCAN_SCORES, SCAN_TAILS, snapped_apart
 from cutwise.distributions.numerics.incomplete_gamma import gamma_cdf_and_sf, gamma_quantiles
 from cutwise.distributions.numerics.stable import (
     LOG_ROOT_TAU,
@@ -26,7 +26,7 @@ from cutwise.distributions.numerics.stable import (
     stirling_remainder,
 )
 
-_SCAN_LOG_BELOW = special.log_ndtr(SCAN_SCORES)
+_SCAN_LOG_BELOW = np.concatenate([np.log(SCAN_TAILS), np.log1p(-SCAN_TAILS[-2::-1])])
 _SCAN_HAZARDS = -_SCAN_LOG_BELOW[::-1]
 
 
@@ -55,10 +55,10 @@ class Lognormal(_Positive):
 
     def cdf_and_sf(self, x: Real) -> tuple[Real, Real]:
         z = (np.log(np.maximum(x, 0.0)) - self.log_mean) / self.log_sd
-        return special.ndtr(z), special.ndtr(-z)
+        return scipy.special.ndtr(z), scipy.special.ndtr(-z)
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
-        return np.exp(self.log_mean + (-self.log_sd if upper else self.log_sd) * special.ndtri(tails))
+        return np.exp(self.log_mean + (-self.log_sd if upper else self.log_sd) * scipy.special.ndtri(tails))
 
     def scan_points(self) -> Floats:
         return snapped_apart(np.exp(self.log_mean + self.log_sd * SCAN_SCORES), self.support)

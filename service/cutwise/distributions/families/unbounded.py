@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy import special
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.fields import LARGEST_AMOUNT, Amount, Number, Positive
@@ -39,10 +39,10 @@ class Normal(AnalyticFamily):
 
     def cdf_and_sf(self, x: Real) -> tuple[Real, Real]:
         z = (x - self.mean) / self.sd
-        return special.ndtr(z), special.ndtr(-z)
+        return scipy.special.ndtr(z), scipy.special.ndtr(-z)
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
-        return self.mean + (-self.sd if upper else self.sd) * special.ndtri(tails)
+        return self.mean + (-self.sd if upper else self.sd) * scipy.special.ndtri(tails)
 
     def scan_points(self) -> Floats:
         step, reach = normal_lattice(self.sd)
@@ -123,10 +123,10 @@ class Logistic(_Symmetric):
         return inwards - 2 * np.log1p(exp(inwards))
 
     def _standard_cdf(self, z: Real) -> Real:
-        return special.expit(z)
+        return scipy.special.expit(z)
 
     def _standard_quantiles(self, tails: Floats) -> Real:
-        return special.logit(tails)
+        return scipy.special.logit(tails)
 
 
 class Cauchy(_Symmetric):
@@ -167,11 +167,11 @@ class StudentT(_Symmetric):
         return self._log_peak - (self.df + 1) / 2 * np.log1p(z * z / self.df)
 
     def _standard_cdf(self, z: Real) -> Real:
-        return special.stdtr(self.df, z)
+        return scipy.special.stdtr(self.df, z)
 
     def _standard_quantiles(self, tails: Floats) -> Real:
         # stdtrit's infinities carry no reliable sign.
-        return np.copysign(special.stdtrit(self.df, tails), tails - 0.5)
+        return np.copysign(scipy.special.stdtrit(self.df, tails), tails - 0.5)
 
 
 class Gumbel(_LocationScale):

@@ -1,11 +1,11 @@
 """Laws with closed forms for their density, cdf and sf, and the scan points that their quantiles give."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
-from scipy import special
 
 from cutwise.contract.arrays import Floats
 from cutwise.distributions.cost import Extent, formula_cost
@@ -17,7 +17,8 @@ NO_POINTS: Floats = np.empty(0)
 _START, _END = np.array([-np.inf]), np.array([np.inf])
 # Normal scores a quarter apart, out to tails of 5e-15.
 SCAN_SCORES = np.arange(-31, 32) / 4
-SCAN_TAILS = special.ndtr(SCAN_SCORES[:32])
+# Without scipy.special, which takes a tenth of a second to import and is loaded when first used.
+SCAN_TAILS = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in SCAN_SCORES[:32]])
 
 
 class AnalyticLaw:

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
+import scipy
 from numpy.polynomial.legendre import leggauss
-from scipy import special
 
 from cutwise.contract.arrays import Floats
 from cutwise.distributions.numerics.stable import LOG_ROOT_TAU, NEGLIGIBLE, Real, choose, log
@@ -24,13 +24,13 @@ class ConvolvedTruncatedNormal:
         """f(x) = N(x; mean, sd² + noise_sd²)·P(lower <= true value <= upper | x), times the weight."""
         lower, upper = self._support
         if upper == math.inf:
-            return self._log_untruncated(x) + special.log_ndtr(-self._score(lower, x))
+            return self._log_untruncated(x) + scipy.special.log_ndtr(-self._score(lower, x))
         if lower == -math.inf:
-            return self._log_untruncated(x) + special.log_ndtr(self._score(upper, x))
+            return self._log_untruncated(x) + scipy.special.log_ndtr(self._score(upper, x))
         low, high = self._score(lower, x), self._score(upper, x)
         mirrored = low + high > 0
-        larger = special.log_ndtr(choose(mirrored, -low, high))
-        gap = special.log_ndtr(choose(mirrored, -high, low)) - larger
+        larger = scipy.special.log_ndtr(choose(mirrored, -low, high))
+        gap = scipy.special.log_ndtr(choose(mirrored, -high, low)) - larger
         return self._log_untruncated(x) + larger + log(-np.expm1(choose(gap < 0, gap, -1e-300)))
 
     def flux(self, cuts: Floats) -> Real:
@@ -49,7 +49,9 @@ class ConvolvedTruncatedNormal:
         halves = (ends - starts) / 2
         scores = (starts + halves)[..., None] + halves[..., None] * _NODES
         terms = np.exp(self._log_untruncated(cuts)[:, None] - 0.5 * scores * scores)
-        terms *= special.erfcx(np.abs(scores - on_cut[:, None]) * (self._ratio * self._noise_sd / self._total / 2**0.5))
+        terms *= scipy.special.erfcx(
+            np.abs(scores - on_cut[:, None]) * (self._ratio * self._noise_sd / self._total / 2**0.5)
+        )
         up, down = np.fmax(terms @ _WEIGHTS * halves, 0)
         return (down - up) * (self._noise_sd / 2)
 

@@ -3,7 +3,7 @@
 from functools import cached_property, reduce
 
 import numpy as np
-from scipy import special
+import scipy
 
 from cutwise.contract.arrays import Floats
 from cutwise.distributions.cost import Extent, formula_cost
@@ -67,7 +67,7 @@ class GaussianConvolution(SmoothedLaw):
         return np.logaddexp(below, above) - np.log(sd) - LOG_ROOT_TAU
 
     def _true_masses_and_flux(self, cuts: Floats) -> tuple[Floats, Floats]:
-        up, down, _ = self._convolution.log_halves(cuts, lambda z: special.log_ndtr(-np.abs(z)))
+        up, down, _ = self._convolution.log_halves(cuts, lambda z: scipy.special.log_ndtr(-np.abs(z)))
         return self._convolution.masses(cuts), np.exp(down) - np.exp(up)
 
 

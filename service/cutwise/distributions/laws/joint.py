@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 import numpy as np
-from scipy import special
+import scipy
 
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.distributions.cost import Extent, formula_cost
@@ -35,7 +35,7 @@ class Gaussian:
     @property
     def ordinary_range(self) -> Floats:
         """Each feature's quantiles at OUTLYING_TAIL from either end."""
-        return np.asarray(self.mean + np.multiply.outer([1, -1], special.ndtri(OUTLYING_TAIL) * self.sds))
+        return np.asarray(self.mean + np.multiply.outer([1, -1], scipy.special.ndtri(OUTLYING_TAIL) * self.sds))
 
     def squared_distance(self, points: Floats) -> Floats:
         z = self.whitener @ (points - self.mean[:, None])
@@ -86,13 +86,13 @@ class Product:
 @cache
 def _normal_scores() -> Floats:
     """E[Z | stratum] for equally likely strata of a standard normal: a lookup far quicker than its quantile."""
-    heights = np.exp(-(special.ndtri(np.linspace(0, 1, _STRATA + 1)) ** 2) / 2 - LOG_ROOT_TAU)
+    heights = np.exp(-(scipy.special.ndtri(np.linspace(0, 1, _STRATA + 1)) ** 2) / 2 - LOG_ROOT_TAU)
     return np.asarray(-np.diff(heights) * _STRATA)
 
 
 def outlying_distance(features: int) -> float:
     """The squared Mahalanobis distance beyond which a normal class has its outlying tail."""
-    return float(special.chdtri(features, OUTLYING_TAIL))
+    return float(scipy.special.chdtri(features, OUTLYING_TAIL))
 
 
 def bounded(log_densities: Floats) -> Floats:

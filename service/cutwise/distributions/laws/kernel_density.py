@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import special
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.distributions.cost import Extent, formula_cost
@@ -74,7 +74,7 @@ class KernelDensity(SmoothedLaw):
         """The centres' masses, corrected by the kernels' net flux across each cut, which avoids cancellation."""
         flux = np.zeros(len(cuts) + 2)
         for rows, z, log_shares in self._neighbours(cuts):
-            flux[rows + 1] = (np.where(z < 0, -1, 1) * special.ndtr(-np.abs(z)) * np.exp(log_shares)).sum(axis=1)
+            flux[rows + 1] = (np.where(z < 0, -1, 1) * scipy.special.ndtr(-np.abs(z)) * np.exp(log_shares)).sum(axis=1)
         return np.maximum(self.centres.masses(cuts) + np.diff(flux), 0)
 
     def _neighbours(self, x: Floats) -> Iterator[tuple[Indices, Floats, Floats]]:

@@ -5,7 +5,7 @@ import sys
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import special
+import scipy
 
 from cutwise.contract.arrays import Floats
 
@@ -65,7 +65,7 @@ def stirling_remainder(k: Real) -> Real:
     square = inverse * inverse
     series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
     log_k = log(k)
-    excess = choose(k < 16, special.gammaln(k + 1) - log_power(log_k, k) + k, LOG_ROOT_TAU + 0.5 * log_k + series)
+    excess = choose(k < 16, scipy.special.gammaln(k + 1) - log_power(log_k, k) + k, LOG_ROOT_TAU + 0.5 * log_k + series)
     return float(excess) if type(k) is float else excess
 
 
@@ -75,11 +75,11 @@ def deviance(count: Real, mean: Real) -> Real:
     ratio = gap / (count + mean)
     square = ratio * ratio
     series = ratio * (gap + count * square * (2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9)))))
-    return choose(square < 1e-3, series, special.rel_entr(count, mean) - gap)
+    return choose(square < 1e-3, series, scipy.special.rel_entr(count, mean) - gap)
 
 
 def beta_cdf_and_sf(alpha: Real, beta: Real, x: Real) -> tuple[Real, Real]:
     """I_x(alpha, beta) and its complement. betaincc is slow except at 0, so it gets only the points that need it."""
-    below = special.betainc(alpha, beta, x)
+    below = scipy.special.betainc(alpha, beta, x)
     is_high = below > 0.99
-    return below, choose(is_high, special.betaincc(alpha, beta, x * is_high), 1 - below)
+    return below, choose(is_high, scipy.special.betaincc(alpha, beta, x * is_high), 1 - below)
