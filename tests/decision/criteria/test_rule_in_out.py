@@ -120,3 +120,10 @@ def test_too_few_rows_name_the_rate_and_the_rows_that_it_takes():
     # 0.95 ** 59 is the first power below 0.05.
     with pytest.raises(cutwise.InputError, match=r"sensitivity of 0.95 .* takes 59 rows.* set min_sensitivity"):
         cutwise.fit(*drawn(0, ill=30), criterion=criterion())
+
+
+def test_each_number_that_is_swept_by_default_can_be_asked_for():
+    classes = [{"name": "well", "distribution": normal(0)}, {"name": "ill", "distribution": normal(2)}]
+    problem = {"classes": classes, "criterion": criterion()}
+    vary = [{"pointer": each.pointer, "values": [0.5]} for each in cutwise.sensitivity(problem).sweeps]
+    assert len(cutwise.sensitivity(problem, vary=vary).sweeps) == 2 + 4

@@ -48,7 +48,8 @@ def default_parameters(scenario: Scenario) -> Iterator[SweptParameter]:
     field, table, sign = _payoff_table(problem)
     typical = float(regrets.max()) or 1.0
     for (row, column), regret in np.ndenumerate(regrets):
-        if column == payoffs.abstain and problem.abstain_cost is not None:
+        if column >= len(problem.actions or payoffs.classes):
+            # An added `abstain` has no place in the table.
             continue
         lead = -regret or float(regrets[row][regrets[row] > 0].min(initial=typical))
         values = np.unique(sign * (payoffs.utilities[row, column] + lead * (FACTORS - 1)) + 0.0)

@@ -6,9 +6,11 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
 from cutwise.contract.fields import Name, Probability
 from cutwise.decision.compiled import Choice, CompiledProblem, Findings
+from cutwise.decision.constrained.optimize import OptimizeResult
 from cutwise.decision.criteria.base import BaseCriterion, example
 from cutwise.decision.criteria.limit import Limit, minimize_within
 from cutwise.decision.payoffs import ABSTAIN, Payoffs
+from cutwise.decision.rule import Rule
 
 # What an error weighs beside an undecided case. It only places a lone cutoff: around a zone, the limits fix the errors.
 _ERROR_WEIGHT = 1e-4
@@ -66,5 +68,17 @@ class RuleInOut(BaseCriterion):
 
     def choose(self, compiled: CompiledProblem) -> Choice:
         space, limits = compiled.rule_space("auto"), self.stated_limits(compiled.payoffs)
-        result = minimize_within(compiled, space, self.limited_losses(compiled), limits)[1]
-        return Choice(result.rule, space.order, result.ties, lambda: Findings(notices=result.notices("share between")))
+        losses, order = self.limited_losses(compiled), space.order
+
+        def best(order: list[int] | None) -> OptimizeResult:
+            return minimize_within(compiled, space._replace(order=order), losses, limits)[1]
+
+        is_one_zone = order and len(order) == len(set(order)) == 3 and order[1] == compiled.payoffs.abstain
+        if order and is_one_zone and not compiled.conditionals.discrete:
+            # Each limit holds one cutoff, so each is a line search. If they cross, one cutoff does both.
+            below, above = best(order[:2]).rule, best(order[1:]).rule
+            if len(ends := below.thresholds + above.thresholds) == 2:
+                rule, ties = (Rule(ends, order), []) if ends[0] < ends[1] else best(order[::2])[:2]
+                return Choice(rule, order, ties)
+        result = best(order)
+        return Choice(result.rule, order, result.ties, lambda: Findings(notices=result.notices("share between")))
