@@ -10,13 +10,13 @@ import cutwise
 from cutwise import InputError
 from tests.fraud import CAP, CAPPED, REVIEW_COST, payments
 
-NAMES, SHIFTS = np.array(["abroad", "home", "online"]), np.array([1.5, -1, 0])
+NAMES, SHIFTS, SHARES = np.array(["abroad", "home", "online"]), np.array([1.5, -1, 0]), [0.2, 0.5, 0.3]
 
 
 def by_country(count, seed):
     """The same score means more fraud in one country than in another."""
     rng, rows = np.random.default_rng(seed + 1000), payments(count, seed)
-    countries = rng.choice(3, count, p=[0.2, 0.5, 0.3])
+    countries = rng.choice(3, count, p=SHARES)
     chance = expit(logit(rows.chance) + SHIFTS[countries])
     labels = np.where(rng.random(count) < chance, "fraud", "honest")
     return rows._replace(labels=labels, chance=chance), NAMES[countries]
@@ -71,3 +71,18 @@ def test_a_limit_on_one_segment_is_refused_by_name():
     terms = CAPPED | {"criterion": {"type": "expected_utility", "limits": [{"action": "review", "max_gap": 0.1}]}}
     with pytest.raises(InputError, match="With stakes, a limit is on the whole population"):
         cutwise.fit(rows.score, rows.labels, stakes=rows.amounts, segments=countries, **terms)
+
+
+def test_the_value_of_segments_is_what_ignoring_them_costs(fitted):
+    solution, (new, _) = fitted[2].solution, by_country(300_000, 2)
+    blind = new._replace(chance=expit(logit(payments(300_000, 2).chance)[:, None] + SHIFTS) @ SHARES)
+    losses, used = blind.chance * blind.amounts, solution.action_rates["review"]
+    saved = new.cost(losses > np.quantile(losses, 1 - used)) - new.least_cost(used)
+    assert solution.value_of_segments == pytest.approx(saved, rel=0.2)
+
+
+def test_a_case_in_no_segment_is_refused(fitted):
+    problem = fitted[2].problem.model_dump(mode="json")
+    problem["stakes"]["cases"][1]["segments"][0] = 4
+    with pytest.raises(InputError, match="/stakes/cases/1/segments"):
+        cutwise.solve(problem)

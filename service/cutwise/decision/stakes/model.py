@@ -114,11 +114,13 @@ class StakeEvidence(Model):
         if self.stake:
             ratios = ratios + self.stake.at(stakes)
         if self.segments and segments is not None:
-            offsets, slopes = np.array([(each.offsets, each.slopes) for each in self.segments])[segments].transpose(
-                1, 2, 0
-            )
+            offsets, slopes = self._effects_of(segments)
             ratios = ratios + offsets + slopes * of_reading
         return ratios.clip(-LARGEST_LOG_RATIO, LARGEST_LOG_RATIO)
+
+    def _effects_of(self, segments: Indices) -> Floats:
+        """The offsets and the slopes, by later class and case."""
+        return np.array([(each.offsets, each.slopes) for each in self.segments or ()])[segments].transpose(1, 2, 0)
 
 
 class Stakes(StakeEvidence):
@@ -144,6 +146,16 @@ class Stakes(StakeEvidence):
             cases=[StakedCases.of(each + np.append(shift, np.zeros(4))) for each in tables],
         )
 
+    def blind_cases(self) -> list[StakedCases]:
+        """Without what their segments add. `log_ratios` is linear in the reading's, which it is solved for."""
+        tables = [each.table.copy() for each in self.cases]
+        for table in tables:
+            stakes, (offsets, slopes) = table[:, -4], self._effects_of(table[:, -1].astype(np.intp))
+            rest = table[:, :-4].T - offsets - (self.stake.at(stakes) if self.stake else 0)
+            weights = slopes.T[..., None] * (same := np.eye(len(slopes))) + (self.weights or same)
+            table[:, :-4] = self.log_ratios((np.linalg.pinv(weights) @ rest.T[..., None])[..., 0].T, stakes).T
+        return [StakedCases.of(table) for table in tables]
+
     def quantiles(self, priors: Floats, shares: Sequence[float]) -> Floats:
         """Of the stakes of all the classes together."""
         weights = [
@@ -168,6 +180,9 @@ class Stakes(StakeEvidence):
             raise InputError(f"Found {len(self.cases)} samples. Give one for each class.", *path, "cases")
         for at, own in enumerate(self.cases):
             _require_shape(own.log_ratios, len(own.stakes), later, *path, "cases", at, "log_ratios")
+            if self.segments and not (own.segments and max(own.segments) < len(self.segments)):
+                detail = f"Give each case's segment, as a position from 0 to {len(self.segments) - 1}."
+                raise InputError(detail, *path, "cases", at, "segments")
 
 
 def check_stakes(

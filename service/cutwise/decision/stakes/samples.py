@@ -48,9 +48,12 @@ class StakedSamples(ScoreSamples):
         costs = self._amounts[:, None] * per_stake_of(self._payoffs)[self._classes]
         return self._mean((costs - self._payoffs.utilities[self._classes]).min(axis=1))
 
-    def _loss(self, compiled: CompiledProblem, losses: Floats, confusion: Floats) -> float:
+    def risk(self, actions: Indices) -> float:
         """The posterior risk. The money lost on a sample hangs on a few large stakes, and would rank rules by luck."""
-        return self._mean(np.take_along_axis(self._risks, self.actions(losses)[None], axis=0)[0])
+        return self._mean(np.take_along_axis(self._risks, actions[None], axis=0)[0])
+
+    def _loss(self, compiled: CompiledProblem, losses: Floats, confusion: Floats) -> float:
+        return self.risk(self.actions(losses))
 
     def _scale(self, objective: Objective) -> float:
         return self._mean(self._risks.max(axis=0)) or objective.scale

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cutwise.contract.arrays import Floats
+from cutwise.contract.errors import InputError
 from cutwise.contract.models import Notice
 from cutwise.decision.describe import performance
 from cutwise.decision.notices import never_chosen
@@ -48,7 +49,21 @@ def solve_segments_with_stakes(problem: Problem, stakes: Stakes) -> Solution:
         each[name] = _described(
             part.stakes, payoffs, part.priors(), own, decision_costs=own.tolist(), score=problem.score
         )
-    return _described(stakes, payoffs, priors, losses, shadow_prices=prices, score=problem.score, segments=each)
+    value = _value_of_segments(problem, stakes, payoffs, priors, losses)
+    own_fields = {"shadow_prices": prices, "score": problem.score, "segments": each, "value_of_segments": value}
+    return _described(stakes, payoffs, priors, losses, **own_fields)
+
+
+def _value_of_segments(
+    problem: Problem, stakes: Stakes, payoffs: Payoffs, priors: Floats, losses: Floats
+) -> float | None:
+    """The posterior risk of the best rule that is not told the segments, less that of this one."""
+    told, blind = (StakedSamples.of(cases, payoffs, priors) for cases in (stakes.cases, stakes.blind_cases()))
+    try:
+        actions = blind.actions(blind.best_rule(payoffs, priors, problem.criterion).losses)
+    except InputError:
+        return None
+    return max(told.risk(actions) - told.risk(told.actions(losses)), 0.0)
 
 
 def _described(stakes: Stakes, payoffs: Payoffs, priors: Floats, losses: Floats, **fields: Any) -> Solution:
