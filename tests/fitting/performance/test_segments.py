@@ -69,3 +69,19 @@ def test_segments_that_all_have_their_own_costs_are_moved():
     segments = [{"name": name, "classes": classes(), "costs": ABROAD} for name in ("home", "abroad")]
     rule = by_segment(segments=segments, costs=None)
     assert performance(history(rule, *parts(6000, shift=1), segments=SEGMENTS)).advice.verdict == "move"
+
+
+@pytest.mark.parametrize(
+    ("limit", "has_outcomes"),
+    [
+        ({"action": "scrap", "max": 0.2}, False),
+        ({"action": "scrap", "max_gap": 0.02}, False),
+        ({"action": "scrap", "given_class": "good", "max_gap": 0.02}, True),
+    ],
+)
+@pytest.mark.parametrize("shift", [0, 1])
+def test_a_broken_cap_or_gap_is_named(limit, has_outcomes, shift):
+    rule, (x, labels) = by_segment(criterion={"type": "expected_utility", "limits": [limit]}), parts(6000)
+    labels = labels if has_outcomes else [None] * len(x)
+    answer = performance(history(rule, x + shift * (SEGMENTS == "abroad"), labels, segments=SEGMENTS))
+    assert ("limit_broken" in [warning.code for warning in answer.warnings]) == bool(shift)

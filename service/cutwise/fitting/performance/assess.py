@@ -12,6 +12,7 @@ from cutwise.contract.reading import read
 from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.fitting.drift.detect import Drift, NewRows, drift_with
+from cutwise.fitting.evaluation.rates import Rate
 from cutwise.fitting.evaluation.significance import purpose_of
 from cutwise.fitting.performance.advice import advise
 from cutwise.fitting.performance.answer import Figures, Performance, Period, PeriodLength
@@ -111,23 +112,35 @@ def _surprises(figures: Figures) -> Iterator[Notice]:
 
 def _broken_limits(rule: Classifier, priced: PricedTallies) -> Iterator[Notice]:
     for limit in purpose_of(rule.problem.criterion).stated_limits(rule.payoffs):
-        rate = priced.rate(*_events(limit, priced))
-        if rate.rows and rate.ends(LEVEL)[0] > limit.max:
+        if limit.max_gap is None:
+            rate, most = _rate(limit, priced, limit.segment), limit.max
+            seen, least = rate.share, rate.ends(LEVEL)[0] if rate.rows else 0
+        else:
+            rates = [rate for name in rule.segments if (rate := _rate(limit, priced, name)).rows] or [Rate(0, 1)]
+            # With Bonferroni's correction.
+            lows, highs = zip(*(rate.ends(1 - (1 - LEVEL) / len(rates)) for rate in rates), strict=True)
+            seen, least, most = np.ptp([rate.share for rate in rates]), max(lows) - min(highs), limit.max_gap
+        if least > most:
             detail = (
-                f"{limit} is {rate.share:.3g}, which is beyond chance above its limit of {limit.max:g}. The advice "
-                "moves a rule only to save money, so fit it again even if the verdict is keep."
+                f"{limit} is {seen:.3g}, which is beyond chance above its limit of {most:g}. The advice moves a rule "
+                "only to save money, so fit it again even if the verdict is keep."
             )
-            yield Notice(code="limit_broken", detail=detail)
+            yield Notice(code="limit_broken", detail=detail[0].upper() + detail[1:])
 
 
-def _events(limit: Limit, priced: PricedTallies) -> list[NDArray[np.bool_]]:
-    """The entries that a limit counts, and those among which it counts them."""
+def _rate(limit: Limit, priced: PricedTallies, segment: str | None) -> Rate:
+    """The limited probability. An action's share of all cases needs no outcomes."""
 
     def having(column: str, names: list[str], name: str | None) -> NDArray[np.bool_]:
         return np.ones(len(priced.entries), np.bool_) if name is None else priced[column] == names.index(name)
 
-    within = having("segment", priced.segments, limit.segment)
-    return [
-        within & having("label", priced.classes, label) & having("action", priced.actions, action)
+    counted, among = (
+        having("segment", priced.segments, segment)
+        & having("label", priced.classes, label)
+        & having("action", priced.actions, action)
         for label, action in ((limit.class_, limit.action), (limit.given_class, limit.given_action))
-    ]
+    )
+    if limit.class_ or limit.given_class:
+        return priced.rate(counted, among)
+    cases = int(priced["cases"][among].sum())
+    return Rate(priced["cases"][counted].sum() / cases, cases)
