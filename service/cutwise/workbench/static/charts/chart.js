@@ -1,7 +1,7 @@
 // One chart from the API, drawn by Vega. Expressions are interpreted, since the page's policy forbids eval.
 
 import { useAction } from "../core/action.js";
-import { useAnswer } from "../core/answer.js";
+import { useAnswer, useSlow } from "../core/answer.js";
 import { html, useLayoutEffect, useMemo, useRef, useSignal } from "../core/preact.js";
 import { post } from "../lib/api.js";
 import { download } from "../lib/browser.js";
@@ -88,15 +88,17 @@ function useWidth(element) {
 
 /**
  * `overlay` makes what lies over the chart from what was drawn: its Vega `view` and, if it has the thresholds' axis,
- * its `line`. The signal `ends` is given that axis's ends.
+ * its `line`. The signal `ends` is given that axis's ends. `isQuiet` leaves a refusal to another part to show.
  */
-export function Chart({ kind, request, overlay, ends }) {
+export function Chart({ kind, request, overlay, ends, isQuiet }) {
   const figure = useRef();
   const width = useWidth(figure);
   const drawing = useMemo(() => new Drawing(), []);
   const answer = useAnswer(width ? { kind, request, width } : undefined, drawing.draw);
   const saving = useAction();
   const drawn = answer.value;
+  const error = isQuiet ? undefined : answer.error;
+  const isSlow = useSlow(answer);
   useLayoutEffect(() => () => drawing.finalize(), []);
   useLayoutEffect(() => {
     if (ends && drawn?.line) ends.value = drawn.line.domain;
@@ -107,12 +109,12 @@ export function Chart({ kind, request, overlay, ends }) {
       "aria-label": `Download as ${format}`,
     });
   // Vega sets the role and the label of its own container.
-  return html`<figure ref=${figure} class="chart ${answer.error ? "failed" : ""}" data-kind=${drawn?.kind} aria-busy=${answer.isPending}>
+  return html`<figure ref=${figure} class="chart ${error ? "failed" : ""}" data-kind=${drawn?.kind} aria-busy=${isSlow}>
     <div class="frame">
       <div role="img" aria-label=${drawn?.description}><div ref=${drawing.container} class="drawing" /></div>
       <div class="overlay">${drawn && overlay?.(drawn)}</div>
     </div>
-    ${failure(answer.error ?? saving.error)}
+    ${failure(error ?? saving.error)}
     <div class="foot"><figcaption>${drawn?.caption}</figcaption><div class="downloads">${["SVG", "PNG"].map(save)}</div></div>
   </figure>`;
 }

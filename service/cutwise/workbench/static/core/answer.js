@@ -3,6 +3,8 @@
 import { ApiError } from "../lib/api.js";
 import { computed, effect, signal, untracked, useEffect, useLayoutEffect, useMemo, useSignal } from "./preact.js";
 
+const SLOW_MS = 300;
+
 /** @type {Set<Answer<any, any>>} */
 const living = new Set();
 const fileNumbers = new WeakMap();
@@ -49,6 +51,10 @@ export class Answer {
       stop();
       living.delete(this);
     };
+  }
+
+  get question() {
+    return this.#question.value;
   }
 
   /** The last value that came, which is of an older question unless `isCurrent`. */
@@ -134,4 +140,21 @@ export function useAnswer(question, ask) {
   }, [keyOf(question)]);
   useEffect(() => answer.dispose, []);
   return answer;
+}
+
+/** Whether an answer has been out of date for long enough to show it. A quick one should make no flicker. */
+export function useSlow(/** @type {Answer<any, any>} */ answer) {
+  const isSlow = useSignal(false);
+  useLayoutEffect(() => {
+    const isPending = computed(() => answer.isPending);
+    return effect(() => {
+      isSlow.value = false;
+      if (!isPending.value) return;
+      const timer = setTimeout(() => {
+        isSlow.value = true;
+      }, SLOW_MS);
+      return () => clearTimeout(timer);
+    });
+  }, [answer]);
+  return isSlow.value;
 }

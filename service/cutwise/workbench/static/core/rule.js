@@ -38,6 +38,12 @@ export class Rule extends Answer {
     return super.value ?? this.best.value;
   }
 
+  /** The problem that is being solved, where that is known already, so that its chart need not wait. */
+  get comingProblem() {
+    if (this.best.isCurrent) return (this.question ?? this.best.value)?.problem;
+    return this.best.question?.classes ? this.best.question : undefined;
+  }
+
   /** Where the thresholds stand now, which the value may not have caught up with. */
   get thresholds() {
     return this.work.state.$moved?.thresholds ?? this.best.value?.solution.thresholds;

@@ -27,15 +27,15 @@ export function RuleCard({ rule, remedies }) {
 }
 
 function Charts({ rule }) {
-  const { problem, moved } = rule.value;
+  const { problem } = rule.value;
   const [chosen, unweighted] = ["chart", "unweighted"].map((key) => rule.work.notes.at(key));
   const kinds = chartKinds(problem);
   if (!kinds.length) return hint("Three or more classes can be charted in two measurements at most.");
   const [kind] = kinds.find(([each]) => each === chosen.value) ?? kinds[0];
   const request = {
     // That chart is of the best threshold, wherever the user has put theirs.
-    problem: kind === "sensitivity" ? unfixed(rule.best.value.problem) : problem,
-    x_range: ALONG_THE_LINE.includes(kind) ? moved?.range : undefined,
+    problem: kind === "sensitivity" ? unfixed(rule.best.value.problem) : (rule.comingProblem ?? problem),
+    x_range: ALONG_THE_LINE.includes(kind) ? rule.work.state.$moved?.range : undefined,
     weighted: kind === "densities" ? !unweighted.value : undefined,
   };
   const overlay = ({ line }) => line && html`<${Handles} rule=${rule} line=${line} />`;
@@ -43,7 +43,7 @@ function Charts({ rule }) {
       ${switcher("Chart", kinds, kind, (each) => chosen.set(each))}
       ${kind === "densities" && checkbox("Weight by priors", !unweighted.value, (on) => unweighted.set(!on))}
     </div>
-    <${Chart} kind=${kind} request=${request} overlay=${overlay} ends=${rule.ends} />`;
+    <${Chart} kind=${kind} request=${request} overlay=${overlay} ends=${rule.ends} isQuiet=${!rule.isCurrent} />`;
 }
 
 function Verdict({ rule }) {

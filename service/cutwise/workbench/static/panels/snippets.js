@@ -1,7 +1,7 @@
 // A rule as code to copy: curl, Python or SQL.
 
 import { useAction } from "../core/action.js";
-import { useAnswer } from "../core/answer.js";
+import { useAnswer, useSlow } from "../core/answer.js";
 import { html, useRef } from "../core/preact.js";
 import { Select, TextInput, textChoices } from "../forms/controls.js";
 import { field } from "../forms/form.js";
@@ -50,7 +50,7 @@ export function Snippets({ rule, stored, notes }) {
       ${button(label, () => copying.run(copyCode), { disabled: !code || !rule.isCurrent || !sql.isCurrent })}
     </div>
     ${options?.controls}${failure(sql.error)}
-    <div aria-busy=${sql.isPending}>
+    <div aria-busy=${useSlow(sql)}>
       <pre ref=${block} class="code" tabindex="0" role="region" aria-label="Code" hidden=${!code}>${code}</pre>
     </div>
   </div>`;

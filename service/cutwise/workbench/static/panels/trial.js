@@ -1,6 +1,6 @@
 // Trying a rule on typed observations.
 
-import { useAnswer } from "../core/answer.js";
+import { useAnswer, useSlow } from "../core/answer.js";
 import { html } from "../core/preact.js";
 import { TextArea } from "../forms/controls.js";
 import { field } from "../forms/form.js";
@@ -47,7 +47,7 @@ export function Trial({ rule, notes }) {
     : `Such as ${sampleObservations(shown).join(", ")}`;
   return html`<div class="stack">
     ${field("Observations", TextArea, slot, { placeholder, width: "whole", class: "number" })}
-    <div aria-live="polite" aria-busy=${answer.isPending}>${failure(answer.error) ?? (answer.value && answerTable(answer.value))}</div>
+    <div aria-live="polite" aria-busy=${useSlow(answer)}>${failure(answer.error) ?? (answer.value && answerTable(answer.value))}</div>
     <${FileTrial} rule=${rule} />
   </div>`;
 }

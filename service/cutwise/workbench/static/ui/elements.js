@@ -1,5 +1,6 @@
 // The page's plain parts.
 
+import { useSlow } from "../core/answer.js";
 import { html, useId } from "../core/preact.js";
 
 export function Card({ title, kind = "", children }) {
@@ -47,5 +48,5 @@ export function switcher(label, choices, chosen, onChoose, kind = "switcher") {
 
 /** What is derived from an answer. It fades while that is out of date, and is out of reach once it is refused. */
 export function Derived({ from: answer, children }) {
-  return html`<div class="stack derived" aria-busy=${answer.isPending} inert=${Boolean(answer.error)}>${children}</div>`;
+  return html`<div class="stack derived" aria-busy=${useSlow(answer)} inert=${Boolean(answer.error)}>${children}</div>`;
 }
