@@ -71,5 +71,16 @@ class Censored:
         return InputError(f"{found} is a censored reading, and {subject} takes none. {remedy}", *field, place[0])
 
 
+def side_by_side(columns: Sequence[Floats | Censored]) -> Floats | Censored:
+    """A row for each case or, of one column, a number."""
+    if len(columns) == 1:
+        return columns[0]
+    values = np.array([each.values if isinstance(each, Censored) else each for each in columns]).T
+    if not any(isinstance(each, Censored) for each in columns):
+        return values
+    signs = [each.signs if isinstance(each, Censored) else np.zeros(len(each), np.int8) for each in columns]
+    return Censored(values, np.array(signs).T)
+
+
 def numbers_of(readings: Floats | Censored) -> Floats:
     return readings.nearest if isinstance(readings, Censored) else readings

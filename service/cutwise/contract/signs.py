@@ -7,7 +7,7 @@ from typing import Any
 SIGNS = {"<=": -1, "=<": -1, ">=": 1, "=>": 1, "<": -2, ">": 2, "\uff1c": -2, "\uff1e": 2}
 SIGNS |= dict.fromkeys("≤≦⩽", -1) | dict.fromkeys("≥≧⩾", 1)
 SIGN = "|".join(SIGNS)
-NOT_TAKEN = "is a censored reading. Those are taken only by a rule on that feature alone, and by compare."
+NOT_TAKEN = "is a censored reading. Only a rule's feature may have those."
 
 _READING = re.compile(rf"\s*({SIGN})?\s*([+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)\s*")
 _WITHOUT_LIMIT = re.compile(

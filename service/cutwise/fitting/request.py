@@ -10,20 +10,20 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
-from cutwise.contract.censored import Censored
+from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.fields import Count, Level, Names, Number, Positive, Probability, Weight, require_distinct
 from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
 from cutwise.contract.models import Model
 from cutwise.decision.criteria import Fixed
-from cutwise.decision.predict.censored import censored_in
 from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.predict.segments import SegmentIndex
 from cutwise.decision.rule import Rule
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.categories import coding_of, narrowed
-from cutwise.fitting.data.censoring import Censoring, keyed
+from cutwise.fitting.data.censored_rows import held_at_limits, with_censoring
+from cutwise.fitting.data.censoring import keyed
 from cutwise.fitting.data.clusters import refuse_beside_clusters
 from cutwise.fitting.data.rows import LabelledRows, Rows
 from cutwise.fitting.data.sample import MOST_POINTS
@@ -266,10 +266,10 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
     def rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
         coding = self.coding
         with within("values"):
-            readings = censored_in(source.values, coding) or coding.read(source.values, refuses_unknown=True).values
-        values = self._keyed(readings) if isinstance(readings, Censored) else readings
+            readings = coding.read(source.values, refuses_unknown=True).values
         if coding.categories:
-            coding, values = narrowed(coding, values, source.in_use(values, self.valid_range))
+            coding, readings = narrowed(coding, readings, source.in_use(numbers_of(readings), self.valid_range))
+        values = self._keyed(readings) if isinstance(readings, Censored) else readings
         features = coding.terms or (["x1"] if self.is_multivariate else None)
         if self.is_multivariate and values.ndim == 1:
             values = values[:, None]
@@ -291,25 +291,26 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         return self._with_censoring(rows, readings) if isinstance(readings, Censored) and rows.classes else rows
 
     def _keyed(self, readings: Censored) -> Floats:
-        for name in ("stakes", "segments"):
-            if getattr(self, name) is not None:
-                raise readings.refusal(f"a fit with {name}", f"Fit without {name}.", "values")
-        if self.is_mixture:
-            raise readings.refusal("a fit to rows without labels", "Label the rows.", "values")
-        if readings.ndim > 1:
-            raise readings.refusal("a fit to several features", "Fit that feature alone, or use compare.", "values")
-        if not self._estimator.censored_as:
-            remedy = "Use auto, empirical or a family such as lognormal."
-            raise readings.refusal(f"the model {quoted(self.model_name)}", remedy, "values")
+        other_models = "Use auto or " + ("logistic_regression." if self.is_multivariate else "a family, as lognormal.")
+        for is_refused, subject, remedy in (
+            (self.stakes is not None, "a fit with stakes", "Fit without stakes."),
+            (self.is_mixture, "a fit to rows without labels", "Label the rows."),
+            (not self._estimator.censored_as, f"the model {quoted(self.model_name)}", other_models),
+        ):
+            if is_refused:
+                raise readings.refusal(subject, remedy, "values")
         return keyed(readings)
 
     def _with_censoring(self, rows: Rows, readings: Censored) -> Rows:
-        if not (censoring := Censoring.of(readings, rows.samples)):
-            return rows
-        if isinstance(self.criterion, Fixed) and censoring.cuts_a_stretch(Rule(self.criterion.thresholds, [])):
+        if self.is_multivariate:
+            return held_at_limits(rows, readings)
+        rows, cuts = (
+            with_censoring(rows, readings),
+            self.criterion.thresholds if isinstance(self.criterion, Fixed) else [],
+        )
+        if rows.censoring and rows.censoring.cuts_a_stretch(Rule(cuts, [])):
             detail = "A threshold lies beyond a detection limit, where censored rows have no action. Move it."
             raise InputError(detail, "criterion", "thresholds")
-        rows = replace(rows, censoring=censoring, warnings=[*rows.warnings, censoring.notice()])
         return rows.ranked() if self._estimator.censored_as == "ranks" else rows
 
     def names_used(self) -> Iterator[str]:

@@ -10,6 +10,7 @@ import polars as pl
 
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError
+from cutwise.contract.frames import Frame
 from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
 from cutwise.decision.predict.batch import Batch
@@ -79,7 +80,10 @@ def classify_file_with(
     added += _last_columns(len(codes), outliers, version)
     counts = {action: count for action, count in zip(actions, np.bincount(codes).tolist(), strict=False) if count}
     warnings, cause = list(table.warnings), "a reading is missing or unusable"
-    if isinstance(readings := batch.observations, Censored):
+    sent = batch.observations
+    if any(isinstance(each, Censored) for each in (sent.values() if isinstance(sent, Frame) else [sent])):
+        readings = classifier.coding.read(sent).values
+        assert isinstance(readings, Censored)
         warnings.append(undecided_notice(readings, classifier.undecided(readings, batch.segments)))
         cause += ", or censored with a cutoff inside its stretch"
     warnings += [_without_action(table, added[0], cause)] if None in counts else []

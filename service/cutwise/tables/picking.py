@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
-from cutwise.contract.censored import Censored
+from cutwise.contract.censored import Censored, side_by_side
 from cutwise.contract.errors import Fault, InputError, listed, quoted, within
 from cutwise.contract.labels import Labels, SegmentLabels
 from cutwise.tables.names import folded
@@ -58,14 +58,11 @@ def pick(table: Table, features: Sequence[str], others: Mapping[str, str | None]
 
 def observations(table: Table, positions: Sequence[int]) -> tuple[Floats | Censored, NDArray[np.intp]]:
     """The readings, and the rows with an infinite one. That is outside any valid range, and is given as missing."""
-    read = [table.readings(position) for position in positions]
-    columns = [each.values if isinstance(each, Censored) else each for each in read]
-    readings = columns[0] if len(columns) == 1 else np.array(columns).T
-    is_infinite = np.isinf(readings)
+    readings = side_by_side([table.readings(position) for position in positions])
+    is_infinite = np.isinf(readings.values if isinstance(readings, Censored) else readings)
     rows = np.unique(is_infinite.nonzero()[0])
-    if any(isinstance(each, Censored) for each in read):
-        signs = [each.signs if isinstance(each, Censored) else np.zeros(len(each), np.int8) for each in read]
-        return Censored(readings, np.array(signs).T.reshape(readings.shape)).without(is_infinite), rows
+    if isinstance(readings, Censored):
+        return readings.without(is_infinite), rows
     return np.where(is_infinite, np.nan, readings) if len(rows) else readings, rows
 
 

@@ -9,7 +9,6 @@ import polars as pl
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Indices
-from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError
 from cutwise.contract.frames import Frame
 from cutwise.decision.predict.coding import Categories, Coding
@@ -67,11 +66,7 @@ def _values(table: Table, positions: Sequence[int], features: Sequence[str], tex
         if feature in text:
             frame[feature] = _categories(table, position)
         else:
-            readings, rows = observations(table, [position])
-            if isinstance(readings, Censored):
-                error = readings.refusal("a rule with categories or grades", "Give plain numbers.")
-                raise _in_column(error, table, position)
-            frame[feature] = readings
+            frame[feature], rows = observations(table, [position])
             infinite.append(rows)
             numeric.append(position)
     return FeatureValues(frame, np.unique(np.concatenate(infinite)), numeric)
@@ -82,12 +77,8 @@ def _categories(table: Table, position: int) -> Categories:
     try:
         return Categories.coded(names, codes)
     except InputError as error:
-        raise _in_column(error, table, position) from None
-
-
-def _in_column(error: InputError, table: Table, position: int) -> InputError:
-    [((row, *_), detail)] = error.faults
-    return InputError(f"{table.place(position, int(row))}: {detail}", "file")
+        [((row, *_), detail)] = error.faults
+        raise InputError(f"{table.place(position, int(row))}: {detail}", "file") from None
 
 
 def _holds_categories(table: Table, position: int) -> bool:

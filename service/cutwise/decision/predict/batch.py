@@ -22,7 +22,7 @@ class Batch(Model):
 
     observations: Observations
     """The readings: a number each or, with several features, a row or an object keyed by feature. Null is missing.
-    With one feature, text such as "<0.05" or ">500" is a censored reading.
+    Text such as "<0.05" or ">500" is a censored reading.
     A category or a grade is its name; an unknown one gets `fallback_action` and is an outlier.
     For a network: an object with the state or the reading of each node that is known, earlier decisions included."""
     include_posteriors: Flag = True

@@ -1,46 +1,51 @@
 """Censored readings among observations, which hold them as text such as "<0.05"."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from cutwise.contract.arrays import Mask, as_column, as_doubles
-from cutwise.contract.censored import Censored
+from cutwise.contract.arrays import Floats, Mask, as_column, as_doubles
+from cutwise.contract.censored import Censored, side_by_side
 from cutwise.contract.frames import Frame, items_of
 from cutwise.contract.models import Notice
 from cutwise.contract.signs import is_censored, parsed
-from cutwise.decision.predict.coding import Coding
 from cutwise.decision.predict.observations import Sent, columns_of, features_of, may_hold_text
 
 
-def censored_in(observations: Sent, coding: Coding) -> Censored | None:
-    """The readings, laid out as by `as_array`, if any is censored and no feature is text.
-
-    Errors point into the observations: call it `within` their field's name.
-    """
+def censored_in(observations: Sent, features: Sequence[str] | None) -> Floats | Censored | None:
+    """The readings, laid out as by `as_array`, if any is censored."""
     if isinstance(observations, Censored):
         return observations
-    if coding.names or not may_hold_text(observations):
+    if not may_hold_text(observations) or (not features and len(features_of(observations) or ()) > 1):
         return None
-    names = coding.features or (list(observations)[:1] if isinstance(observations, Frame) else [""])
-    if not coding.features and len(features_of(observations) or names) > 1:
+    columns = columns_of(observations, features or (list(observations) if isinstance(observations, Frame) else [""]))
+    if not any(map(_holds_censored, columns.values())):
         return None
-    columns = columns_of(observations, names)
-    texts = {name: items_of(column) for name, column in columns.items() if as_doubles(column, name) is None}
-    texts = {name: cells for name, cells in texts.items() if any(map(is_censored, cells))}
-    if not texts:
-        return None
-    signs, parse = np.zeros((len(next(iter(texts.values()))), len(columns)), dtype=np.int8), cache(parsed)
-    for position, name in enumerate(columns):
-        cells = columns[name] = list(texts[name]) if name in texts else columns[name]
-        for row, cell in enumerate(texts.get(name, ())):
-            # A data frame holds the whole of such a column as text, the plain numbers too.
-            if isinstance(cell, str) and (found := parse(cell)):
-                cells[row], signs[row, position] = found
-    paths = [(name,) if name else () for name in columns]
-    values = [as_column(column, *path) for column, path in zip(columns.values(), paths, strict=True)]
-    readings = Censored(np.array(values).T, signs)
-    return readings[:, 0] if len(columns) == 1 else readings
+    return side_by_side([as_readings(column, *filter(None, [name])) for name, column in columns.items()])
+
+
+def as_readings(column: Any, *name: str) -> Floats | Censored:
+    """As `as_column`, but its cells may be censored."""
+    if isinstance(column, Censored):
+        return column
+    if not _holds_censored(column):
+        return as_column(column, *name)
+    cells, parse = list(items_of(column)), cache(parsed)
+    signs = np.zeros(len(cells), dtype=np.int8)
+    for row, cell in enumerate(cells):
+        # A data frame holds the whole of such a column as text, the plain numbers too.
+        if isinstance(cell, str) and (found := parse(cell)):
+            cells[row], signs[row] = found
+    return Censored(as_column(cells, *name), signs)
+
+
+def _holds_censored(column: Any) -> bool:
+    if isinstance(column, Censored):
+        return True
+    cells = items_of(column) if as_doubles(column) is None else ()
+    return any(is_censored(cell) for cell in cells if isinstance(cell, str))
 
 
 def undecided_notice(readings: Censored, undecided: Mask) -> Notice:

@@ -1,6 +1,7 @@
 """A solved problem, ready to classify with."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property, partial
 from numbers import Real
 from typing import Any, Self
@@ -22,14 +23,14 @@ from cutwise.decision.multivariate.scores import LinearScore, PiecewiseScore
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.predict.actions import Actions
 from cutwise.decision.predict.batch import Batch, Classification
-from cutwise.decision.predict.censored import censored_in
 from cutwise.decision.predict.multivariate import JointPredictor, ScorePredictor
 from cutwise.decision.predict.observations import Sent, shaped
 from cutwise.decision.predict.segments import UNKNOWN, SegmentColumn, SegmentIndex, grouped, require_none
 from cutwise.decision.predict.stakes import cheapest_or_usual, payoffs_at_stake
+from cutwise.decision.predict.stretches import WithFormula, score_ranges
 from cutwise.decision.predict.univariate import NO_RANGE, UNUSABLE, Prediction, UnivariatePredictor
 from cutwise.decision.problem import Problem
-from cutwise.decision.rule import Rule
+from cutwise.decision.rule import Rule, digitize
 from cutwise.decision.segments.population import Segments
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solution_of
@@ -71,12 +72,12 @@ class Classifier:
             raise InputError(f"Expected a dict from each class's name to its label, not {quoted(labels)}.", "labels")
         solution = solution or solution_of(problem, FULL)
         self.problem, self.solution, self.rule = problem, solution, Rule.of(solution)
-        self.coding = problem.coding
+        self.coding, self._valid = problem.coding, problem.valid_range.ends if problem.valid_range else NO_RANGE
         if problem.stakes and problem.has_axis:
             # The predictor is then asked only which readings are usable, and which are outliers.
             self.rule = Rule([], [0])
         fallback = NO_ACTION if problem.fallback_action is None else solution.actions.index(problem.fallback_action)
-        self._fallback = fallback
+        self.fallback = fallback
         self.segments: dict[str, Classifier] = _segment_rules(problem, solution)
         if self.segments:
             self._parts, self.segment_index = list(self.segments.values()), SegmentIndex(list(self.segments))
@@ -168,7 +169,7 @@ class Classifier:
     @cached_property
     def _predictor(self) -> JointPredictor | ScorePredictor | UnivariatePredictor:
         self.problem.require_no_segments("This", "problem")
-        valid = self.problem.valid_range.ends if self.problem.valid_range else NO_RANGE
+        valid = self._valid
         if self.problem.is_joint:
             return JointPredictor(self.problem.population(), self.solution, self.payoffs, valid)
         score = self.solution.score
@@ -227,10 +228,9 @@ class Classifier:
         unknown_rows: list[int] = []
         if not (isinstance(x, np.ndarray) and x.ndim == 1 and not self.problem.features):
             with within("observations"):
-                if self.coding.names:
-                    x, unknown_rows, _ = self.coding.read(x)
-                else:
-                    x = self._readings(x, batch)
+                x, unknown_rows = self._readings(x)
+                if isinstance(x, Censored):
+                    self.require_censoring(x, has_stakes=batch.stakes is not None or batch.costs_per_stake is not None)
         if self.segments:
             answer = self._decide_by_segment(x, batch)
         else:
@@ -238,29 +238,35 @@ class Classifier:
             answer = self._decide(x, batch.stakes, batch)
         return (*answer[:2], sorted({*answer[2], *unknown_rows})) if unknown_rows else answer
 
-    def _readings(self, observations: Sent, batch: Batch) -> Floats | Censored:
-        try:
-            return shaped(observations, self.problem.features)
-        except InputError:
-            if not (readings := censored_in(observations, self.coding)):
-                raise
-        self.require_censoring(readings, has_stakes=batch.stakes is not None or batch.costs_per_stake is not None)
-        return readings
+    def _readings(self, observations: Sent) -> tuple[Floats | Censored, list[int]]:
+        if not self.coding.names:
+            # This spares the look for infinities, which the predictors will meet.
+            with suppress(InputError):
+                return shaped(observations, self.problem.features), []
+        return self.coding.read(observations)[:2]
 
     def require_censoring(self, readings: Censored, *, has_stakes: bool = False) -> None:
-        """Refuses censored readings unless the rule is thresholds on the reading itself."""
+        """Refuses censored readings unless the rule is on the reading itself, or on a score with a formula."""
         if has_stakes or self.payoffs.costs_per_stake is not None:
             raise readings.refusal("a rule with stakes", "Use a rule without stakes for these rows.")
-        if self.coding.names:
-            raise readings.refusal("a rule on grades or categories", "Give each by its name.")
-        if not isinstance(next(iter(self.segments.values()), self)._predictor, UnivariatePredictor):
-            raise readings.refusal("a rule on a score or several features", "Use a rule on that feature alone.")
+        rule = next(iter(self.segments.values()), self)
+        if not (isinstance(rule._predictor, UnivariatePredictor) or isinstance(rule.solution.score, WithFormula)):
+            raise readings.refusal("a rule whose score has no formula", "Fit one with auto or logistic_regression.")
+
+    def score_ranges(self, readings: Censored) -> tuple[Floats, Floats]:
+        """For a rule on a score: the least and the greatest value of each of its formulas, in each row's stretches."""
+        assert isinstance(self.solution.score, WithFormula)
+        return score_ranges(self.solution.score, readings, self._valid)
 
     def undecided(self, readings: Censored, segments: SegmentColumn | None = None) -> Mask:
-        """Which readings are censored, with more than one action in their stretch."""
+        """Which rows are censored, and cannot be shown to have one action in all their stretch."""
         if not self.segments:
-            assert isinstance(self._predictor, UnivariatePredictor)
-            return readings.are_cut_by(self._predictor.valid_thresholds)
+            if isinstance(self._predictor, UnivariatePredictor):
+                return readings.are_cut_by(self._predictor.valid_thresholds)
+            (lows, highs), cuts = self.score_ranges(readings), np.array(self.rule.thresholds)
+            if not self.solution.regions:
+                return np.asarray((lows < highs).any(axis=0))
+            return np.asarray(digitize(lows.max(axis=0), cuts) != digitize(highs.max(axis=0), cuts))
         found = np.zeros(len(readings), dtype=np.bool_)
         for position, cases in grouped(self.segment_index.positions(segments, len(readings))):
             found[cases] = self._parts[position].undecided(readings[cases])
@@ -273,7 +279,7 @@ class Classifier:
         if x.ndim == 2 and not isinstance(x, Censored):
             with within("observations"):
                 require_finite(x)
-        actions, outliers = np.full(len(x), self._fallback), (positions == UNKNOWN).nonzero()[0].tolist()
+        actions, outliers = np.full(len(x), self.fallback), (positions == UNKNOWN).nonzero()[0].tolist()
         posteriors = np.full((len(self.priors), len(x)), np.nan) if batch.include_posteriors else None
         for position, cases in grouped(positions):
             own = self._parts[position]._decide(x[cases], None if stakes is None else stakes[cases], batch)
@@ -287,9 +293,11 @@ class Classifier:
         self, x: Floats | Censored, stakes: Floats | None, batch: Batch
     ) -> tuple[Indices, Floats | None, list[int]]:
         if isinstance(x, Censored):
-            assert isinstance(self._predictor, UnivariatePredictor)
-            cells, posteriors, outliers = self._predictor.predict_censored(x, batch.include_posteriors)
-            return self._actions.take(cells), posteriors, outliers
+            if isinstance(self._predictor, UnivariatePredictor):
+                cells, posteriors, outliers = self._predictor.predict_censored(x, batch.include_posteriors)
+            else:
+                cells, posteriors, outliers = self._predict(x.nearest, batch.include_posteriors)
+            return np.where(self.undecided(x), self.fallback, self._actions.take(cells)), posteriors, outliers
         if stakes is None and batch.costs_per_stake is None and self.payoffs.costs_per_stake is None:
             cells, posteriors, outliers = self._predict(x, batch.include_posteriors)
             return self._actions.take(cells), posteriors, outliers

@@ -10,13 +10,14 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from cutwise.contract import limits
-from cutwise.contract.arrays import Floats, Indices, as_column
-from cutwise.contract.censored import Censored
+from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import Fault, InputError, listed, quoted, unknown
 from cutwise.contract.fields import Name, require_distinct
 from cutwise.contract.frames import Frame
 from cutwise.contract.labels import MISSING, ClassName, Labels, label_text
 from cutwise.contract.models import Model, Notice, Range
+from cutwise.decision.predict.censored import as_readings, censored_in
 from cutwise.decision.predict.observations import Sent, as_array, columns_of, place_of
 
 UNKNOWN = -2
@@ -57,8 +58,8 @@ class Categories(Labels):
 
 
 class Coded(NamedTuple):
-    values: Floats
-    """As `as_array` gives them. An unknown name is missing."""
+    values: Floats | Censored
+    """Laid out as by `as_array`. An unknown name is missing."""
     unknown_rows: list[int]
     warnings: list[Notice]
 
@@ -124,7 +125,12 @@ class Coding:
     def read(self, observations: Sent, *, refuses_unknown: bool = False) -> Coded:
         """Errors point into the observations: call it `within` their field's name."""
         if not self.names:
-            return Coded(as_array(observations, self.features), [], [])
+            try:
+                return Coded(as_array(observations, self.features), [], [])
+            except InputError:
+                if (readings := censored_in(observations, self.features)) is None:
+                    raise
+                return Coded(readings, [], [])
         columns = columns_of(observations, self.features or [])
         count, width = len(next(iter(columns.values()))), len(self.terms or ())
         if count * width > (most := _CELLS_PER_ROW_ALLOWED * limits.ROWS.value):
@@ -132,14 +138,17 @@ class Coding:
                 f"With a term for each category, these rows make {count * width:,} numbers, and the limit is "
                 f"{most:,}. Send fewer rows, or merge categories."
             )
-        values, start = np.empty((width, count)), 0
+        values, signs, start = np.empty((width, count)), np.zeros((width, count), dtype=np.int8), 0
         unknown_rows: list[int] = []
         warnings = []
         for feature, column in columns.items():
             own = values[start : (start := start + (len(self.indicated(feature)) or 1))]
             try:
                 if feature not in self.names:
-                    own[0] = as_column(column, feature)
+                    if isinstance(readings := as_readings(column, feature), Censored):
+                        own[0], signs[start - 1] = readings.values, readings.signs
+                    else:
+                        own[0] = readings
                     continue
                 positions, strangers = self._positions(feature, column, refuses_unknown)
             except InputError as error:
@@ -152,20 +161,22 @@ class Coding:
                 detail = f"The rule does not know the {quoted(feature)} of {len(rows):,} rows: {listed(strangers)}."
                 warnings.append(Notice(code="unknown_categories", detail=f"{detail} They count as missing."))
                 unknown_rows += rows
-        return Coded(values[0] if width == 1 else values.T, unknown_rows, warnings)
+        coded = Censored(values.T, signs.T) if signs.any() else values.T
+        return Coded(coded[:, 0] if width == 1 else coded, unknown_rows, warnings)
 
     def decoded(self, values: Floats | Censored) -> Sent:
         """The observations that `read` gives these values for."""
-        if not self.names or isinstance(values, Censored):
+        if not self.names:
             return values
-        frame, rest = Frame(), values.reshape(len(values), len(self.terms or ())).T
+        frame, rows, end = Frame(), values[:, None] if values.ndim == 1 else values, 0
         for feature in self.features or ():
-            own, rest = np.split(rest, [len(self.indicated(feature)) or 1])
+            start, end = end, end + (len(self.indicated(feature)) or 1)
             if feature in self.names:
-                positions = own[0] - 1 if feature in self.grades else self._indicators[feature][:, 0] @ own
+                own = numbers_of(rows[:, start:end])
+                positions = own[:, 0] - 1 if feature in self.grades else own @ self._indicators[feature][:, 0]
                 frame[feature] = Categories(self.names[feature], np.nan_to_num(positions, nan=MISSING).astype(np.intp))
             else:
-                frame[feature] = own[0]
+                frame[feature] = rows[:, start]
         return frame
 
     @cached_property

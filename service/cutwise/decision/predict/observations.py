@@ -267,6 +267,8 @@ def _as_lists(observations: Sent) -> Records:
 def _as_cells(column: Any, name: str) -> Records:
     if isinstance(column, Labels):
         return column.to_list()
+    if isinstance(column, Censored):
+        return column.tolist()
     numbers = as_doubles(column, name)
     return with_states(items_of(column)) if numbers is None else with_nulls(numbers)
 

@@ -66,14 +66,13 @@ class UnivariatePredictor:
         return Prediction(cells, posteriors_of(logs), outliers)
 
     def predict_censored(self, readings: Censored, with_posteriors: bool) -> Prediction:
-        """A stretch with more than one action is unusable. Its posteriors come from P(stretch | class)."""
+        """A stretch's cell is that of its limit, and its posteriors come from P(stretch | class)."""
         cells, posteriors, outliers = self.predict(readings.nearest, with_posteriors)
         rows = np.flatnonzero((readings.signs != 0) & self._usable[cells])
         masses = stretch_masses(self._conditionals, readings[rows])
         if posteriors is not None:
             is_possible = masses.any(axis=0)
             posteriors[:, rows[is_possible]] = posteriors_of(np.log(masses[:, is_possible]) + self._log_priors)
-        cells[readings.are_cut_by(self.valid_thresholds)] = len(self._edges)
         ordinary = rows[masses.max(axis=0) > OUTLYING_TAIL]
         return Prediction(cells, posteriors, outliers and np.setdiff1d(outliers, ordinary).tolist())
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cutwise.contract.censored import numbers_of
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.models import Bounds, Notice
 from cutwise.fitting.answer import FitIntervals
@@ -61,7 +62,7 @@ def compare(request: CompareRequest) -> Comparison:
 def _gaps(joint: FitRequest) -> str:
     """A sentence to add on the markers that cost the most rows, if any does."""
     names = joint.features or []
-    values = joint.coding.read(joint.values).values
+    values = numbers_of(joint.coding.read(joint.values).values)
     lower, upper = joint.valid_range.ends if joint.valid_range else (-np.inf, np.inf)
     counts = np.count_nonzero(~((values >= lower) & (values <= upper)), axis=0)
     worst = [at for at in np.argsort(-counts, kind="stable")[:_GAPS_NAMED] if counts[at]]

@@ -10,7 +10,6 @@ from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.models import Model, with_fields_of
 from cutwise.contract.reading import read
-from cutwise.decision.predict.censored import censored_in
 from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.predict.observations import features_of
 from cutwise.decision.terms import Terms
@@ -114,7 +113,7 @@ class CompareRequest(_Settings, Terms, WithClusters, LabelledRows):
             )
             raise InputError(detail, "grades")
         with within("values"):
-            readings = censored_in(self.values, coding) or coding.read(self.values, refuses_unknown=True).values
+            readings = coding.read(self.values, refuses_unknown=True).values
         values = numbers_of(readings)
         is_left_out = unusable(values) | outside_of(self.valid_range, values)
         columns = values.T.copy()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Mask
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.frames import Frame, is_missing, items_of
 from cutwise.contract.labels import Labels, without_slips
@@ -56,7 +57,7 @@ def coding_of(values: Sent, features: list[str] | None, text: TextFeatures, weig
     return replace(stated, features=features, categories=categories) if categories else stated
 
 
-def narrowed(coding: Coding, values: Floats, used: Mask) -> tuple[Coding, Floats]:
+def narrowed(coding: Coding, values: Floats | Censored, used: Mask) -> tuple[Coding, Floats | Censored]:
     """Without the categories that no row in use has, which the rule would take for the reference."""
     columns = coding.decoded(values)
     assert isinstance(columns, Frame)
@@ -95,8 +96,8 @@ def _names(feature: str, labels: Labels, cases: float) -> list[str]:
 
 def _starts_with_text(column: Any) -> bool:
     """A quick look, which spares a column of numbers from being read as names."""
-    if isinstance(column, Labels):
-        return True
+    if isinstance(column, Labels | Censored):
+        return isinstance(column, Labels)
     for cells in column[:_FIRST_LOOK], column:
         if present := [cell for cell in items_of(cells) if not is_missing(cell) and cell == cell]:
             return all(isinstance(cell, str | bool | np.bool_) and not _NUMBER.fullmatch(str(cell)) for cell in present)

@@ -73,6 +73,16 @@ class Censoring:
         cuts, is_below = self.limits.cuts, self.limits.signs < 0
         return float(cuts[is_below].max(initial=-np.inf)), float(cuts[~is_below].min(initial=np.inf))
 
+    @property
+    def tied_limits(self) -> tuple[float | None, float | None]:
+        """The limit of each tied stretch, as it was written."""
+        limits = dict(zip(self.keys.tolist(), self.limits.values.tolist(), strict=True))
+        return limits.get(self.tied_at[0]), limits.get(self.tied_at[1])
+
+    def held(self, values: Floats) -> Floats:
+        """Ranked, with each tied stretch at its limit."""
+        return np.clip(self.ranked(values), *self.tied_limits) if np.isfinite(self.ends).any() else self.ranked(values)
+
     def find(self, values: Floats) -> tuple[Mask, Indices]:
         """Which values are keys, and the positions of those in `keys`."""
         positions = self.keys.searchsorted(values)
@@ -110,12 +120,10 @@ class Censoring:
         moved = np.where(cuts <= self.tied_at[0], -np.inf, np.where(cuts > self.tied_at[1], np.inf, inside))
         return Rule.tidy(moved.tolist(), rule.actions)
 
-    def notice(self, feature: str | None = None) -> Notice:
+    def notice(self, feature: str | None = None, use: str = "They count as lying beyond their limit.") -> Notice:
         names = listed(map(written, self.limits.values.tolist(), self.limits.signs.tolist()))
         whose = f" of {quoted(feature)}" if feature else ""
-        detail = (
-            f"Censored readings{whose}: {tally(self.counts.sum()):,} ({names}). They count as lying beyond their limit."
-        )
+        detail = f"Censored readings{whose}: {tally(self.counts.sum()):,} ({names}). {use}"
         if self.known_tied:
             detail += f" In ranks, {tally(self.known_tied):,} known readings beyond such a limit are tied with them."
         return Notice(code="censored_readings", detail=detail)

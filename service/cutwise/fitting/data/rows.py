@@ -1,6 +1,6 @@
 """Labelled rows as users send them, and sorted into classes with the unusable ones counted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -36,14 +36,15 @@ class Rows:
     """With `context`: whether a reading is a number, and not a row."""
     coding: Coding = field(default_factory=Coding)
     """How the features that are text became numbers. `features` then names its terms."""
+    censoring: Censoring | None = None
+    """With one feature: which of the samples' values stand for censored readings."""
+    detection_limits: Mapping[int, tuple[float | None, float | None]] = field(default_factory=dict)
+    """For a score: by column, the limits within which the values were held, as the score must hold new ones."""
 
     @property
     def feature_fields(self) -> dict[str, Any]:
         """The features as a problem states them."""
         return self.coding.fields if self.coding.names else {"features": self.features}
-
-    censoring: Censoring | None = None
-    """With one feature: which of the samples' values stand for censored readings."""
 
     @property
     def sizes(self) -> Floats:
@@ -67,7 +68,13 @@ class Rows:
         """With each censored stretch as one value, which is how the rows are ranked and counted."""
         if self.censoring is None:
             return self
-        return self.holding(sample.with_values(self.censoring.ranked(sample.values)) for sample in self.samples)
+        return self.with_column(0, self.censoring.ranked)
+
+    def with_column(self, at: int, change: Callable[[Floats], Floats]) -> Self:
+        def changed(x: Floats) -> Floats:
+            return change(x) if x.ndim == 1 else np.column_stack([x[:, :at], change(x[:, at]), x[:, at + 1 :]])
+
+        return self.holding(sample.with_values(changed(sample.values)) for sample in self.samples)
 
     def parted(self, values: Floats) -> tuple[Floats, dict[str, Floats]]:
         """A sample's values as the readings, and each column of context."""
@@ -89,8 +96,8 @@ class LabelledRows(Model):
     """Observations whose true classes are known."""
 
     values: Observations
-    """One number for each row or, with several features, a row of numbers or an object keyed by feature. With one
-    feature, text such as "<0.05" or ">500" is a censored reading. A category or a grade is its name."""
+    """One number for each row or, with several features, a row of numbers or an object keyed by feature. Text
+    such as "<0.05" or ">500" is a censored reading. A category or a grade is its name."""
     labels: Labels
     """Each row's true class. Labels are read as text: 1, 1.0 and "1" are one class. Null is missing."""
     weights: Column | None = None

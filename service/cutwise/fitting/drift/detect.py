@@ -13,7 +13,6 @@ from cutwise.contract.models import Bounds, Model, Notice, Result
 from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.batch import Batch
-from cutwise.decision.predict.censored import censored_in
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.predict.observations import Observations
 from cutwise.decision.predict.segments import SegmentColumn, grouped, require_none
@@ -100,11 +99,13 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
     problem, classes = classifier.problem, classifier.solution.classes
     problem.require_no_stakes("Drift")
     with within("observations"):
-        if censored := censored_in(new.observations, classifier.coding):
-            classifier.require_censoring(censored)
-        values, _, unknown = classifier.coding.read(keyed(censored) if censored else new.observations)
+        readings, _, unknown = classifier.coding.read(new.observations)
+        if isinstance(readings, Censored):
+            readings = _taken(classifier, readings)
+    censored = readings if isinstance(readings, Censored) else None
+    values = keyed(readings) if isinstance(readings, Censored) else readings
     if classifier.segments:
-        by_segment = _by_segment(classifier, new, censored or values)
+        by_segment = _by_segment(classifier, new, readings)
         return by_segment.model_copy(update={"warnings": [*by_segment.warnings, *unknown]})
     require_none(new.segments)
     missing = unusable(values)
@@ -148,6 +149,18 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
         regret=regret,
         warnings=warnings,
     )
+
+
+def _taken(classifier: Classifier, readings: Censored) -> Floats | Censored:
+    """A score takes censored readings if it holds them at their limit, as one that was fitted to such does."""
+    classifier.require_censoring(readings)
+    rule = next(iter(classifier.segments.values()), classifier)
+    if not rule.solution.score:
+        return readings
+    if (moves := np.less(*rule.score_ranges(readings)).any(axis=0)).any():
+        subject, remedy = "the drift of a score that varies within its stretch", "Fit the rule to rows with this limit."
+        raise Censored(readings.values, (readings.signs.T * moves).T).refusal(subject, remedy)
+    return readings.nearest
 
 
 def _by_segment(classifier: Classifier, new: NewRows, readings: Floats | Censored) -> Drift:

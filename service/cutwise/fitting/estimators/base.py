@@ -12,7 +12,7 @@ from cutwise.fitting.solving.estimates import Estimate, RawSamples
 
 _PLENTY = 10_000
 
-CensoredAs = Literal["ranks", "likelihood"] | None
+CensoredAs = Literal["ranks", "likelihood", "limits"] | None
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Estimator(ABC):
 
     @property
     def censored_as(self) -> CensoredAs:
-        """How it takes censored readings: tied in ranks, by the keys of `rows.censoring`, or not at all."""
+        """How it takes censored readings: tied in ranks, by the keys of `rows.censoring`, at limits, or not."""
         return None if self.multivariate else "ranks"
 
     def check_values(self, values: Floats, classes: list[str]) -> None:  # noqa: B027

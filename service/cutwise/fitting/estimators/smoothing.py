@@ -49,8 +49,8 @@ class _OneStepSmoother(Estimator):
         return SmoothedSamples(rows.samples, shared, observed, self.smoother.shared_out)
 
 
-def smoothed(samples: Sequence[Sample]) -> SampleConditionals:
-    return _Smoother(_points_of(samples)).smoothed()
+def smoothed(samples: Sequence[Sample], censoring: Censoring | None = None) -> SampleConditionals:
+    return _Smoother(_points_of(samples), censoring).smoothed()
 
 
 class _Smoother:

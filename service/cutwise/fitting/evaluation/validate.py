@@ -1,17 +1,19 @@
 """How a rule does on labelled rows that it was not fitted to."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from pydantic import ConfigDict
 
-from cutwise.contract.arrays import Floats
+from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.fields import Level
 from cutwise.contract.labels import ClassName, positive_class
 from cutwise.contract.models import Model, Range
-from cutwise.decision.predict.censored import censored_in, undecided_notice
+from cutwise.decision.predict.censored import undecided_notice
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.predict.segments import require_none
 from cutwise.decision.predict.stakes import payoffs_at_stake
@@ -23,6 +25,8 @@ from cutwise.fitting.evaluation.segments import SegmentedAssessment, with_segmen
 from cutwise.fitting.evaluation.validation import Validation
 from cutwise.fitting.stakes.ledger import Ledger, deciding
 
+# Stands for a censored reading whose stretch has more than one action.
+_UNDECIDED = np.finfo(np.float64).max
 _EXAMPLE: dict[str, Any] = {
     "values": [1.2, 2.1, 2.8, 3.7, 3.1, 4.8, 5.5, 7.2, 7.4, 8.1, 8.8, 9.3],
     "labels": [*["e1"] * 4, *["e2"] * 4, *["e3"] * 4],
@@ -62,15 +66,13 @@ def validate_with(classifier: Classifier, test: TestSet) -> Validation:
     if test.clusters is not None:
         refuse_beside_clusters(segments=classifier.segments or None, stakes=test.stakes)
     with within("values"):
-        if readings := censored_in(test.values, classifier.coding):
-            classifier.require_censoring(readings, has_stakes=test.stakes is not None)
-        else:
-            values, _, warnings = classifier.coding.read(test.values)
-    if readings:
-        undecided = classifier.undecided(readings, test.segments)
-        # An infinite reading gets the fallback action.
-        values = np.where(undecided, np.inf if classifier.problem.fallback_action else np.nan, readings.nearest)
-        warnings = [undecided_notice(readings, undecided)]
+        values, _, warnings = classifier.coding.read(test.values)
+        if isinstance(values, Censored):
+            classifier.require_censoring(values, has_stakes=test.stakes is not None)
+    if isinstance(values, Censored):
+        undecided = classifier.undecided(values, test.segments)
+        warnings, values = [*warnings, undecided_notice(values, undecided)], values.nearest
+        values[undecided] = _UNDECIDED if classifier.problem.fallback_action else np.nan
     validation = _validated(classifier, test, values)
     return validation.model_copy(update={"warnings": [*warnings, *validation.warnings]})
 
@@ -94,7 +96,7 @@ def _validated(classifier: Classifier, test: TestSet, values: Floats) -> Validat
         # The solution has made no promise about money that it did not count.
         promised_cost = promised_cost if problem.stakes and test.costs_per_stake is None else math.inf
     rows = test.sorted_into(values, solution.classes, valid_range=valid_range, context=context, clusters=test.clusters)
-    actions_at = deciding(classifier, rows, payoffs)
+    actions_at = _or_fallback(deciding(classifier, rows, payoffs), classifier)
     counts = action_counts(rows, actions_at, len(solution.actions))
     _require_some(counts, rows.dropped)
     assessment = Assessment(
@@ -122,11 +124,17 @@ def _by_segment(classifier: Classifier, test: TestSet, values: Floats, valid_ran
     )
     parts = by_segment(rows, len(classifier.segments))
     each = zip(parts, classifier.segments.values(), strict=True)
-    counts = np.array([action_counts(part, rule.actions, len(solution.actions)) for part, rule in each])
+    counts = np.array(
+        [action_counts(part, _or_fallback(rule.actions, rule), len(solution.actions)) for part, rule in each]
+    )
     warnings = [*rows.warnings, *unknown_segments(test.segments, positions)]
     _require_some(counts, rows.dropped)
     terms = classifier.problem.criterion, positive_class(test.positive, solution.classes), test.level
     return SegmentedAssessment.of(classifier.population, parts, counts, *terms).validation(solution, warnings)
+
+
+def _or_fallback(actions_at: Callable[[Floats], Indices], classifier: Classifier) -> Callable[[Floats], Indices]:
+    return lambda x: np.where((x if x.ndim == 1 else x[:, 0]) == _UNDECIDED, classifier.fallback, actions_at(x))
 
 
 def _require_some(counts: Floats, dropped: int) -> None:

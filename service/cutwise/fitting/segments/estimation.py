@@ -42,7 +42,7 @@ def estimated(estimator: Estimator, parts: Sequence[Rows]) -> list[SegmentEstima
     """For rows of one reading or score."""
     everyone = pooled(parts)
     if isinstance(estimator, PosteriorSmoother) or estimator.multivariate:
-        whole = smoothed(everyone.samples)
+        whole = smoothed(everyone.samples, everyone.censoring)
         return [_partially_pooled(part, whole) for part in parts]
     return [_by_class(estimator, part, everyone) for part in parts]
 
@@ -65,7 +65,7 @@ def _partially_pooled(part: Rows, whole: SampleConditionals) -> SegmentEstimate:
         posteriors /= posteriors.sum(axis=0)
     if (rarest := float(part.sizes.min())) >= _FEWEST_TO_FIT:
         alone, trust = (
-            smoothed([Sample(values[own > 0], own[own > 0]) for own in counts]),
+            smoothed([Sample(values[own > 0], own[own > 0]) for own in counts], part.censoring),
             rarest / (rarest + EVEN_TRUST),
         )
         own = np.array([np.interp(values, alone.values, each) for each in alone.counts / alone.counts.sum(axis=0)])

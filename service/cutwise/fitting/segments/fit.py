@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from cutwise.contract.errors import InputError, listed
+from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.models import Notice
 from cutwise.decision.cutoffs import Cutoffs
+from cutwise.decision.rule import Rule
 from cutwise.decision.segments.solving import describe_segments
 from cutwise.fitting.answer import Fit, FitIntervals
 from cutwise.fitting.data.rows import Rows
@@ -30,6 +31,7 @@ def fit_segments(plain: Learner, notices: Sequence[Notice]) -> Fit:
     learnt = learner.fit(parts)
     problem, segments = learnt.problem, learnt.segments
     solution = describe_segments(problem, segments, learnt.choices, learnt.findings)
+    _require_whole_stretches(rows, learnt)
     progress.step()
 
     readings = on_axis(parts, problem.score)
@@ -44,7 +46,7 @@ def fit_segments(plain: Learner, notices: Sequence[Notice]) -> Fit:
         warnings.append(Notice(code="not_validated", detail=f"There is no validation. {error}"))
     auc = auc_bounds = None
     if len(rows.classes) == 2:
-        auc, auc_bounds = fitted_auc(pooled(readings).samples, [], solution, segments.payoffs, request.level)
+        auc, auc_bounds = fitted_auc(pooled(readings).ranked().samples, [], solution, segments.payoffs, request.level)
     diagnostics, bounds = on_rows.whole.diagnostics
     return Fit(
         problem=problem,
@@ -60,6 +62,16 @@ def fit_segments(plain: Learner, notices: Sequence[Notice]) -> Fit:
         guarantee=learnt.guarantee,
         warnings=[*warnings, *solution.warnings, *(validation.warnings if validation else ())],
     )
+
+
+def _require_whole_stretches(rows: Rows, learnt: Learnt) -> None:
+    for name, choice in zip(learnt.segments.names, learnt.choices, strict=True):
+        if rows.censoring and rows.censoring.cuts_a_stretch(choice.rule):
+            raise InputError(
+                f"In {quoted(name)} the fitted families would cut beyond a detection limit, where censored rows have "
+                "no action. Use auto, which keeps its cutoffs within the limits.",
+                "model",
+            )
 
 
 def _cross_validated(
@@ -83,13 +95,15 @@ def _cross_validated(
 
 
 def _short_thresholds(learnt: Learnt, readings: Sequence[Rows]) -> Iterator[float]:
-    values = [sample.values for sample in pooled(readings).samples]
+    values = [sample.values for sample in pooled(readings).ranked().samples]
     thresholds = [threshold for choice in learnt.choices for threshold in choice.rule.thresholds]
     write = Cutoffs.among(sorted(set(thresholds)), values)
     return (float(write(threshold)) for threshold in thresholds)
 
 
 def _notices(learner: SegmentLearner, learnt: Learnt, readings: Sequence[Rows]) -> Iterator[Notice]:
+    if censoring := learner.plain.rows.censoring:
+        yield from censoring.undecided(Rule([cut for each in learnt.choices for cut in each.rule.thresholds], []))
     if learnt.borrowers:
         detail = (
             f"In {listed(learnt.borrowers)} a class has few rows or none, so the fit borrows from the other segments "

@@ -42,7 +42,7 @@ class Learnt(NamedTuple):
         """How many rows get each action, by segment and class. The rows are on the thresholds' axis."""
         actions = len(self.segments.payoffs.actions)
         each = zip(parts, self.choices, strict=True)
-        return np.array([action_counts(part, choice.rule.actions_at, actions) for part, choice in each])
+        return np.array([action_counts(part.ranked(), choice.rule.actions_at, actions) for part, choice in each])
 
 
 def on_axis(parts: Sequence[Rows], score: Any) -> list[Rows]:

@@ -15,7 +15,6 @@ from cutwise.contract import limits
 from cutwise.contract.errors import InputError
 from cutwise.contract.reading import read
 from cutwise.decision.predict.batch import Batch
-from cutwise.decision.predict.censored import censored_in
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.fitting.performance.history import Cases, History, Tally
 from cutwise.store import queries
@@ -102,7 +101,7 @@ def _columns(rows: list[Any], rule: Classifier) -> Cases:
         sent = read(Batch, {"observations": orjson.loads(f"[{','.join(observations)}]")}).observations
     return Cases(
         np.array(at, dtype=np.int64).view("datetime64[us]"),
-        censored_in(sent, rule.coding) or rule.coding.read(sent).values,
+        rule.coding.read(sent).values,
         np.array(actions, dtype=object),
         np.array(labels, dtype=object),
         np.array(segments, dtype=object),

@@ -70,6 +70,8 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
     if rows.censoring:
         is_by_likelihood = request.estimator(rows.classes).censored_as != "ranks"
         yield _CENSORED + " The likelihood counted each by its probability of lying there." * is_by_likelihood
+    if rows.detection_limits:
+        yield "Readings beyond a detection limit enter the score at that limit."
     if request.segment_names:
         yield "Each segment has its own rule; one with few rows may borrow from the others."
     if request.stakes is not None:

@@ -51,11 +51,20 @@ def _doubtful_rows(scores: Sample) -> float:
 
 def estimate_of(transforms: list[Transform], forms: Forms, held_out: Rows) -> Estimate:
     """Two classes have one score, which is then treated as one feature is."""
+    limits = held_out.detection_limits
+    transforms = [_held(each, *limits[at]) if at in limits else each for at, each in enumerate(transforms)]
     score = DiscriminantScore(transforms=transforms, formulas=forms.formulas())
     if len(held_out.classes) > 2:
         return SampledDiscriminants(held_out, score)
     held_out = scored(held_out, lambda values: values[:, 0])
     return Scored(_as_plane(score) or score, PosteriorSmoother().fit(replace(held_out, features=None)), held_out)
+
+
+def _held(transform: Transform, lower: float | None, upper: float | None) -> Transform:
+    """With its ends no wider than these, so that all of a censored stretch has one score."""
+    least, most = transform.ends
+    ends = {"lower": None if lower is None else max(lower, least), "upper": None if upper is None else min(upper, most)}
+    return transform.model_copy(update={name: end for name, end in ends.items() if end is not None})
 
 
 def _as_plane(score: DiscriminantScore) -> LinearScore | None:

@@ -25,7 +25,7 @@ _SEPARATED = Notice(
 class LogisticRegression(Estimator):
     """log P(k | x) / P(first | x) = βₖ·x + bₖ, by maximum likelihood; with a ridge penalty if there is no maximum."""
 
-    multivariate = True
+    multivariate, censored_as = True, "limits"
 
     def fit(self, rows: Rows) -> Estimate:
         if (count := coefficient_count(rows)) > _MOST_COEFFICIENTS:
@@ -35,7 +35,7 @@ class LogisticRegression(Estimator):
                 "model",
             )
         scatter = CovarianceEstimator(rows)
-        if len(rows.classes) == 2:
+        if len(rows.classes) == 2 and not rows.detection_limits:
             transforms = [Transform()] * len(scatter.centre)
         else:
             rows = transformed(rows, transforms := standardised(rows, scatter))

@@ -84,6 +84,8 @@ class ScoreSelection(Estimator):
 class BestDiscriminant(ScoreSelection):
     """Linear and quadratic discriminants and logistic regression, on the features as they are and made robust."""
 
+    censored_as = "limits"
+
     def fit(self, rows: Rows) -> Estimate:
         return self.settled(rows).fit(rows)
 
