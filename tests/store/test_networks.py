@@ -6,13 +6,17 @@ import json
 
 import pytest
 
+import cutwise
 from cutwise.contract.reading import read
 from cutwise.decision.predict.batch import Batch
+from cutwise.networks import best_policy
+from cutwise.networks.query import NetworkQuestion, beliefs_under
 from cutwise.networks.serving import extraction
 from cutwise.store.records import Record
 from cutwise.store.rules import StoredRule
 from tests.networks.test_serving import CASTINGS, DRILLING, echo_cutoff
 from tests.problems import refusal
+from tests.trades.test_retest import REQUEST as RETEST
 
 PATH = "/v1/classifiers/castings"
 CASES = [
@@ -93,3 +97,37 @@ def test_opening_it_solves_nothing_and_only_small_calls_are_answered_in_line(sto
     few, many = (read(Batch, {"observations": CASES * count}) for count in (1, 100))
     assert rule.decider.classify(few).actions == ANSWER["actions"]
     assert (rule.classifies_quickly(few), rule.classifies_quickly(many)) == (True, False)
+
+
+def test_queries_share_one_solution(stored, monkeypatch):
+    shown = stored.get(PATH).json()
+    rule = StoredRule.of(Record("n", 1, "", 2, "", json.dumps(shown["problem"]), json.dumps(shown["solution"])))
+    questions = [NetworkQuestion(evidence=evidence) for evidence in ({"echo": 14}, {"use": "melt"}, {})]
+    expected = [cutwise.query_network(CASTINGS, question.evidence) for question in questions]
+    beliefs_under(rule.best_policy, questions[-1])
+    monkeypatch.delattr(best_policy, "Elimination")
+    assert [beliefs_under(rule.best_policy, question) for question in questions] == expected
+
+
+def test_a_retest_is_recorded_through_both_stages(client):
+    path, network = "/v1/classifiers/gauge", client.post("/v1/tolerance", json=RETEST).json()["problem"]
+    assert client.put(path, json=network).status_code == 201
+    first = {"ids": ["a", "b"], "observations": [{"reading": 50}, {"reading": 53.2}]}
+    second = {"ids": ["b"], "observations": [{"reading": 53.2, "first": "retest", "again": 54.5}]}
+    # The last is a late retry, which must not be recorded again.
+    actions = [client.post(f"{path}/classify", json=body).json()["actions"] for body in (first, second, first)]
+    assert actions == [["accept", "retest"], ["reject"], ["accept", "retest"]]
+    outcomes = {"ids": ["a", "b", "c"], "labels": ["conforming", "nonconforming", "conforming"]}
+    assert client.post(f"{path}/outcomes", json=outcomes).json()["unknown"] == ["c"]
+
+    expected = [("a", "accept", "conforming"), ("b", "retest", "nonconforming"), ("b", "reject", "nonconforming")]
+    listed = client.get(f"{path}/decisions").json()["items"]
+    rows = list(csv.DictReader(io.StringIO(client.get(f"{path}/decisions?format=csv").text)))
+    for items in (listed, rows):
+        assert [(item["id"], item["action"], item["label"]) for item in items] == expected
+    sent = [*first["observations"], *second["observations"]]
+    assert [item["observation"] for item in listed] == [json.loads(row["observation"]) for row in rows] == sent
+    assert "is a network" in refusal(client.get(f"{path}/performance"), 422)["detail"]
+    misspelt = client.post(f"{path}/outcomes", json={"ids": ["a"], "labels": ["good"]})
+    assert "'nonconforming'" in refusal(misspelt, 422)["detail"]
+    client.delete(f"{path}?purge=true")

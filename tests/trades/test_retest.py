@@ -7,6 +7,7 @@ from scipy.special import ndtr
 
 import cutwise
 from cutwise.cli import main
+from cutwise.networks.sensitivity.cells import most_influential_cells
 
 NOISE, SCRAP, ESCAPE, FEE = 0.5, 2, 40, 0.05
 REQUEST = {
@@ -135,3 +136,20 @@ def test_the_command_prints_both_stages(tmp_path, capsys):
 def test_a_part_that_one_reading_settles_keeps_its_fate_if_the_caller_asks_on():
     parts = [{"reading": x, "first": first} for x in (40, 50) for first in ("accept", "reject")]
     assert cutwise.classify(cutwise.tolerance(REQUEST).problem, parts).actions == ["accept", "reject"] * 2
+
+
+def test_a_query_on_the_network_gives_the_stated_risks():
+    answer = cutwise.tolerance(REQUEST)
+    for part, verdict, risk in (
+        ("nonconforming", "accept", "consumer_risk"),
+        ("conforming", "reject", "producer_risk"),
+    ):
+        found = cutwise.query_network(answer.problem, {"part": part, "second": verdict})
+        assert found.probability == pytest.approx(getattr(answer, risk), rel=1e-5)
+
+
+def test_its_default_sweeps_are_of_payoffs_and_not_of_the_quadrature():
+    graph = cutwise.tolerance(REQUEST).problem.graph
+    rows = {node: np.ones(table.shape[: len(graph.parents[node])]) for node, table in graph.chances.items()}
+    rows |= {node: np.full(table.shape, 1e-3) for node, table in graph.payoffs.items()}
+    assert not any(cell.is_probability for cell in most_influential_cells(graph, rows, 2)[0])

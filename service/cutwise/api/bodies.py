@@ -35,10 +35,8 @@ class RawBody(Generic[M]):
     """A body that is yet to be read. OpenAPI describes `RawBody[M]` as the model M."""
 
     def __init__(self, model: type[M], request: Request) -> None:
-        self.model, self._receive, self._context = model, request.receive, context_of(request.scope)
-        self._held: AsyncExitStack = request.scope["cutwise.held"]
+        self.model, self._request, self._context = model, request, context_of(request.scope)
         self._content: bytes | Path | None = None
-        self._folder: Path | None = None
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, _handler: object) -> CoreSchema:
@@ -63,26 +61,14 @@ class RawBody(Generic[M]):
 
     async def run(self, work: Callable[[M], T]) -> T:
         """`work(model)`, parsed and computed in the pool."""
-        result: T = await self._offload(jobs.run, work, self.model, await self._read(JSON))
+        result: T = await _in_pool(self._request, partial(jobs.run, work, self.model, await self._read(JSON)))
         return result
 
     async def answer(self, work: Callable[[M], Any], media_type: str = JSON) -> Reply:
         """The same as a reply, which the worker writes too."""
         form_type = self._context.headers.get(b"content-type") if media_type == FORM else None
-        content, folder = await self._read(media_type), await self._own_folder()
-        reply = await self._offload(jobs.answer, work, self.model, content, form_type, folder)
-        if reply.file:
-            self._context.services.spool.reserve(folder, reply.file.stat().st_size)
-        if reply.decisions:
-            self._context.services.metrics.count_decisions(reply.decisions)
-        for counted in reply.records:
-            self._context.services.metrics.count_records(*counted)
-        return reply
-
-    async def _offload(self, job: Callable[..., T], *arguments: Any) -> T:
-        pool = self._context.services.pool
-        # With the body read, the only message left to come is that the caller has gone.
-        return await pool.run(partial(job, *arguments), self._context.id.decode(), abandoned=self._receive)
+        content = await self._read(media_type)
+        return await answer_in_pool(self._request, partial(jobs.answer, work, self.model, content, form_type))
 
     async def _read(self, media_type: str) -> bytes | Path:
         """The body, or the file that holds it if it is large or an upload."""
@@ -91,9 +77,9 @@ class RawBody(Generic[M]):
             _check_type(headers, media_type)
             # A declared length over the limit is refused before any of the body is read.
             _check_size(int(headers.get(b"content-length", 0)), media_type)
-            start, more = await receive_piece(self._receive, idle)
+            start, more = await receive_piece(self._request.receive, idle)
             while more and media_type == JSON and len(start) <= BYTES_IN_MEMORY:
-                piece, more = await receive_piece(self._receive, idle)
+                piece, more = await receive_piece(self._request.receive, idle)
                 start += piece
             _check_size(len(start), media_type)
             fits = media_type == JSON and len(start) <= BYTES_IN_MEMORY
@@ -101,46 +87,57 @@ class RawBody(Generic[M]):
         return self._content
 
     async def _spool(self, start: bytes, more: bool, media_type: str) -> Path:
-        services, folder = self._context.services, await self._own_folder()
+        services, folder = self._context.services, await _folder_of(self._request)
         # The body takes no place until it is whole, but need not be sent if there is none.
         services.pool.require_place()
         services.spool.reserve(folder, len(start))
         with (path := file_in(folder, "body")).open("wb") as file:
             file.write(start)
             while more:
-                piece, more = await receive_piece(self._receive, services.idle)
+                piece, more = await receive_piece(self._request.receive, services.idle)
                 _check_size(file.tell() + len(piece), media_type)
                 services.spool.reserve(folder, len(piece))
                 file.write(piece)
         return path
 
-    async def _own_folder(self) -> Path:
-        self._folder = self._folder or await self._held.enter_async_context(self._context.services.spool.folder())
-        return self._folder
+
+async def answer_in_pool(request: Request, work: Callable[[Path], Reply]) -> Reply:
+    """`work(folder)` in a worker, with what it did counted in the metrics."""
+    services, folder = context_of(request.scope).services, await _folder_of(request)
+    reply = await _in_pool(request, partial(work, folder))
+    if reply.file:
+        services.spool.reserve(folder, reply.file.stat().st_size)
+    if reply.decisions:
+        services.metrics.count_decisions(reply.decisions)
+    for counted in reply.records:
+        services.metrics.count_records(*counted)
+    return reply
 
 
-async def answer_without_body(request: Request, work: Callable[[Path], Reply]) -> Reply:
-    """`work(folder)` in the pool, for a GET. The folder is kept until the reply has been sent."""
-    context = context_of(request.scope)
-    folder = await request.scope["cutwise.held"].enter_async_context(context.services.spool.folder())
-
+async def _in_pool(request: Request, job: Callable[[], T]) -> T:
     async def abandoned() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    reply = await context.services.pool.run(partial(work, folder), context.id.decode(), abandoned)
-    if reply.file:
-        context.services.spool.reserve(folder, reply.file.stat().st_size)
-    return reply
+    context = context_of(request.scope)
+    return await context.services.pool.run(job, context.id.decode(), abandoned)
+
+
+async def _folder_of(request: Request) -> Path:
+    """The request's own temporary folder, which is kept until the reply has been sent."""
+    context = context_of(request.scope)
+    if context.folder is None:
+        held: AsyncExitStack = request.scope["cutwise.held"]
+        context.folder = await held.enter_async_context(context.services.spool.folder())
+    return context.folder
 
 
 async def joined(request: Request, texts: list[str]) -> bytes | Path:
     """An answer that the server already has in pieces: as bytes or, if it is large, as a file in the spool."""
     if (size := sum(map(len, texts))) <= BYTES_IN_MEMORY:
         return "".join(texts).encode()
-    spool = context_of(request.scope).services.spool
-    folder = await request.scope["cutwise.held"].enter_async_context(spool.folder())
-    spool.reserve(folder, size)
+    folder = await _folder_of(request)
+    context_of(request.scope).services.spool.reserve(folder, size)
     with (path := file_in(folder, "reply")).open("wb") as file:
         for text in texts:
             for start in range(0, len(text), BYTES_IN_MEMORY):

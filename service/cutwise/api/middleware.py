@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from http import HTTPMethod
+from pathlib import Path
 from time import perf_counter
 
 from starlette.requests import ClientDisconnect
@@ -33,6 +34,8 @@ class RequestContext:
     """The path's template, for the metrics; empty for pages and unknown paths."""
     version: int = 0
     """The version of the stored classifier that was used or written, for the log."""
+    folder: Path | None = None
+    """Its place in the spool, once it needs one."""
 
 
 def context_of(scope: Scope) -> RequestContext:

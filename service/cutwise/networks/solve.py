@@ -50,11 +50,11 @@ def _solve(graph: Graph, stated: Graph) -> dict[str, Any]:
         info, plan, utility, _ = integrated
         policies = policies_on_reading(graph, graph.early_reading, integrated)
         # Foresight moves the early reading's cutoffs, so each case needs a quadrature of its own.
-        foresights = information.foresights(graph, info, gains)
-        gains |= (valued := information.differences(foresights, utility))
-        out_of_reach = [node for node in foresights if node not in valued]
+        informed_variants = information.informed_variants(graph, info, gains)
+        gains |= (valued := information.differences(informed_variants, utility))
+        out_of_reach = [node for node in informed_variants if node not in valued]
     measured = information.measurements(stated)
-    blind = {node: stated.without(node) for node in measured if information.is_heeded(stated, node, policies)}
+    blind = {node: stated.without(node) for node in measured if information.is_used(stated, node, policies)}
     losses = {node: 0.0 for node in measured if node not in blind} | information.differences(blind, utility)
     out_of_reach += [node for node in blind if node not in losses]
     return {

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from cutwise.contract import limits
+from cutwise.networks.best_policy import BestPolicy
 from cutwise.networks.inference.evidence import NodeEvidence
 from cutwise.networks.model.graph import Graph
-from cutwise.networks.query import under_best_policy
 
 # An action with less of its context is taken only on readings too far out to be met.
 _NEGLIGIBLE = 1e-13
@@ -20,7 +20,7 @@ def policies_from(graph: Graph, first: int) -> dict[str, list[dict[str, Any]]]:
     for decision in graph.decisions:
         so_far = known[decision] = list(dict.fromkeys([*so_far, *graph.parents[decision], decision]))
     asked = {decision: known[decision] for decision in graph.decisions[graph.decisions.index(first) :]}
-    joints = under_best_policy(graph, NodeEvidence({}, {}), asked).joints
+    joints = BestPolicy(graph).posterior(NodeEvidence({}, {}), asked).joints
     return {graph.names[decision]: _entries(graph, nodes, joints[decision]) for decision, nodes in asked.items()}
 
 

@@ -65,7 +65,7 @@ def _informative(info: InformationSets, nodes: Collection[int]) -> set[int]:
     return info.informative().intersection(nodes).difference(info.in_full[0]) if info.graph.decisions else set()
 
 
-def foresights(graph: Graph, info: InformationSets, nodes: Collection[int]) -> dict[int, Graph]:
+def informed_variants(graph: Graph, info: InformationSets, nodes: Collection[int]) -> dict[int, Graph]:
     """Each node that could matter, with the network in which the first decision knows it."""
     first = graph.decisions[0]
     return {node: graph.knowing({first: [*graph.parents[first], node]}) for node in sorted(_informative(info, nodes))}
@@ -77,7 +77,7 @@ def measurements(graph: Graph) -> list[int]:
     return [*graph.sources, *(node for node in seen if set(graph.children[node]).issubset(graph.decisions))]
 
 
-def is_heeded(graph: Graph, node: int, policies: dict[str, list[Any]]) -> bool:
+def is_used(graph: Graph, node: int, policies: dict[str, list[Any]]) -> bool:
     """False if the policies can plainly be followed without this measurement, which is then worth nothing."""
     if graph.sources:
         return bool(graph.children[node])

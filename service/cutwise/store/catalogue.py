@@ -37,7 +37,7 @@ class Catalogue:
         self._writer, self._readers, self._watcher = (ThreadPoolExecutor(threads) for threads in (1, 4, 1))
         # Making a rule's laws is computing, which must not keep a reader from the database.
         self._preparers = ThreadPoolExecutor(4)
-        self._reserve, self._stocker = Reserve(cache_bytes // 4), ThreadPoolExecutor(1)
+        self._reserve, self._reserve_reader = Reserve(cache_bytes // 4), ThreadPoolExecutor(1)
         self.is_ready = False
         """Whether it has read the classifiers, and so can classify with or without the database."""
 
@@ -91,13 +91,13 @@ class Catalogue:
         # After an outage, or with the clock turned back, the database may have been restored from a backup.
         if since is None or self._tick is None or tick < self._tick:
             self._forget(None)
-            self._reserve.distrust()
+            self._reserve.invalidate()
         else:
             # A refresh that overlapped with this one may already have dealt with some of them.
             self._forget({name for name, written_at in changed.items() if written_at > self._tick})
         self._tick = tick
         if not self._reserve.is_at(tick):
-            await call(self._stocker, self._reserve.update, self._database, tick)
+            await call(self._reserve_reader, self._reserve.update, self._database, tick)
         self.is_ready = True
 
     @asynccontextmanager
@@ -110,7 +110,7 @@ class Catalogue:
                 yield
             finally:
                 watch.cancel()
-                for threads in (self._writer, self._readers, self._watcher, self._preparers, self._stocker):
+                for threads in (self._writer, self._readers, self._watcher, self._preparers, self._reserve_reader):
                     threads.shutdown(wait=False, cancel_futures=True)
 
     async def _after_writing(self, name: str) -> None:

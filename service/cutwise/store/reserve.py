@@ -15,27 +15,27 @@ class Reserve:
     def __init__(self, most_bytes: int) -> None:
         self._most_bytes, self._bytes = most_bytes, 0
         self._records: OrderedDict[str, Record] = OrderedDict()
-        self._tick, self._may_be_restored = 0, True
+        self._tick, self._is_invalid = 0, True
 
     def get(self, name: str, version: int | None) -> Record | None:
         record = self._records.get(name)
         return record if record and version in (None, record.version) else None
 
     def is_at(self, tick: int) -> bool:
-        return tick == self._tick and not self._may_be_restored
+        return tick == self._tick and not self._is_invalid
 
-    def distrust(self) -> None:
+    def invalidate(self) -> None:
         """Have the next update read everything. Until it has, what is here goes on serving."""
-        self._may_be_restored = True
+        self._is_invalid = True
 
     def update(self, database: Database, tick: int) -> None:
         """Catch up with the database, whose clock is at `tick` or later."""
         if self.is_at(tick):
             return
-        if self._may_be_restored:
+        if self._is_invalid:
             fresh = Reserve(self._most_bytes)
             fresh._read(database)
-            self._records, self._bytes, self._may_be_restored = fresh._records, fresh._bytes, False
+            self._records, self._bytes, self._is_invalid = fresh._records, fresh._bytes, False
         else:
             self._read(database)
         self._tick = tick

@@ -18,6 +18,7 @@ from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
 from cutwise.decision.workload import is_elementwise, setup_cost
 from cutwise.distributions.cost import Extent
+from cutwise.networks.best_policy import BestPolicy
 from cutwise.networks.model.network import Network
 from cutwise.networks.serving.classifier import NetworkClassifier
 from cutwise.networks.serving.policy import Policy, StoredNetworkSolution
@@ -26,8 +27,6 @@ from cutwise.store.records import Draft, Record
 
 # Raise this when the stored JSON changes its meaning, and teach `StoredRule` to read the older forms.
 FORMAT = 2
-# A version has the lowest format that can hold it, so that older servers go on reading what they can.
-_PROBLEM_FORMAT, _NETWORK_FORMAT, _CONTEXT_FORMAT, _GREY_ZONE_FORMAT, _TEXT_FORMAT = 1, 2, 2, 2, 2
 _QUICK_MICROSECONDS = 3000
 _SIZES = (1, 8, 32, 256)
 # A second or two.
@@ -37,16 +36,14 @@ _MOST_SETUP_COST = 5000
 def draft(problem: Problem | Network, solution: Solution | StoredNetworkSolution) -> Draft:
     text = to_json(problem)
     digest = sha256(orjson.dumps(orjson.loads(text), option=orjson.OPT_SORT_KEYS)).hexdigest()
-    least_format = _NETWORK_FORMAT if isinstance(problem, Network) else _PROBLEM_FORMAT
-    if isinstance(problem, Problem) and (
-        problem.segments or problem.costs_per_stake is not None or any(limit.reserve for limit in problem.limits)
-    ):
-        least_format = _CONTEXT_FORMAT
-    if isinstance(problem, Problem) and problem.criterion.has_grey_zone:
-        least_format = _GREY_ZONE_FORMAT
-    if isinstance(problem, Problem) and problem.coding.names:
-        least_format = _TEXT_FORMAT
-    return Draft(least_format, digest, text.decode(), to_json(solution).decode())
+    return Draft(_least_format(problem), digest, text.decode(), to_json(solution).decode())
+
+
+def _least_format(problem: Problem | Network) -> int:
+    """A version has the lowest format that can hold it, so that older servers go on reading what they can."""
+    if isinstance(problem, Network) or problem.segments or problem.costs_per_stake is not None:
+        return 2
+    return 2 if problem.criterion.has_grey_zone or problem.coding.names else 1
 
 
 class StoredRule:
@@ -126,14 +123,20 @@ class StoredNetwork(StoredRule):
 
     @property
     def classes(self) -> list[str]:
-        return list(
-            dict.fromkeys(state for node in self.network.nodes if node.type == "chance" for state in node.states)
-        )
+        """Every chance node's states. Those that a payoff depends on come first, for a refusal to suggest."""
+        graph = self.network.graph
+        priced = [parent for node in graph.payoffs for parent in graph.parents[node]]
+        nodes = (node for node in (*priced, *graph.order) if graph.kinds[node] == "chance")
+        return list(dict.fromkeys(state for node in nodes for state in graph.states[node]))
 
     @cached_property
     def network(self) -> Network:
         with limits.lifted():
             return Network.model_validate_json(self.record.problem)
+
+    @cached_property
+    def best_policy(self) -> BestPolicy:
+        return BestPolicy(self.network.graph)
 
     @cached_property
     def decider(self) -> NetworkClassifier:

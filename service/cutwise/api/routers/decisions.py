@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Request, Response
 from pydantic import AfterValidator, Field
 
-from cutwise.api.bodies import answer_without_body
+from cutwise.api.bodies import answer_in_pool
 from cutwise.api.dependencies import Context, Name, NamedRule, Since, Store, Until
 from cutwise.api.openapi import one_of_media
 from cutwise.api.reply import Reply, attachment
@@ -99,7 +99,7 @@ async def list_decisions(
     if format == "json":
         return Reply(await context.services.recorder.page(selection, after, limit or _PAGE))
     work = partial(_download, context.services.database, selection, after, limit, format)
-    return await answer_without_body(request, work)
+    return await answer_in_pool(request, work)
 
 
 @router.delete("/decisions", summary="Erase recorded decisions", status_code=204)

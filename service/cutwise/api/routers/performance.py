@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Request
 
-from cutwise.api.bodies import answer_without_body
+from cutwise.api.bodies import answer_in_pool
 from cutwise.api.dependencies import Context, Name, Since, Until
 from cutwise.api.openapi import one_of_media
 from cutwise.api.reply import Reply
@@ -48,7 +48,7 @@ async def get_performance(
     """The realised cost against the promise, over time, and whether to move the rule. It stores nothing."""
     services = context.services
     work = partial(_answer, services.database, Selection(name, since, until, version), period, format)
-    reply = await answer_without_body(request, work)
+    reply = await answer_in_pool(request, work)
     if until is None and version is None:
         services.metrics.set_costs(name, reply.costs)
     return reply

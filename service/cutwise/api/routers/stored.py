@@ -19,7 +19,7 @@ from cutwise.fitting.drift.detect import Drift, NewRows, drift_with
 from cutwise.fitting.evaluation.validate import TestSet, validate_with
 from cutwise.fitting.evaluation.validation import Validation
 from cutwise.networks.answers import NetworkBeliefs
-from cutwise.networks.query import NetworkQuery, NetworkQuestion, query_network
+from cutwise.networks.query import NetworkQuestion, beliefs_under
 from cutwise.store.decisions.ids import StoredBatch, as_rows
 from cutwise.store.rules import StoredNetwork, StoredRule
 from cutwise.tables.forms import RecordedClassifyForm, StoredDriftForm, StoredValidateForm
@@ -85,8 +85,7 @@ async def query_stored(body: RawBody[StoredQuestion], rule: NamedRule) -> Reply:
 
 
 def _network_beliefs(rule: StoredNetwork, question: NetworkQuestion) -> Reply:
-    query = NetworkQuery.model_construct(network=rule.network, evidence=question.evidence)
-    return Reply(rule.versioned_json(query_network(query)))
+    return Reply(rule.versioned_json(beliefs_under(rule.best_policy, question)))
 
 
 def _beliefs(rule: StoredRule, question: Question) -> Reply:

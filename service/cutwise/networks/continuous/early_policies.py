@@ -51,10 +51,10 @@ class _Listing:
             is_absent = given[name] == MEASURED_OR_NOT[1]
             groups[others, is_absent].append(_Point(-1 if is_absent else int(given[name]), probability, number))
         # As at the last decision, `given` shows whether there is a reading only where that is news.
-        is_news = any((others, not is_absent) in groups for others, is_absent in groups)
+        is_informative = any((others, not is_absent) in groups for others, is_absent in groups)
         return [
             {
-                "given": dict(others) | ({name: MEASURED_OR_NOT[is_absent]} if is_news else {}),
+                "given": dict(others) | ({name: MEASURED_OR_NOT[is_absent]} if is_informative else {}),
                 "probability": math.fsum(point.probability for point in points),
                 **self._rule(step, dict(others), points),
             }
@@ -63,15 +63,15 @@ class _Listing:
 
     def _rule(self, step: MaxOut | ContinuousMaxOut, given: dict[str, str], points: list[_Point]) -> dict[str, Any]:
         labels, likeliest = self._graph.states[step.decision], max(points, key=lambda point: point.probability)
-        heeds_reading = likeliest.state >= 0 and self._reading in step.context
+        uses_reading = likeliest.state >= 0 and self._reading in step.context
         if isinstance(step, ContinuousMaxOut):
-            if not heeds_reading:
+            if not uses_reading:
                 return rule_in(self._tabulated, step, likeliest.context)
             if (later := step.subproblem(likeliest.context)).poses_problem:
                 readings = [self._name, *(self._graph.names[node] for node in later.readings)]
                 return {"readings": readings, "problem": self._joint_problem(given)}
         actions = (step.actions if isinstance(step, MaxOut) else step.prior_actions).ravel()
-        if not heeds_reading:
+        if not uses_reading:
             return {"action": labels[actions[likeliest.context]]}
         regions = self._regions(points, actions, labels)
         if len(regions) == 1 and self._reading not in self._graph.parents[step.decision]:

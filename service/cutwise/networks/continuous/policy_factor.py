@@ -33,6 +33,8 @@ def policy_factor(graph: Graph, step: ContinuousMaxOut, evidence: NodeEvidence, 
     if graph.tabulated is not None and graph.tabulated not in evidence.states:
         # Evidence on a later reading is only taken with the early one fixed.
         return Factor(nodes, np.log(step.action_probabilities).reshape(shape))
+    # The warning is about this query's own integrals.
+    step.cache.standard_error = 0.0
     table = np.zeros(shape)
     by_context = table.reshape(step.context_count, -1, graph.sizes[step.decision])
     fitting = slices(step.context, evidence.states)

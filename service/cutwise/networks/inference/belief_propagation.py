@@ -30,6 +30,14 @@ class Factor(NamedTuple):
     nodes: Sequence[int]
     logs: Floats
 
+    @classmethod
+    def of(cls, graph: Graph, node: int, probabilities: Floats) -> Self:
+        return cls([*graph.parents[node], node], np.log(probabilities))
+
+
+def chance_factors(graph: Graph) -> dict[int, list[Factor]]:
+    return {node: [Factor.of(graph, node, table)] for node, table in graph.chances.items()}
+
 
 class BeliefPropagation:
     """The joint marginal of each wanted set of nodes. The constructor plans the cliques, and `run` fills them."""
@@ -132,10 +140,8 @@ class BoundaryMarginals(NamedTuple):
         if _PASSES * math.prod(graph.sizes[node] for node in boundary) > sum(graph.sizes[node] for node in revealed):
             return None
         with np.errstate(divide="ignore"):
-            factors = [
-                Factor([*graph.parents[node], node], np.log(graph.chances[node]))
-                for node in reachable([*boundary, *revealed], graph.parents)
-            ]
+            needed = reachable([*boundary, *revealed], graph.parents)
+            factors = [Factor.of(graph, node, graph.chances[node]) for node in needed]
         wanted = {node: boundary if node in boundary else [*boundary, node] for node in revealed}
         propagation = BeliefPropagation(factors, wanted, graph.sizes)
         return cls(nodes, boundary, propagation) if propagation.fits else None

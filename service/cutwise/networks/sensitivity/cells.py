@@ -66,7 +66,7 @@ class Cell(NamedTuple):
         subject = f"P({said.pop()})" if self.is_probability else graph.names[self.node]
         return f"{subject} if {' and '.join(said)}" if said else subject
 
-    def usual_values(self) -> list[float]:
+    def default_values(self) -> list[float]:
         """From a third to three times the odds, or the payoff. A payoff of 0 moves as the table's smallest would."""
         if self.is_probability:
             return with_odds_scaled(self.present)
@@ -94,7 +94,7 @@ class Cell(NamedTuple):
         return graph
 
 
-def weightiest_cells(graph: Graph, rows: dict[int, Floats], most: int) -> tuple[list[Cell], int]:
+def most_influential_cells(graph: Graph, rows: dict[int, Floats], most: int) -> tuple[list[Cell], int]:
     """The cells that can move the expected utility most, in the network's order, and how many cells could be swept.
 
     `rows` has, for each node, the probabilities of its parents' states. A probability of 0 or 1 states a fact, and
@@ -108,12 +108,12 @@ def weightiest_cells(graph: Graph, rows: dict[int, Floats], most: int) -> tuple[
             weights[node] = np.where(variance > 0, rows[node][..., None] * variance * reach, -1)
             if graph.sizes[node] == 2:
                 weights[node][..., 0] = -1
-    ranked = sorted(cell for node, own in weights.items() for cell in _heaviest(node, np.asarray(own), most))
+    ranked = sorted(cell for node, own in weights.items() for cell in _largest_weights(node, np.asarray(own), most))
     cells = [Cell(graph, node, place) for node, place in sorted(cell[1:] for cell in ranked[:most])]
     return cells, sum(int(np.count_nonzero(own >= 0)) for own in weights.values())
 
 
-def _heaviest(node: int, weights: Floats, most: int) -> Iterator[tuple[float, int, tuple[int, ...]]]:
+def _largest_weights(node: int, weights: Floats, most: int) -> Iterator[tuple[float, int, tuple[int, ...]]]:
     for flat in (-weights.ravel()).argsort(kind="stable")[:most].tolist():
         if (weight := float(weights.flat[flat])) >= 0:
             yield -weight, node, tuple(map(int, np.unravel_index(flat, weights.shape)))

@@ -14,12 +14,10 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.models import Notice
 from cutwise.decision.analysis.sensitivity import PolicyChange, Sensitivity, Sweep, SweepPoint, Variation
+from cutwise.networks.best_policy import BestPolicy
 from cutwise.networks.inference.belief_propagation import Factor, propagations
-from cutwise.networks.inference.evidence import NodeEvidence
 from cutwise.networks.model.graph import Graph
-from cutwise.networks.model.strategic_form import strategic_form
-from cutwise.networks.query import factors_under_policy
-from cutwise.networks.sensitivity.cells import Cell, weightiest_cells
+from cutwise.networks.sensitivity.cells import Cell, most_influential_cells
 from cutwise.networks.sensitivity.changes import Optimum, changes_along
 
 _MOST_SWEEPS, _MOST_CHANGES = 40, 5
@@ -40,7 +38,7 @@ def sweep_network(graph: Graph, vary: list[Variation] | None, field: str = "netw
     stated = [_stated(graph, variation, position) for position, variation in enumerate(vary or ())]
     with within(field):
         sweeper = _Sweeper(graph)
-        sweeps = sweeper.usual_sweeps() if vary is None else [sweeper.sweep(*each) for each in stated]
+        sweeps = sweeper.default_sweeps() if vary is None else [sweeper.sweep(*each) for each in stated]
     return Sensitivity(thresholds=[], plateaus=[], sweeps=sweeps, warnings=sweeper.warnings())
 
 
@@ -57,14 +55,13 @@ class _FixedPolicy:
     """A network whose decisions keep to the policy that is best in it now."""
 
     def __init__(self, graph: Graph) -> None:
-        with strategic_form(graph, graph.strategic_from) as form:
-            self._graph, _, self._factors = factors_under_policy(form, NodeEvidence({}, {}))
+        self._graph, self._factors = BestPolicy(graph).factors()
 
     def rows(self, nodes: list[int], changed: dict[int, Floats] | None = None) -> dict[int, Floats]:
         """For each node, the probabilities of its parents' joint states, with some nodes' tables `changed`."""
         graph, factors = self._graph, dict(self._factors)
         for node, table in (changed or {}).items():
-            factors[node] = [Factor([*graph.parents[node], node], np.log(table))]
+            factors[node] = [Factor.of(graph, node, table)]
         runs = propagations(graph, factors, {}, {node: graph.parents[node] for node in nodes})
         return {node: joint for propagation in runs for node, joint in propagation.run()[1].items()}
 
@@ -86,16 +83,16 @@ class _Sweeper:
     def warnings(self) -> list[Notice]:
         return [Notice(code=code, detail=detail) for code, detail in self._left_out.items()]
 
-    def usual_sweeps(self) -> list[Sweep]:
+    def default_sweeps(self) -> list[Sweep]:
         graph = self._graph
         tabled = [node for node, kind in enumerate(graph.kinds) if kind in ("chance", "utility")]
         affordable = _MOST_SWEEPS if graph.early_reading is None else _MOST_STATES_SWEPT // max(graph.sizes)
-        cells, count = weightiest_cells(graph, self._kept.rows(tabled), min(max(affordable, 1), _MOST_SWEEPS))
+        cells, count = most_influential_cells(graph, self._kept.rows(tabled), min(max(affordable, 1), _MOST_SWEEPS))
         if count > len(cells):
             self._left_out["sweeps_left_out"] = (
                 f"Of {count:,} probabilities and payoffs, the {len(cells)} weightiest were swept. Name others in vary."
             )
-        sweeps = [self.sweep(cell, cell.usual_values(), cell.pointer) for cell in cells]
+        sweeps = [self.sweep(cell, cell.default_values(), cell.pointer) for cell in cells]
         return sorted(sweeps, key=lambda sweep: -max(point.regret for point in sweep.points))
 
     def sweep(self, cell: Cell, values: list[float], pointer: str) -> Sweep:

@@ -11,7 +11,7 @@ from cutwise.distributions.laws.joint import OUTLYING_TAIL
 from cutwise.networks.continuous.early_reading import EarlyReading, Integrated
 from cutwise.networks.continuous.elimination import ContinuousMaxOut
 from cutwise.networks.continuous.subproblem import PooledStates, Subproblem
-from cutwise.networks.inference.belief_propagation import Factor, propagations
+from cutwise.networks.inference.belief_propagation import Factor, chance_factors, propagations
 from cutwise.networks.inference.elimination_steps import MaxOut, SumOut
 from cutwise.networks.model.graph import Graph
 from cutwise.networks.model.information_sets import InformationSets
@@ -96,8 +96,7 @@ def _stage_on_reading(graph: Graph, reading: int, integrated: Integrated, step: 
 
 def _context_probabilities(graph: Graph, contexts: dict[int, list[int]]) -> dict[int, Floats]:
     """For each decision, if all were taken at random: so 0 only where no earlier actions can lead."""
-    factors = {node: [Factor([*graph.parents[node], node], np.log(table))] for node, table in graph.chances.items()}
-    factors |= {node: [Factor([node], np.zeros(graph.sizes[node]))] for node in graph.decisions}
+    factors = chance_factors(graph) | {node: [Factor([node], np.zeros(graph.sizes[node]))] for node in graph.decisions}
     runs = (propagation.run()[1] for propagation in propagations(graph, factors, {}, contexts))
     return {decision: joint for joints in runs for decision, joint in joints.items()}
 
@@ -118,7 +117,7 @@ def _stage(graph: Graph, step: MaxOut | ContinuousMaxOut, possible: np.ndarray) 
 
 
 def _tabled(graph: Graph, decision: int, context: list[int], table: Indices, rules: list[ContextRule]) -> Stage:
-    nodes, table = _without_idle_nodes(graph, context, table)
+    nodes, table = _without_irrelevant_nodes(graph, context, table)
     names = [graph.names[node] for node in nodes]
     return Stage(decision=graph.names[decision], context=names, table=table.ravel().tolist(), rules=rules)
 
@@ -136,7 +135,7 @@ def _rule(graph: Graph, actions: list[str], prior_action: int, subproblem: Subpr
     return ContextRule(actions=actions, readings=readings, sources=sources, losses=pooled.losses.tolist())
 
 
-def _without_idle_nodes(graph: Graph, context: list[int], table: Indices) -> tuple[list[int], Indices]:
+def _without_irrelevant_nodes(graph: Graph, context: list[int], table: Indices) -> tuple[list[int], Indices]:
     """Drops each node whose possible states all have the same rule, so that callers need not send it.
 
     An earlier decision is always sent, and stays if it tells which contexts can occur.
