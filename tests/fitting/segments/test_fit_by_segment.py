@@ -165,3 +165,9 @@ def test_heavy_survey_weights_do_not_make_a_segment_look_larger():
     for name in NAMES:
         bounds, expected = (each.segments[name].intervals.expected_cost for each in (weighted, plain))
         assert (bounds.lower, bounds.upper) == pytest.approx((expected.lower, expected.upper))
+
+
+def test_the_samples_optimum_promises_nothing_about_a_class_across_segments():
+    terms = limited({"class": "0", "given_action": "review", "max": 0.5})
+    with pytest.raises(cutwise.InputError, match="'empirical' cannot guarantee"):
+        cutwise.fit(**drawn(500), **terms, model="empirical", guarantee=True)

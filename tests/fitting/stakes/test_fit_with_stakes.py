@@ -192,3 +192,14 @@ def test_a_file_names_its_column_of_stakes(tmp_path):
         path.write_text("\n".join(["score,amount,outcome", *lines[:6], f"1,{cell},fraud", *lines[6:]]))
         with pytest.raises(InputError, match=r"'amount', row 8: .*stake"):
             fit_file(path, form)
+
+
+def test_a_guarantee_counts_the_few_heavy_rows_that_its_limit_rests_on():
+    """Only one in ten of the high scores was sampled, and nearly all that are reviewed are among those."""
+    rows = payments(40_000, 5)
+    rows = type(rows)(*(column[(rows.score < 1) | (np.arange(40_000) % 10 == 0)] for column in rows))
+    weights = np.where(rows.score < 1, 1, 10.0001)
+    fitted = fitted_to(rows, weights=weights, validation={"folds": 0})
+    reviewed = weights * reviews(fitted, rows)
+    standard_error = np.linalg.norm(reviewed) / weights.sum()
+    assert reviewed.sum() / weights.sum() + 1.64 * standard_error < CAP

@@ -101,8 +101,10 @@ class LimitedRate:
 
 def _effective_size(sample: Sample) -> float:
     """Kish's size is Σw / (Σw² / Σw). A limit rests on a tail's rows, so if those are heavier they set it."""
-    if sample.is_whole or sample.values.ndim == 2:
+    if sample.is_whole:
         return sample.size
+    if sample.values.ndim == 2:
+        return min(_effective_size(sample.with_values(column)) for column in sample.values.T)
     weights = sample.counts
     squares = weights**2 / (1 if sample.draws is None else sample.draws)
     parts = [sample.values <= end for end in sample.quantiles(_TAILS)]

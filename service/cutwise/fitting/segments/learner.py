@@ -11,6 +11,7 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.reading import read
 from cutwise.decision.compiled import Choice, Findings
 from cutwise.decision.criteria import ExpectedUtility
+from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.problem import Problem
 from cutwise.decision.segments.population import Segments
 from cutwise.decision.segments.programme import limited_value
@@ -18,6 +19,7 @@ from cutwise.decision.segments.solving import choose_in_each
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.segments import pooled, split_by_segment
 from cutwise.fitting.data.splits import ValidationPlan
+from cutwise.fitting.estimators.base import EmpiricalRisk
 from cutwise.fitting.evaluation.assessment import action_counts
 from cutwise.fitting.guarantee.promise import Guarantee
 from cutwise.fitting.learner import Learner
@@ -68,6 +70,8 @@ class SegmentLearner:
         learnt = self._aimed(readings, score)
         if not (self.plain.request.is_guaranteed and any(each.max_gap is None for each in learnt.problem.limits)):
             return learnt
+        if isinstance(self.plain.estimator, EmpiricalRisk) and len(parts) > 1:
+            _refuse_shared_class_limits(learnt.problem.limits)
         try:
             return self._guaranteed(learnt, readings if score is None else self._out_of_fold(parts))
         except InputError:
@@ -152,6 +156,16 @@ class SegmentLearner:
             "at the limits instead.",
             *("criterion", "limits"),
         )
+
+
+def _refuse_shared_class_limits(limits: Sequence[Limit]) -> None:
+    """The sample's optimum spends such a limit wherever the labels happen to be kind, by more than a bound allows."""
+    for limit in limits:
+        if (limit.class_ or limit.given_class) and not limit.segment and limit.max_gap is None:
+            raise InputError(
+                f"With segments, the model 'empirical' cannot guarantee {limit}. Use auto, or remove guarantee.",
+                "model",
+            )
 
 
 def _differ_in_order(segments: Segments, parts: Sequence[Rows]) -> bool:
