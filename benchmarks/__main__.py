@@ -10,18 +10,12 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import Row
+from benchmarks.pages import FOLDER, HEADER, replace_rows
 
-FOLDER = Path(__file__).parent
-PAGE = FOLDER.parent / "docs" / "speed.md"
-HEADER = [
-    "| benchmark | what | through | cutwise | peer | peer's figure | times better | target | met | peak memory |",
-    "|---|---|---|--:|---|--:|--:|--:|---|--:|",
-]
 SCALES = {
     "s": [(1, "s"), (1e-3, "ms"), (1e-6, "µs")],
     "B": [(2**30, "GiB"), (2**20, "MiB"), (2**10, "KiB")],
 }
-MEASURED = re.compile(r"^Measured on .*\n\n(?:\|.*\n)+", re.MULTILINE)
 
 
 def main() -> None:
@@ -32,7 +26,7 @@ def main() -> None:
     ]
     parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(known)} (default: all)")
-    parser.add_argument("--write", action="store_true", help="also replace these modules' rows in docs/speed.md")
+    parser.add_argument("--write", action="store_true", help="also replace these modules' rows in the recorded tables")
     given = parser.parse_args()
     if strangers := set(given.names) - set(known):
         parser.error(f"no benchmark {', '.join(strangers)}; choose from {', '.join(known)}")
@@ -45,7 +39,7 @@ def main() -> None:
             lines.append(table_line(name, row))
             print(lines[-1], flush=True)
         if given.write:
-            write(name, lines)
+            replace_rows(name, lines, hardware())
 
 
 def hardware() -> str:
@@ -85,19 +79,6 @@ def figure(value: float | None, unit: str) -> str:
     size, name = next((scale for scale in scales if abs(value) >= scale[0]), scales[-1])
     scaled = value / size
     return f"{scaled:,.0f} {name}".strip() if abs(scaled) >= 100 else f"{scaled:.3g} {name}".strip()
-
-
-def write(name: str, lines: list[str]) -> None:
-    """Replace one module's rows, and keep the rest of the page as it is."""
-    page = PAGE.read_text(encoding="utf-8") if PAGE.exists() else "# Speed\n"
-    if not MEASURED.search(page):
-        page += "\n".join(["", hardware(), "", *HEADER, ""])
-    measured = MEASURED.search(page)
-    rows = measured[0].splitlines()[2 + len(HEADER) :]
-    own = [position for position, row in enumerate(rows) if row.startswith(f"| {name} |")]
-    rows[slice(own[0], own[-1] + 1) if own else slice(len(rows), None)] = lines
-    table = "\n".join([hardware(), "", *HEADER, *rows, ""])
-    PAGE.write_text(page[: measured.start()] + table + page[measured.end() :], encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ _STARTUP_SECONDS = 60
 
 @dataclass(frozen=True)
 class Row:
-    """One line of the table in docs/speed.md."""
+    """One line of a table of measurements."""
 
     what: str
     interface: Literal["Python", "HTTP", "command line", "browser"]
