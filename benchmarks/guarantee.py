@@ -1,6 +1,7 @@
 """How often a guaranteed limit fails on new cases, and what the guarantee costs, beside MAPIE.
 
-`python -m benchmarks.guarantee [SAMPLES]` prints the table in docs/fit.md. Each population is a large table, simulated
+`python -m benchmarks.guarantee [SAMPLES]` prints the table in docs/fit-methods.md.
+Each population is a large table, simulated
 or real. A rule is fitted to rows drawn from it with replacement, and judged on all of it.
 """
 
