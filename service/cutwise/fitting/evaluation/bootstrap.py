@@ -50,13 +50,13 @@ def bootstrap(
         raise TooFewRowsError(f"At this level they take {least:,} resamples or more. Raise bootstrap; 1,000 is usual.")
     request, payoffs, full = learner.request, learner.template.payoffs, Rule.of(solution)
     is_empirical = isinstance(estimate, RawSamples)
-    rules, confusions, solutions, costs_of_stakes = [], [], [], []
+    rules, confusions, boundaries, costs_of_stakes = [], [], [], []
     for refit in _refits(learner, estimate, rng):
         if refit is not None:
             rules.append(refit.rule)
             confusions.append(refit.confusion)
             costs_of_stakes.append(refit.cost_of_stakes)
-            solutions += [refit.solution] if refit.solution else []
+            boundaries += [(refit.score, refit.rule)] if refit.score else []
         progress.step()
     failed = request.bootstrap - len(confusions)
     detail = f"{failed:,} of {request.bootstrap:,} resamples could not be fitted, or met no limit."
@@ -81,7 +81,7 @@ def bootstrap(
         },
     }
     notices = [Notice(code="resamples_failed", detail=f"{detail} The intervals rest on the others.")] if failed else []
-    return intervals | boundary_intervals(solution, solutions, learner.rows, request.level), notices
+    return intervals | boundary_intervals(solution, boundaries, learner.rows, request.level), notices
 
 
 def _refits(learner: Learner, estimate: Estimate, rng: np.random.Generator) -> Iterator[Refit | None]:

@@ -9,6 +9,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds, Result, finite_or_none
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.multivariate.scores import LinearScore, PiecewiseScore, QuadraticScore
+from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.evaluation.intervals import expanded_level, least_resamples, percentile_ends, spanning
@@ -19,6 +20,7 @@ _SECTIONS = 25
 # Places along a section, in units of the data's range: close within it, and wider apart beyond.
 _BEYOND = np.geomspace(1 / 128, 4, 24)
 _PLACES = np.concatenate([-_BEYOND[::-1], np.linspace(0, 1, 129), 1 + _BEYOND])
+_Boundary = tuple[_Formula, Rule]
 
 
 class Section(Bounds):
@@ -43,13 +45,13 @@ class Band(Result):
     """In ascending order. A curved boundary may cross one line twice."""
 
 
-def boundary_intervals(full: Solution, resampled: list[Solution], rows: Rows, level: float) -> dict[str, Any]:
+def boundary_intervals(full: Solution, resampled: list[_Boundary], rows: Rows, level: float) -> dict[str, Any]:
     """The fields `weights`, `offset` and `band` of `FitIntervals`."""
     score = full.score
     if not resampled or not full.regions or not isinstance(score, _Formula):
         return {}
     intervals: dict[str, Any] = {}
-    vectors = [each.score for each in resampled if isinstance(each.score, LinearScore | QuadraticScore)]
+    vectors = [each for each, _ in resampled if isinstance(each, LinearScore | QuadraticScore)]
     if vectors and isinstance(score, LinearScore | QuadraticScore):
         draws = np.array([[*vector.weights, vector.offset] for vector in vectors])
         ends = percentile_ends(draws, rows.least_size, level)
@@ -63,7 +65,7 @@ def boundary_intervals(full: Solution, resampled: list[Solution], rows: Rows, le
     return intervals
 
 
-def _band(score: _Formula, full: Solution, resampled: list[Solution], rows: Rows, level: float) -> Band | None:
+def _band(score: _Formula, full: Solution, resampled: list[_Boundary], rows: Rows, level: float) -> Band | None:
     lowest = np.min([sample.values.min(axis=0) for sample in rows.samples], axis=0)
     extent = np.max([sample.values.max(axis=0) for sample in rows.samples], axis=0) - lowest
     grids = [_grid(lowest, extent, along) for along in (0, 1)]
@@ -75,9 +77,8 @@ def _band(score: _Formula, full: Solution, resampled: list[Solution], rows: Rows
     sections: list[Section] = []
     for position, threshold in enumerate(full.thresholds):
         beyond = np.empty((len(resampled), len(points)), dtype=np.float32)
-        for own, solution in zip(beyond, resampled, strict=True):
-            assert isinstance(solution.score, _Formula)
-            own[:] = np.clip(solution.score.at(points) - _same_cut(solution, full, position), -1e30, 1e30)
+        for own, (formula, rule) in zip(beyond, resampled, strict=True):
+            own[:] = np.clip(formula.at(points) - _same_cut(rule, Rule.of(full), position), -1e30, 1e30)
         limits = percentile_ends(beyond, rows.least_size, level).reshape(2, _SECTIONS, -1)
         for line, fitted, *own_limits in zip(grid, heights[along] - threshold, *limits, strict=True):
             sections += (
@@ -95,13 +96,12 @@ def _grid(lowest: Floats, extent: Floats, along: int) -> Floats:
     return points
 
 
-def _same_cut(solution: Solution, full: Solution, position: int) -> float:
+def _same_cut(rule: Rule, full: Rule, position: int) -> float:
     """Where a resample passes to the actions that lie above one of the full rule's thresholds."""
-    below = {region.action for region in full.regions[: position + 1]}
-    if len(solution.thresholds) == len(full.thresholds):
-        return solution.thresholds[position]
-    cuts = [-np.inf, *solution.thresholds]
-    return next((cut for cut, region in zip(cuts, solution.regions, strict=True) if region.action not in below), np.inf)
+    if len(rule.thresholds) == len(full.thresholds):
+        return rule.thresholds[position]
+    cuts, below = [-np.inf, *rule.thresholds], full.actions[: position + 1]
+    return next((cut for cut, action in zip(cuts, rule.actions, strict=True) if action not in below), np.inf)
 
 
 def _crossings(

@@ -14,7 +14,6 @@ from cutwise.decision.conditionals import Conditionals, SampleConditionals, cond
 from cutwise.decision.multivariate.areas import accuracy_for
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.rule import Rule
-from cutwise.decision.solution import Solution
 from cutwise.decision.solve import choose
 from cutwise.distributions.families.tabulated import Empirical
 from cutwise.fitting.data.rows import Rows
@@ -27,12 +26,12 @@ _TIES_KEPT = 100
 
 
 class Refit(NamedTuple):
-    """What a fold or a resample needs of a fit. It has a solution and scores only with several features."""
+    """What a fold or a resample needs of a fit. It has a score only with several features."""
 
     rule: Rule
     confusion: Floats
     actions_at: Callable[[Floats], Indices]
-    solution: Solution | None = None
+    score: Any = None
     scores_at: Callable[[Floats], Floats] | None = None
     cost_of_stakes: float = 0.0
 
@@ -87,7 +86,7 @@ class JointDensities(Densities):
     def refit(self, template: ProblemTemplate) -> Refit:
         classifier = Classifier.solving(template.problem(self.distributions), accuracy_for(self.size))
         solution = classifier.solution
-        return Refit(classifier.rule, solution.confusion_table(), classifier.actions, solution, classifier.scores)
+        return Refit(classifier.rule, solution.confusion_table(), classifier.actions, solution.score, classifier.scores)
 
     def conditionals(self, template: ProblemTemplate) -> Conditionals:
         return template.problem(self.distributions).compile(accuracy_for(self.size)).conditionals
@@ -163,11 +162,8 @@ class Scored(Estimate):
         return self.of_scores.solve(replace(template, score=self.score))
 
     def refit(self, template: ProblemTemplate) -> Refit:
-        solution = self.solve(template).solution
-        rule = Rule.of(solution)
-        return Refit(
-            rule, solution.confusion_table(), lambda x: rule.actions_at(self.score.at(x)), solution, self.score.at
-        )
+        rule, confusion, *_ = self.of_scores.refit(template)
+        return Refit(rule, confusion, lambda x: rule.actions_at(self.score.at(x)), self.score, self.score.at)
 
     def conditionals(self, template: ProblemTemplate) -> Conditionals:
         return self.of_scores.conditionals(template)

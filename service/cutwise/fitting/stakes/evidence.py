@@ -10,6 +10,7 @@ from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.stakes.model import Curve, StakeEvidence, ratios_of
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic import ridge_logistic
 from cutwise.fitting.estimators.multivariate.logistic_model import Cases, probabilities_of
 from cutwise.fitting.estimators.multivariate.out_of_fold import scored
@@ -64,7 +65,7 @@ def stake_evidence(rows: Rows, reading: Curve | None) -> StakeEvidence:
         def design(values: Floats) -> Floats:
             return np.column_stack([values[:, :-1], *(np.interp(values[:, -1], knots, own) for own in terms[:degree])])
 
-        return ridge_logistic(scored(rows, design))
+        return ridge_logistic(Folds.single(scored(rows, design)))[0]
 
     best = StakeEvidence(reading=reading)
     best_merit = merit(best, 0)

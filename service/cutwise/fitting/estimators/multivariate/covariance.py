@@ -119,7 +119,7 @@ class CovarianceEstimator:
         correlation = toward_diagonal(correlation, shrinkage or 0)
         flat = _null_space(correlation)
         if flat.size and len(sds) - flat.shape[1] >= int(self._dof):
-            share = oracle_shrinkage(correlation, self._dof)
+            share = oracle_shrinkage(correlation, self._dof).item()
             self._warn(
                 f"There are too few rows to settle the covariance of {self._involved(flat)}, so the correlations "
                 f"were shrunk by {share:.2g}. Add rows, drop features, or set shrinkage yourself."
@@ -172,11 +172,14 @@ def _null_space(correlation: Floats) -> Floats:
     return np.asarray(directions[:, variances < _NO_VARIANCE])
 
 
-def toward_diagonal(covariance: Floats, share: float) -> Floats:
-    return np.where(np.eye(len(covariance), dtype=np.bool_), covariance, (1 - share) * covariance)
+def toward_diagonal(covariances: Floats, share: Floats | float) -> Floats:
+    return np.where(np.eye(covariances.shape[-1], dtype=np.bool_), covariances, (1 - share) * covariances)
 
 
-def oracle_shrinkage(correlation: Floats, dof: float) -> float:
-    """Oracle approximating shrinkage (Chen et al., 2010) of p features: (tr R² + p²) / ((n + 1)(tr R² - p))."""
-    width, squares = len(correlation), float((correlation**2).sum())
-    return min(1.0, (squares + width**2) / ((dof + 1) * max(squares - width, 1e-9)))
+def oracle_shrinkage(correlations: Floats, dof: Floats | float) -> Floats:
+    """Oracle approximating shrinkage (Chen et al., 2010) of p features: (tr R² + p²) / ((n + 1)(tr R² - p)).
+
+    For each of a stack of matrices, as a matrix of one number.
+    """
+    width, squares = correlations.shape[-1], (correlations**2).sum(axis=(-2, -1), keepdims=True)
+    return np.asarray(np.minimum((squares + width**2) / ((dof + 1) * np.maximum(squares - width, 1e-9)), 1))

@@ -1,44 +1,36 @@
 """A score fitted to all the rows, with the scores of held-out rows as the classes' distributions."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from cutwise.contract.arrays import Floats
-from cutwise.decision.multivariate.discriminants import DiscriminantScore, Forms, Transform, Transforms
+from cutwise.decision.multivariate.discriminants import DiscriminantScore, Forms, Transform
 from cutwise.decision.multivariate.scores import LinearScore
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic_model import probabilities_of
-from cutwise.fitting.estimators.multivariate.out_of_fold import Scorer, out_of_fold, scored
+from cutwise.fitting.estimators.multivariate.out_of_fold import scored
 from cutwise.fitting.estimators.smoothing import PosteriorSmoother
 from cutwise.fitting.solving.discriminants import SampledDiscriminants
 from cutwise.fitting.solving.estimates import Estimate, Scored
-
-FormsFitter = Callable[[Rows], Forms]
 
 # A fit flatters itself by about one doubtful row for each coefficient. With this many for each, folds add nothing.
 _DOUBTFUL_ROWS_PER_COEFFICIENT = 200
 _ROWS_SAMPLED = 5000
 
 
-def transformed(rows: Rows, transforms: list[Transform]) -> Rows:
-    at = Transforms(transforms).at
-    return scored(rows, lambda values: at(values.T).T)
-
-
-def scorer(forms: Forms) -> Scorer:
-    return lambda values: forms.at(values.T).T
-
-
-def held_out_scores(rows: Rows, forms: Forms, fit: FormsFitter) -> Rows:
+def held_out_scores(whole: Folds, forms: Forms, fit: FormsFitter) -> Rows:
     """A row of scores for each row. `forms` is the fit to all of them."""
-    own = scored(rows, scorer(forms))
     coefficients = forms.weights.size + (0 if forms.matrices is None else forms.matrices.size / 2)
-    if min(map(_doubtful_rows, own.samples)) > _DOUBTFUL_ROWS_PER_COEFFICIENT * coefficients / len(own.samples):
-        return own
-    return out_of_fold(rows, lambda part: scorer(fit(part)))
+    enough = _DOUBTFUL_ROWS_PER_COEFFICIENT * coefficients / len(whole.rows.classes)
+    if whole.rows.least_size > enough:
+        own = whole.as_rows(whole.scores([forms]))
+        if min(map(_doubtful_rows, own.samples)) > enough:
+            return own
+    folds = whole.dealt()
+    return folds.as_rows(folds.scores(fit(folds)))
 
 
 def _doubtful_rows(scores: Sample) -> float:

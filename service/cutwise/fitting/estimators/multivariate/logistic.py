@@ -8,7 +8,8 @@ from cutwise.decision.multivariate.discriminants import Forms, Transform
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.covariance import CovarianceEstimator
-from cutwise.fitting.estimators.multivariate.cross_fitted import estimate_of, held_out_scores, transformed
+from cutwise.fitting.estimators.multivariate.cross_fitted import estimate_of, held_out_scores
+from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, ROUGH, Cases, LogisticModel
 from cutwise.fitting.estimators.multivariate.out_of_fold import scored
 from cutwise.fitting.estimators.multivariate.transforms import standardised
@@ -35,20 +36,20 @@ class LogisticRegression(Estimator):
                 "model",
             )
         scatter = CovarianceEstimator(rows)
-        if len(rows.classes) == 2 and not rows.detection_limits:
-            transforms = [Transform()] * len(scatter.centre)
-        else:
-            rows = transformed(rows, transforms := standardised(rows, scatter))
-        cases = Cases.of(rows)
+        whole, transforms = Folds.single(rows), [Transform()] * len(scatter.centre)
+        if len(rows.classes) > 2 or rows.detection_limits:
+            whole = whole.transformed(transforms := standardised(rows, scatter))
+        cases = whole.cases
         model = LogisticModel(cases)
-        unpenalised = model.fit(0, EXACT)
-        forms = unpenalised or _penalised(model, EXACT)
+        unpenalised = model.most_likely(EXACT)
+        forms = unpenalised or model.penalised(EXACT)[0]
 
-        def refit(part: Rows) -> Forms:
-            model = LogisticModel(Cases.of(part))
-            return (unpenalised and model.fit(0, ROUGH, near=unpenalised)) or _penalised(model, ROUGH)
+        def refit(folds: Folds) -> list[Forms]:
+            # Each training part has its own model, since features may be collinear in that part alone.
+            models = (LogisticModel(folds.cases.where(kept)) for kept in folds.is_training)
+            return [(unpenalised and each.most_likely(ROUGH, forms)) or each.penalised(ROUGH)[0] for each in models]
 
-        held_out = held_out_scores(rows, forms, refit)
+        held_out = held_out_scores(whole, forms, refit)
         if len(rows.classes) > 2:
             forms.offsets -= cases.log_shares
             held_out = scored(held_out, lambda scores: scores - cases.log_shares)
@@ -61,14 +62,9 @@ def coefficient_count(rows: Rows) -> int:
     return (len(rows.classes) - 1) * (len(rows.features or ()) + 1)
 
 
-def ridge_logistic(rows: Rows) -> Forms:
+def ridge_logistic(folds: Folds) -> list[Forms]:
     """Log likelihood ratios, which are the log odds less those before any reading."""
-    cases = Cases.of(rows)
-    forms = _penalised(LogisticModel(cases), ROUGH)
-    return Forms(forms.weights, np.subtract(forms.offsets, cases.log_shares))
-
-
-def _penalised(model: LogisticModel, tolerance: float) -> Forms:
-    forms = model.fit(1, tolerance)
-    assert forms is not None
-    return forms
+    totals = folds.sizes * Cases.factors(folds.rows)
+    fits = LogisticModel(folds.cases, folds.is_training).penalised(ROUGH)
+    log_shares = np.log(totals[:, 1:] / totals[:, :1])
+    return [Forms(fit.weights, fit.offsets - own) for fit, own in zip(fits, log_shares, strict=True)]

@@ -5,16 +5,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.arrays import Floats, Indices, Mask
 from cutwise.decision.multivariate.discriminants import Forms
 from cutwise.fitting.data.rows import Rows
 
-_Derivatives = tuple[float, Floats, Floats | None]
+_Derivatives = tuple[Floats, Floats, Floats | None]
 _Objective = Callable[[Floats, bool], _Derivatives]
-"""A loss, its gradient and, if asked for, its Hessian."""
+"""For each of several fits: a loss, its gradient and, if asked for, its Hessian."""
 
 _NEWTON_STEPS, _HALVINGS = 30, 40
 EXACT, ROUGH = 1e-7, 1e-2
+_SHORT_STEP = 0.005
 _CELLS_PER_BLOCK = 2**17
 _ROWS_TO_START_ON = 10_000
 _NO_VARIANCE = 1e-10
@@ -32,15 +33,24 @@ class Cases(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows) -> Self:
-        """With survey weights, the classes keep their totals' proportions, and add up to the effective size."""
-        samples, totals = rows.samples, rows.totals
-        factors = totals / rows.sizes * (rows.sizes.sum() / totals.sum())
+        samples, totals, factors = rows.samples, rows.totals, cls.factors(rows)
         return cls(
             np.concatenate([each.values.T for each in samples], axis=1),
             np.repeat(np.arange(len(samples)), [len(each.values) for each in samples]),
             np.concatenate([each.counts * factor for each, factor in zip(samples, factors, strict=True)]),
             np.log(totals[1:] / totals[0]),
         )
+
+    @staticmethod
+    def factors(rows: Rows) -> Floats:
+        """With survey weights, the classes keep their totals' proportions, and add up to the effective size."""
+        totals, sizes = rows.totals, rows.sizes
+        return np.asarray(totals / sizes * (sizes.sum() / totals.sum()))
+
+    def where(self, kept: Mask) -> Self:
+        classes, counts = self.classes[kept], self.counts[kept]
+        totals = np.bincount(classes, counts)
+        return type(self)(self.points.compress(kept, axis=1), classes, counts, np.log(totals[1:] / totals[0]))
 
     def hits(self) -> Floats:
         """For each later class, the counts of its own rows and 0 for the others."""
@@ -49,16 +59,19 @@ class Cases(NamedTuple):
 
 def probabilities_of(log_odds: Floats) -> tuple[Floats, Floats]:
     """The later classes' probabilities, and log(1 + Σ odds)."""
-    top = log_odds.max(axis=0, initial=0)
+    top = log_odds.max(axis=-2, initial=0, keepdims=True)
     odds = np.exp(log_odds - top)
-    total = odds.sum(axis=0) + np.exp(-top)
-    return odds / total, np.log(total) + top
+    total = odds.sum(axis=-2, keepdims=True) + np.exp(-top)
+    odds /= total
+    return odds, (np.log(total) + top)[..., 0, :]
 
 
 class LogisticModel:
     """Works in whitened features. Of collinear ones it gives the least standardised weights that fit."""
 
-    def __init__(self, cases: Cases) -> None:
+    def __init__(self, cases: Cases, is_training: Mask | None = None) -> None:
+        """`is_training` has a row for each of several fits, which says what cases it learns from. Default: one, all."""
+        self._is_training = np.ones((1, len(cases.counts)), dtype=np.bool_) if is_training is None else is_training
         self._cases, self._hits, size = cases, cases.hits(), cases.counts.sum()
         self._mean = cases.points @ cases.counts / size
         self._design = np.ones((len(cases.points) + 1, len(cases.counts)))
@@ -67,7 +80,7 @@ class LogisticModel:
         covariance = (centred if is_plain else centred * cases.counts) @ centred.T / size
         sds = np.sqrt(covariance.diagonal())
         sds[sds <= 64 * np.spacing(np.abs(self._mean))] = np.inf
-        variances, axes = np.linalg.eigh(covariance / np.outer(sds, sds))
+        variances, axes = np.linalg.eigh(covariance / (sds * sds[:, None]))
         kept = variances > _NO_VARIANCE
         self._variances = variances[kept]
         self._whitener = (axes[:, kept] / np.sqrt(self._variances)).T / sds
@@ -75,101 +88,116 @@ class LogisticModel:
         self._design = self._design[: len(self._variances) + 1]
         self._design[1:] = self._whitener @ centred
 
-    def fit(self, ridge: float, tolerance: float, near: Forms | None = None) -> Forms | None:
-        """Log odds with the least loss -log L + ridge Σₖ |βₖ - mean β|², in standardised features; None if none has."""
-        count, width = len(self._cases.log_shares), len(self._design)
-        penalty = 2 * ridge * np.kron(np.eye(count) - 1 / (count + 1), np.diag([0, *1 / self._variances]))
-        start = np.zeros((count, width))
-        start[:, 0] = self._cases.log_shares
+    def most_likely(self, tolerance: float, near: Forms | None = None) -> Forms | None:
+        """The first fit's log odds by maximum likelihood; None if there is no maximum."""
+        fits, has_converged = self._fit(0, tolerance, near)
+        return fits[0] if has_converged else None
+
+    def penalised(self, tolerance: float) -> list[Forms]:
+        """Each fit's log odds with the least loss -log L + Σₖ |βₖ - mean β|², in standardised features."""
+        return self._fit(1, tolerance, None)[0]
+
+    def _fit(self, ridge: float, tolerance: float, near: Forms | None) -> tuple[list[Forms], bool]:
+        count, width, fits = len(self._cases.log_shares), len(self._design), len(self._is_training)
+        by_class, by_feature = np.eye(count) - 1 / (count + 1), np.diag([0, *2 * ridge / self._variances])
+        penalty = (by_class[:, None, :, None] * by_feature[:, None]).reshape(count * width, -1)
+        start = np.zeros((fits, count, width))
+        start[..., 0] = self._cases.log_shares
         if near:
-            start[:, 0] = near.offsets + near.weights @ self._mean
-            start[:, 1:] = near.weights @ self._loadings
-        coefficients = start.ravel()
-        if not near and (stride := len(self._cases.counts) // _ROWS_TO_START_ON) > 2:
-            coefficients, _ = _newton(self._objective(penalty + np.eye(start.size), stride), coefficients, ROUGH)
+            start[..., 0] = near.offsets + near.weights @ self._mean
+            start[..., 1:] = near.weights @ self._loadings
+        coefficients = start.reshape(fits, -1)
+        if not near and (stride := fits * len(self._cases.counts) // _ROWS_TO_START_ON) > 2:
+            coefficients, _ = _newton(self._objective(penalty + np.eye(len(penalty)), stride), coefficients, ROUGH)
         coefficients, has_converged = _newton(self._objective(penalty, 1), coefficients, tolerance)
-        if not (has_converged or ridge):
-            return None
-        table = coefficients.reshape(count, width)
-        weights = table[:, 1:] @ self._whitener
-        return Forms(weights, table[:, 0] - weights @ self._mean)
+        tables = coefficients.reshape(start.shape)
+        weights = tables[..., 1:] @ self._whitener
+        return list(map(Forms, weights, tables[..., 0] - weights @ self._mean)), has_converged
 
     def _objective(self, penalty: Floats, stride: int) -> _Objective:
-        design, hits, counts = (
-            np.ascontiguousarray(each[..., ::stride]) for each in (self._design, self._hits, self._cases.counts)
-        )
-        count, width, observed = len(hits), len(design), hits @ design.T
-        size = max(_CELLS_PER_BLOCK // observed.size, 256)
+        design, hits = np.ascontiguousarray(self._design[:, ::stride]), self._hits[:, ::stride]
+        is_training = self._is_training[:, ::stride]
+        counts = self._cases.counts[::stride] * is_training
+        observed = np.array([(hits * kept) @ design.T for kept in is_training])
+        shape, size = observed.shape, max(_CELLS_PER_BLOCK // observed.size, 256)
+        observed = observed.reshape(len(counts), -1)
 
         def derivatives(coefficients: Floats, with_hessian: bool) -> _Derivatives:
-            table, pull = coefficients.reshape(count, width), penalty @ coefficients
-            loss, gradient = float(coefficients @ (pull / 2 - observed.ravel())), pull - observed.ravel()
-            hessian = penalty.copy()
-            for start in range(0, len(counts), size):
-                points, own = design[:, start : start + size], counts[start : start + size]
-                shares, normalisers = probabilities_of(table @ points)
-                loss += float(normalisers @ own)
-                gradient += ((shares * own) @ points.T).ravel()
+            tables, pull = coefficients.reshape(shape), coefficients @ penalty
+            loss, gradient, hessian = np.vecdot(coefficients, pull / 2 - observed), pull - observed, penalty
+            for start in range(0, counts.shape[1], size):
+                points, own = design[:, start : start + size], counts[:, start : start + size]
+                shares, normalisers = probabilities_of(tables @ points)
+                expected = shares * own[:, None]
+                loss += np.vecdot(normalisers, own)
+                gradient += (expected @ points.T).reshape(gradient.shape)
                 if with_hessian:
-                    hessian += _information(points, shares, own)
+                    hessian = hessian + _information(points, shares, expected)
             return loss, gradient, hessian if with_hessian else None
 
         return derivatives
 
 
-def _information(points: Floats, shares: Floats, counts: Floats) -> Floats:
-    """Σ n (diag p - ppᵀ) ⊗ xxᵀ."""
-    if len(shares) == 1:
-        return np.asarray((points * (counts * shares[0] * (1 - shares[0]))) @ points.T)
-    count, width = len(shares), len(points)
-    terms = (shares[:, None] * points).reshape(count * width, -1)
-    weighted = terms * counts
-    information: Floats = -(weighted @ terms.T)
-    own = np.arange(count)
-    information.reshape(count, width, count, width)[own, :, own] += (weighted @ points.T).reshape(count, width, width)
+def _information(points: Floats, shares: Floats, expected: Floats) -> Floats:
+    """Σ n (diag p - ppᵀ) ⊗ xxᵀ for each fit, given p and n p."""
+    (fits, count, _), width = shares.shape, len(points)
+    if count == 1:
+        return np.asarray((points * (expected * (1 - shares))) @ points.T)
+    terms, weighted = ((each[:, :, None] * points).reshape(fits, count * width, -1) for each in (shares, expected))
+    information: Floats = -(weighted @ terms.mT)
+    own, blocks = np.arange(count), (weighted @ points.T).reshape(fits, count, width, width)
+    information.reshape(fits, count, width, count, width)[:, own, :, own] += blocks.swapaxes(0, 1)
     return information
 
 
-def recalibration(scores: Cases) -> tuple[float, Floats]:
-    """Temperature scaling with biases: the most probable t and b for which t·s + b are log likelihood ratios."""
-    s, counts, count = scores.points, scores.counts, len(scores.points)
-    hits = scores.hits()
-    observed = np.append(np.vdot(hits, s), hits.sum(axis=1))
-    usual, precisions = np.eye(count + 1)[0], np.array([1, *[_BIAS_PRECISION] * count])
+def recalibration(s: Floats, cases: Cases) -> tuple[Floats, Floats]:
+    """Temperature scaling with biases: the most probable t and b for which t·s + b are log likelihood ratios.
+
+    `s` is by score, later class and case. Each score gets its own t, and its own column of b.
+    """
+    counts, hits, identity = cases.counts, cases.hits(), np.eye(s.shape[1] + 1)
+    observed = np.empty((len(s), len(identity)))
+    observed[:, 0], observed[:, 1:] = np.vecdot(s, hits).sum(axis=1), hits.sum(axis=1)
+    usual, precisions = identity[0], np.array([1, *[_BIAS_PRECISION] * len(hits)])
 
     def derivatives(parameters: Floats, _: bool) -> _Derivatives:
-        shares, normalisers = probabilities_of(parameters[0] * s + (parameters[1:] + scores.log_shares)[:, None])
-        mean, weighted, pull = (shares * s).sum(axis=0), shares * counts, precisions * (parameters - usual)
-        hessian = np.diag(precisions)
-        hessian[0, 0] += max(np.vdot(weighted * s, s) - (mean * mean) @ counts, 0)
-        hessian[0, 1:] = hessian[1:, 0] = (weighted * (s - mean)).sum(axis=1)
-        hessian[1:, 1:] += np.diag(weighted.sum(axis=1)) - weighted @ shares.T
-        loss = float(normalisers @ counts - parameters @ observed + pull @ (parameters - usual) / 2)
-        return loss, np.append(mean @ counts, weighted.sum(axis=1)) - observed + pull, hessian
+        offsets, pull = parameters[:, 1:] + cases.log_shares, precisions * (parameters - usual)
+        shares, normalisers = probabilities_of(parameters[:, :1, None] * s + offsets[..., None])
+        mean, expected = (shares * s).sum(axis=1, keepdims=True), shares * counts
+        deviations = expected * (s - mean)
+        gradient = np.concatenate([mean @ counts, shares @ counts], axis=1)
+        hessian = identity * (precisions + gradient * (1 - usual))[:, None]
+        hessian[:, 0, 0] += np.maximum(np.vecdot(deviations, s).sum(axis=1), 0)
+        hessian[:, 0, 1:] = hessian[:, 1:, 0] = deviations.sum(axis=2)
+        hessian[:, 1:, 1:] -= expected @ shares.mT
+        loss = normalisers @ counts - np.vecdot(parameters, observed) + np.vecdot(pull, parameters - usual) / 2
+        return loss, gradient - observed + pull, hessian
 
-    parameters, _ = _newton(derivatives, usual / max(1, float(np.abs(s).mean()) / 4), ROUGH)
+    parameters, _ = _newton(derivatives, usual / np.maximum(np.abs(s).mean(axis=(1, 2))[:, None] / 4, 1), ROUGH)
     # Held-out scores of pure noise can slope the wrong way, which says nothing of new cases.
-    return (float(parameters[0]), parameters[1:]) if parameters[0] > 0 else (_LEAST_SLOPE, np.zeros(count))
+    parameters = np.where(parameters[:, :1] > 0, parameters, _LEAST_SLOPE * usual)[..., None]
+    return parameters[:, :1], parameters[:, 1:]
 
 
 def _newton(objective: _Objective, x: Floats, tolerance: float) -> tuple[Floats, bool]:
-    """Damped Newton, and whether its steps died out. On separated classes they do not: there is no minimum."""
+    """Damped Newton from each row of x, and whether all steps died out. On separated classes there is no minimum."""
     loss, gradient, hessian = objective(x, True)
     assert hessian is not None
     for _ in range(_NEWTON_STEPS):
         try:
-            step = np.linalg.solve(hessian, gradient)
+            step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
         except np.linalg.LinAlgError:
             break
         if (length := np.abs(step).max()) < tolerance:
             return x - step, True
+        highest = loss + 1e-11 * (1 + np.abs(loss))
         for _ in range(_HALVINGS):
             # After a short step the old Hessian is still good.
-            reached, slope, curvature = objective(x - step, length > 0.005)
-            if reached <= loss + 1e-11 * (1 + abs(loss)):
+            reached, slope, curvature = objective(x - step, length > _SHORT_STEP)
+            if (has_fallen := reached <= highest).all():
                 break
-            step /= 2
+            step[~has_fallen] /= 2
         else:
-            break
+            return np.where(has_fallen[:, None], x - step, x), False
         x, loss, gradient, hessian = x - step, reached, slope, hessian if curvature is None else curvature
     return x, False

@@ -1,6 +1,6 @@
 """Cross-fitting: each row's score under a fit that did not see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -20,15 +20,20 @@ _FEW_ROWS, _FOLDS_OF_FEW, _FOLDS_OF_MANY = 2000, 10, 5
 _FEWEST_ROWS = 3
 
 
-def out_of_fold(rows: Rows, fit: Callable[[Rows], Scorer], folds: int | None = None) -> Rows:
-    """The rows with scores in place of their features, by stratified k-fold. The same rows get the same folds.
+def inner_splits(rows: Rows, folds: int | None = None) -> Iterable[tuple[Rows, Rows]]:
+    """Training and test rows, by stratified k-fold. The same rows get the same folds.
 
-    If a class has fewer than three rows, none can be spared, and the scores are those of a fit to all the rows.
+    If a class has fewer than three rows, none can be spared, and all the rows are both.
     """
     if min(sample.units for sample in rows.samples) < _FEWEST_ROWS:
-        return scored(rows, fit(rows))
+        return [(rows, rows)]
     plan = ValidationPlan(folds=folds or (_FOLDS_OF_FEW if rows.sizes.sum() < _FEW_ROWS else _FOLDS_OF_MANY))
-    parts = [scored(test, fit(training)).samples for training, test in plan.split(rows, np.random.default_rng(0))]
+    return plan.split(rows, np.random.default_rng(0))
+
+
+def out_of_fold(rows: Rows, fit: Callable[[Rows], Scorer], folds: int | None = None) -> Rows:
+    """The rows with scores in place of their features."""
+    parts = [scored(test, fit(training)).samples for training, test in inner_splits(rows, folds)]
     return rows.holding(map(Sample.joined, zip(*parts, strict=True)))
 
 

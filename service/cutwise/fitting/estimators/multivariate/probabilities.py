@@ -13,6 +13,7 @@ from cutwise.decision.multivariate.discriminants import Forms, Transform
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import Estimator
+from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic import coefficient_count, ridge_logistic
 from cutwise.fitting.estimators.multivariate.selection import (
     MOST_LOGISTIC_COEFFICIENTS,
@@ -49,15 +50,19 @@ class Probabilities(ScoreSelection):
     def candidates(self, rows: Rows, tried: Rows) -> Iterator[Candidate]:
         count = len(rows.classes)
         own = np.eye(count)[_columns(rows)]
-        given = Forms(own[1:] - own[0], np.log(rows.totals[0] / rows.totals[1:]))
+        forms = Forms(own[1:] - own[0], np.log(rows.totals[0] / rows.totals[1:]))
+
+        def given(folds: Folds) -> list[Forms]:
+            return [forms] * len(folds.parts)
+
         if count == 2:
             # The smoother recalibrates one score by itself. A probability of 0 need only lie beyond the others.
             least = min(sample.values.min(where=sample.values > 0, initial=1) for sample in rows.samples)
-            yield Candidate(_logs(max(least / 20, _FLOORS[0]), count), lambda _: given, is_given=True)
+            yield Candidate(_logs(max(least / 20, _FLOORS[0]), count), given, is_given=True)
             return
         logs = [_logs(floor, count) for floor in _FLOORS]
-        yield Candidate(logs[0], lambda _: given, is_recalibrated=False)
-        yield from (Candidate(each, lambda _: given) for each in logs)
+        yield Candidate(logs[0], given, is_recalibrated=False)
+        yield from (Candidate(each, given) for each in logs)
         if coefficient_count(rows) <= MOST_LOGISTIC_COEFFICIENTS:
             yield from (Candidate(each, ridge_logistic) for each in (*logs, [Transform(lower=0, upper=1)] * count))
 

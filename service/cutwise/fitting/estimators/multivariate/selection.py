@@ -8,23 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutwise.contract.arrays import Floats
+from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.models import Notice
 from cutwise.decision.multivariate.discriminants import Forms, Transform
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.covariance import CovarianceEstimator
-from cutwise.fitting.estimators.multivariate.cross_fitted import (
-    FormsFitter,
-    estimate_of,
-    held_out_scores,
-    scorer,
-    transformed,
-)
+from cutwise.fitting.estimators.multivariate.cross_fitted import estimate_of, held_out_scores
+from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic import coefficient_count, ridge_logistic
 from cutwise.fitting.estimators.multivariate.logistic_model import Cases, probabilities_of, recalibration
-from cutwise.fitting.estimators.multivariate.out_of_fold import out_of_fold, scored
+from cutwise.fitting.estimators.multivariate.out_of_fold import scored
 from cutwise.fitting.estimators.multivariate.regularised import regularised_discriminants
 from cutwise.fitting.estimators.multivariate.transforms import Shapes, standardised
 from cutwise.fitting.solving.estimates import Estimate
@@ -34,6 +29,7 @@ MOST_LOGISTIC_COEFFICIENTS, _MOST_MATRIX_CELLS = 100, 30_000
 _ROWS_PER_FEATURE_UNSHRUNK = 2
 # Added to a probability, in units of its class's share, so that one wild row cannot settle the choice.
 _FLOOR = 0.02
+_CELLS_PER_BATCH = 2**14
 
 
 class Candidate(NamedTuple):
@@ -62,19 +58,24 @@ class ScoreSelection(Estimator):
         candidates = list(self.candidates(rows, tried))
         if len(candidates) == 1 or min(sample.units for sample in tried.samples) < _FOLDS:
             return candidates[0]
-        trials = [_losses(each, tried) for each in candidates]
-        counts, gains = trials[0][1], trials[0][0] - np.array([losses for losses, _ in trials])
+        folds = Folds.single(tried).dealt(_FOLDS)
+        losses = _held_out_losses(candidates, folds)
+        counts, gains = folds.cases.counts, losses[0] - losses
         totals = gains @ counts
         errors = np.sqrt((gains - totals[:, None] / counts.sum()) ** 2 @ counts)
         return candidates[int(np.argmax(np.where(totals > errors, totals, 0)))]
 
     @staticmethod
     def fitted(candidate: Candidate, rows: Rows) -> Estimate:
-        rows = transformed(rows, candidate.transforms)
-        forms = candidate.fit(rows)
-        held_out = scored(rows, scorer(forms)) if candidate.is_given else held_out_scores(rows, forms, candidate.fit)
+        whole = Folds.single(rows).transformed(candidate.transforms)
+        [forms] = candidate.fit(whole)
+        if candidate.is_given:
+            held_out = whole.as_rows(whole.scores([forms]))
+        else:
+            held_out = held_out_scores(whole, forms, candidate.fit)
         if candidate.is_recalibrated and len(rows.classes) > 2:
-            slope, biases = recalibration(Cases.of(held_out))
+            cases = Cases.of(held_out)
+            slope, biases = map(np.ravel, recalibration(cases.points[None], cases))
             matrices = None if forms.matrices is None else slope * forms.matrices
             forms = Forms(slope * forms.weights, slope * forms.offsets + biases, matrices)
             held_out = scored(held_out, lambda scores: slope * scores + biases)
@@ -96,16 +97,16 @@ class BestDiscriminant(ScoreSelection):
         plain = standardised(tried, CovarianceEstimator(tried))
         shapes, width = Shapes(tried, plain), len(plain)
         robust, rows_per_feature = shapes.robust(), tried.sizes.sum() / width
-        shrinkages = [0.0] * int(rows_per_feature > _ROWS_PER_FEATURE_UNSHRUNK) + [None] * int(rows_per_feature < 50)
+        shrinkages = [False] * int(rows_per_feature > _ROWS_PER_FEATURE_UNSHRUNK) + [True] * int(rows_per_feature < 50)
         for transforms in plain, robust:
-            for shrinkage in shrinkages[:: 1 if rows_per_feature > 10 else -1]:
-                yield Candidate(transforms, partial(regularised_discriminants, shrinkage=shrinkage))
+            for shrinks in shrinkages[:: 1 if rows_per_feature > 10 else -1]:
+                yield Candidate(transforms, partial(regularised_discriminants, shrinks=shrinks))
             if coefficient_count(rows) <= MOST_LOGISTIC_COEFFICIENTS:
                 yield Candidate(transforms, ridge_logistic)
         if len(rows.classes) * width**2 <= _MOST_MATRIX_CELLS:
             for transforms in shapes.bounded(), robust:
-                for shrinkage in shrinkages:
-                    yield Candidate(transforms, partial(regularised_discriminants, shrinkage=shrinkage, quadratic=True))
+                for shrinks in shrinkages:
+                    yield Candidate(transforms, partial(regularised_discriminants, shrinks=shrinks, quadratic=True))
 
 
 @dataclass(frozen=True)
@@ -124,14 +125,25 @@ def _at_most(sample: Sample) -> Sample:
     return sample.subset(np.random.default_rng(0).choice(len(sample.values), _ROWS_PER_CLASS_TRIED, replace=False))
 
 
-def _losses(candidate: Candidate, rows: Rows) -> tuple[Floats, Floats]:
-    """Each held-out row's log loss, and its count. Every candidate gets the same folds."""
-    held_out = out_of_fold(transformed(rows, candidate.transforms), lambda part: scorer(candidate.fit(part)), _FOLDS)
-    cases, classes = Cases.of(held_out), len(rows.classes)
-    slope, biases = recalibration(cases) if candidate.is_recalibrated else (1.0, 0.0)
-    later, normalisers = probabilities_of(slope * cases.points + (biases + cases.log_shares)[:, None])
-    own = np.vstack([np.exp(-normalisers), later])[cases.classes, np.arange(len(normalisers))]
-    floors = _FLOOR * rows.totals / rows.totals.sum()
+def _held_out_losses(candidates: list[Candidate], folds: Folds) -> Floats:
+    """The log loss, by candidate and case."""
+    # Candidates with the same transforms share their moments.
+    distinct = {id(each.transforms): each.transforms for each in candidates}
+    views = {key: folds.transformed(transforms) for key, transforms in distinct.items()}
+    cases, losses = folds.cases, []
+    size = _CELLS_PER_BATCH // (len(cases.counts) * len(cases.log_shares)) + 1
+    for start in range(0, len(candidates), size):
+        batch = candidates[start : start + size]
+        scores = np.array([(view := views[id(each.transforms)]).scores(each.fit(view)) for each in batch])
+        losses.append(_log_losses(scores, np.array([each.is_recalibrated for each in batch]), folds))
+    return np.concatenate(losses)
+
+
+def _log_losses(scores: Floats, is_recalibrated: Mask, folds: Folds) -> Floats:
+    cases, totals = folds.cases, folds.rows.totals
+    slopes, biases = recalibration(scores, cases)
+    log_odds = np.where(is_recalibrated[:, None, None], slopes * scores + biases, scores) + cases.log_shares[:, None]
+    own = np.exp((log_odds * (cases.hits() > 0)).sum(axis=1) - probabilities_of(log_odds)[1])
     # Akaike's allowance for the recalibration, which has seen these rows.
-    optimism = candidate.is_recalibrated * classes / cases.counts.sum()
-    return optimism - np.log(own + floors[cases.classes]), cases.counts
+    optimism = is_recalibrated[:, None] * len(totals) / cases.counts.sum()
+    return np.asarray(optimism - np.log(own + (_FLOOR * totals / totals.sum()).take(cases.classes)))
