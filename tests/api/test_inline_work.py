@@ -17,7 +17,7 @@ import cutwise
 from cutwise.api import batching
 from cutwise.api.monitoring.metrics import Metrics
 from cutwise.api.routers import solve as solve_routes
-from cutwise.api.routers.classifiers import _solved
+from cutwise.api.routers.classifiers import Storable, _solved
 from cutwise.contract.errors import InputError
 from cutwise.contract.reading import read
 from cutwise.contract.writing import to_json
@@ -27,7 +27,6 @@ from cutwise.decision.problem import THREE_EVENTS, TWO_FEATURES, Problem
 from cutwise.decision.solve import solve
 from cutwise.distributions.families.base import AnalyticFamily
 from cutwise.networks.serving.classify import ClassifyRequest, classify
-from cutwise.networks.serving.subject import ProblemOrNetwork
 from cutwise.store.records import Record
 from cutwise.store.rules import StoredRule
 from tests.decision.random_problems import KINDS, normal, seeds, smooth
@@ -215,7 +214,7 @@ RULES = {
 
 
 def record_of(problem):
-    return Record("name", 1, "", *_solved(read(ProblemOrNetwork, problem)))
+    return Record("name", 1, "", *_solved(read(Storable, problem)))
 
 
 def random_batch(rng, problem):

@@ -40,7 +40,8 @@ def roll_back(database: Database, name: str, version: int, expectation: Expectat
         tick = _take_turn(connection)
         old = _get(connection, name, version)
         expectation.check(name, _live_version(connection, name))
-        return _append(connection, tick, name, Draft(old.format, old.digest, old.problem, old.solution), comment)
+        copy = Draft(old.format, old.digest, old.problem, old.solution, old.tolerance)
+        return _append(connection, tick, name, copy, comment)
 
 
 def retire(database: Database, name: str, purge: bool, expectation: Expectation) -> None:

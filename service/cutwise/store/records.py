@@ -17,6 +17,8 @@ class Draft(NamedTuple):
     """The same for equal problems, however their JSON was laid out."""
     problem: str
     solution: str
+    tolerance: str | None = None
+    """The request that the problem was derived from, if it was."""
 
 
 class Entry(NamedTuple):
@@ -38,6 +40,7 @@ class Record(NamedTuple):
     digest: str
     problem: str
     solution: str
+    tolerance: str | None = None
     comment: str | None = None
 
     @property

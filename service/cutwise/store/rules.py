@@ -10,7 +10,7 @@ import orjson
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError
-from cutwise.contract.models import Result
+from cutwise.contract.models import Model, Result
 from cutwise.contract.writing import plain, to_json
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.classifier import Classifier
@@ -33,10 +33,13 @@ _SIZES = (1, 8, 32, 256)
 _MOST_SETUP_COST = 5000
 
 
-def draft(problem: Problem | Network, solution: Solution | StoredNetworkSolution) -> Draft:
-    text = to_json(problem)
-    digest = sha256(orjson.dumps(orjson.loads(text), option=orjson.OPT_SORT_KEYS)).hexdigest()
-    return Draft(_least_format(problem), digest, text.decode(), to_json(solution).decode())
+def draft(
+    problem: Problem | Network, solution: Solution | StoredNetworkSolution, tolerance: Model | None = None
+) -> Draft:
+    text, source = to_json(problem).decode(), None if tolerance is None else to_json(tolerance).decode()
+    content = orjson.loads(text) if source is None else [orjson.loads(text), orjson.loads(source)]
+    digest = sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    return Draft(_least_format(problem), digest, text, to_json(solution).decode(), source)
 
 
 def _least_format(problem: Problem | Network) -> int:

@@ -34,6 +34,7 @@ versions = Table(
     Column("digest", String(64), nullable=False),
     Column("problem", Text, nullable=False),
     Column("solution", Text, nullable=False),
+    Column("tolerance", Text),
     Column("comment", Text),
 )
 

@@ -1,12 +1,13 @@
 """Storing, reading, listing and retiring classifiers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import orjson
 from fastapi import Query, Request, Response
+from pydantic import ConfigDict, Discriminator, Field, RootModel, Tag
 
 from cutwise.api.bodies import RawBody, joined
 from cutwise.api.dependencies import Context, Name, Preconditions, Version
@@ -15,16 +16,18 @@ from cutwise.api.reply import Reply
 from cutwise.api.routing import api_router
 from cutwise.api.workers.json_body import read_inline
 from cutwise.contract.models import Result
-from cutwise.decision.problem import Problem
+from cutwise.decision.problem import THREE_EVENTS, Problem
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solve
+from cutwise.networks.model.network import EXAMPLE
 from cutwise.networks.serving.extraction import policy_of
 from cutwise.networks.serving.policy import StoredNetworkSolution
-from cutwise.networks.serving.subject import ProblemOrNetwork, Subject
+from cutwise.networks.serving.subject import Subject
 from cutwise.networks.solve import solve_network
 from cutwise.store.changes import Comment, Rollback
 from cutwise.store.records import LAST_VERSION, NAME, Draft, Entry, Record
 from cutwise.store.rules import draft
+from cutwise.trades.tolerance import SHAFTS, ToleranceRequest, tolerance
 
 _ETAG = {"headers": {"ETag": {"description": "The version in quotes, for `If-Match`.", "schema": {"type": "string"}}}}
 _AFTER = "The `next` of the page before."
@@ -33,6 +36,22 @@ _INLINE_BYTES = 8 * 2**10
 PageSize = Annotated[int, Query(ge=1, le=1000, description="The most entries on a page.")]
 
 router = api_router("Stored classifiers", "/v1/classifiers")
+
+
+def _form(body: Any) -> str:
+    is_tolerance = isinstance(body, ToleranceRequest) or (isinstance(body, Mapping) and "specification" in body)
+    return "(tolerance)" if is_tolerance else "(subject)"
+
+
+class Storable(RootModel[Any]):
+    """A problem; a network, if it has `nodes`; or a tolerance, if it has a `specification`."""
+
+    model_config = ConfigDict(defer_build=True, json_schema_extra={"examples": [THREE_EVENTS, EXAMPLE, SHAFTS]})
+
+    # As a type argument, pydantic would build its validator on import.
+    root: Annotated[
+        Annotated[Subject, Tag("(subject)")] | Annotated[ToleranceRequest, Tag("(tolerance)")], Discriminator(_form)
+    ]
 
 
 class ClassifierVersion(Result):
@@ -55,6 +74,8 @@ class StoredClassifier(ClassifierVersion):
     """The problem or the network that was stored."""
     solution: Solution | StoredNetworkSolution
     """Its solution at that time, which is the rule that it classifies with."""
+    tolerance: ToleranceRequest | None = Field(None, exclude_if=lambda value: value is None)
+    """The tolerance that `problem` was derived from, if one was stored. A fitted process stands for its readings."""
 
 
 class ClassifierPage(Result):
@@ -76,14 +97,14 @@ class ClassifierPage(Result):
     },
 )
 async def store_classifier(
-    body: RawBody[ProblemOrNetwork],
+    body: RawBody[Storable],
     name: Name,
     request: Request,
     context: Context,
     expectation: Preconditions,
     comment: Annotated[Comment | None, Query(description="Why it is stored. It is kept if the version is new.")] = None,
 ) -> Reply:
-    """Solve a problem or a network and keep it, with its rule, as the next version."""
+    """Solve a problem, a network or a tolerance and keep it, with its rule, as the next version."""
     record, is_new = await context.services.catalogue.put(name, await body.run(_solved), expectation, comment)
     return await _written(request, record, 201 if is_new else 200)
 
@@ -161,10 +182,19 @@ async def list_versions(
     return _page(entries, limit, lambda entry: str(entry.version))
 
 
-def _solved(body: ProblemOrNetwork) -> Draft:
-    if isinstance(subject := body.root, Problem):
-        return draft(subject, solve(subject))
-    return draft(subject, StoredNetworkSolution(**dict(solve_network(subject)), policy=policy_of(subject)))
+def _solved(body: Storable) -> Draft:
+    subject, source = _derived(body.root) if isinstance(body.root, ToleranceRequest) else (body.root, None)
+    if isinstance(subject, Problem):
+        return draft(subject, solve(subject), source)
+    return draft(subject, StoredNetworkSolution(**dict(solve_network(subject)), policy=policy_of(subject)), source)
+
+
+def _derived(request: ToleranceRequest) -> tuple[Subject, ToleranceRequest]:
+    """A tolerance's problem, and the request that gives it without any readings."""
+    answer = tolerance(request)
+    if answer.process_fit:
+        request = request.model_copy(update={"process": answer.process_fit.process, "readings": None, "model": None})
+    return answer.problem, request
 
 
 def _unchanged(request: Rollback) -> Rollback:
@@ -180,7 +210,8 @@ async def _written(request: Request, record: Record, status: int) -> Reply:
 
 async def _show(request: Request, record: Record, status: int = 200) -> Reply:
     entry = orjson.dumps(record.entry._asdict()).decode().removesuffix("}")
-    texts = [entry, ',"problem":', record.problem, ',"solution":', record.solution, "}"]
+    source = [',"tolerance":', record.tolerance] if record.tolerance else []
+    texts = [entry, ',"problem":', record.problem, ',"solution":', record.solution, *source, "}"]
     return Reply(await joined(request, texts), status=status, headers=_cache_headers(record))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
@@ -18,6 +18,10 @@ _POLICY = (
 _HEADERS = {"Content-Security-Policy": _POLICY, "X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
 # Python takes these from Windows's registry, where programs change them, and a browser runs no text/plain module.
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_WAY_BACK = (
+    b'<nav class="swagger-ui"><p class="wrapper" style="margin: 1em auto 0">'
+    b'<a href="./">&larr; Back to the workbench</a></p></nav>'
+)
 
 router = APIRouter(include_in_schema=False)
 
@@ -41,7 +45,7 @@ async def workbench() -> Response:
 
 @router.get("/docs")
 async def docs() -> Response:
-    return get_swagger_ui_html(
+    page = get_swagger_ui_html(
         title="cutwise - Swagger UI",
         openapi_url="openapi.json?relative",
         swagger_js_url="static-offline-docs/swagger-ui-bundle.js",
@@ -50,3 +54,4 @@ async def docs() -> Response:
         # The page must not call on Swagger's online validator.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True, "defaultModelsExpandDepth": 0},
     )
+    return HTMLResponse(bytes(page.body).replace(b"<body>", b"<body>" + _WAY_BACK))

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Discriminator, RootModel, Tag, model_validator
+from pydantic import Discriminator, Tag, model_validator
 
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.models import Model
 from cutwise.decision.multivariate.areas import FULL, Accuracy
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.decision.problem import THREE_EVENTS, Problem
-from cutwise.networks.model.network import EXAMPLE, Network
+from cutwise.decision.problem import Problem
+from cutwise.networks.model.network import Network
 from cutwise.networks.serving.classifier import NetworkClassifier
 
 
@@ -20,15 +20,6 @@ def _form(subject: Any) -> str:
 
 
 Subject = Annotated[Annotated[Problem, Tag("(problem)")] | Annotated[Network, Tag("(network)")], Discriminator(_form)]
-
-
-class ProblemOrNetwork(RootModel[Any]):
-    """A problem or, if it has `nodes`, a network."""
-
-    model_config = ConfigDict(defer_build=True, json_schema_extra={"examples": [THREE_EVENTS, EXAMPLE]})
-
-    # As a type argument, pydantic would build its validator on import.
-    root: Subject
 
 
 class WithSubject(Model):

@@ -1,4 +1,4 @@
-"""Recorded decisions with their labels, and a comment on each version."""
+"""Recorded decisions with their labels, and each version's comment and tolerance."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.add_column("cutwise_versions", sa.Column("tolerance", sa.Text))
     op.add_column("cutwise_versions", sa.Column("comment", sa.Text))
     op.add_column("cutwise_classifiers", sa.Column("purged_until", sa.BigInteger))
     op.create_table(
