@@ -216,3 +216,11 @@ def test_the_rows_below_the_sieves_are_named(saved):
     [detail] = [warning.detail for warning in answer.warnings if warning.code == "rows_left_out"]
     assert "row 6 ('Total" in detail
     assert "row 7 ('Wet" in detail
+
+
+def test_a_table_is_read_as_a_trial_though_it_lacks_the_split(client):
+    text = "Size\tOverflow\tUnderflow\r\n+100\t1,5\t9\r\n+50\t5\t4\r\npan\t8\t2\r\n"
+    table = client.post("/v1/separation/read/file", files={"file": ("trial.txt", text)}).json()
+    stated = {name: value for name, value in table["trial"].items() if value is not None}
+    assert stated == {"edges": [0, 50, 100, None], "basis": "mass", "fines": [8, 5, 1.5], "coarse": [2, 4, 9]}
+    assert table["columns"] == {"fines": "Overflow", "coarse": "Underflow"}

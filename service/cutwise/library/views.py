@@ -30,7 +30,8 @@ class _ChartOptions(TypedDict, total=False):
     height: int
     x_range: Range | Fields | None
     y_range: Range | Fields | None
-    weighted: bool | None
+    weighted: bool | Literal["costs"] | None
+    specification: Range | Fields | None
     positive: str | None
     probabilities: bool | None
     vary: Sequence[Variation | Fields] | None
@@ -71,7 +72,8 @@ def chart(
     height: int = 380,
     x_range: Range | Fields | None = None,
     y_range: Range | Fields | None = None,
-    weighted: bool | None = None,
+    weighted: bool | Literal["costs"] | None = None,
+    specification: Range | Fields | None = None,
     positive: str | None = None,
     probabilities: bool | None = None,
     vary: Sequence[Variation | Fields] | None = None,

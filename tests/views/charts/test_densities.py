@@ -105,11 +105,25 @@ def test_an_edit_changes_only_the_data_and_the_words():
     assert {key for key in before if before[key] != after[key]} == {"datasets", "params", "title", "description"}
 
 
-def test_a_class_too_rare_to_see_is_named():
+def test_a_rare_costly_class_is_weighted_so_that_the_curves_cross_at_the_threshold():
+    spec = cutwise.chart("densities", problem(normal(0), normal(4), priors=[999, 1], costs=[[0, 2], [900, 0]]))
+    a, b = curves(spec, "densities").values()
+    assert a["density"] == pytest.approx(0.999 * 2 * stats.norm.pdf(a["x"]))
+    assert b["density"] == pytest.approx(0.001 * 900 * stats.norm.pdf(b["x"], 4))
+    assert spec["layer"][0]["encoding"]["y"]["axis"]["title"].endswith("cost")
+
+
+def test_a_rare_class_that_costs_little_gets_an_area_of_one_unless_priors_are_asked_for():
     rare = problem(normal(0), normal(4), priors=[9999, 1])
-    assert "without the priors: b." in cutwise.chart("densities", rare)["description"]
-    assert "rare" not in cutwise.chart("densities", rare, weighted=False)["description"]
-    assert "rare" not in cutwise.chart("densities", TWO)["description"]
+    assert area(curves(cutwise.chart("densities", rare), "densities")["b"], "density") == pytest.approx(1, abs=2e-3)
+    assert "without the priors: b." in cutwise.chart("densities", rare, weighted=True)["description"]
+
+
+@pytest.mark.parametrize("kind", ["densities", "posteriors", "utility"])
+def test_a_specification_is_marked_and_in_range(kind):
+    spec = cutwise.chart(kind, TWO, specification={"upper": 6.5})
+    assert [row["label"] for row in spec["datasets"]["specification"]] == ["Upper specification 6.5"]
+    assert x_range(spec)[1] > 6.5
 
 
 def test_a_log_axis_has_the_same_ticks_in_each_decade():

@@ -2,7 +2,7 @@
 
 from cutwise.api.routing import api_router
 from cutwise.api.workers.forms import Upload
-from cutwise.tables.sieves.form import SieveForm
+from cutwise.tables.sieves.form import SieveForm, SieveTable
 from cutwise.trades.separation.analyse import separation
 from cutwise.trades.separation.result import Separation
 from cutwise.trades.tolerance import tolerance
@@ -18,3 +18,11 @@ def separation_file(form: SieveForm, upload: Upload) -> Separation:
     from cutwise.tables.sieves import analyse
 
     return analyse.separation_file(upload.path, form)
+
+
+@router.post("/separation/read/file", tags=["Separation"], summary="Read a sieve table")
+def read_sieves(form: SieveForm, upload: Upload) -> SieveTable:
+    """Turn a sieve table into a trial without analysing it, so that it can be corrected or added to."""
+    from cutwise.tables.sieves import analyse
+
+    return analyse.read_sieves(upload.path, form)

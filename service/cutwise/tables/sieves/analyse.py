@@ -1,10 +1,11 @@
 """A separator trial from a sieve table."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from cutwise.contract.errors import Fault, InputError, listed, quoted
 from cutwise.contract.models import Notice, finite_or_none
 from cutwise.contract.reading import read
 from cutwise.tables.layout.grid import left_out_notice
-from cutwise.tables.sieves.form import SieveForm
+from cutwise.tables.sieves.form import SieveForm, SieveTable
 from cutwise.tables.sieves.headings import basis_of, edge_of, is_share_of_feed
 from cutwise.tables.sieves.layout import SieveLayout, find_layout
 from cutwise.tables.sieves.sizes import (
@@ -35,8 +36,35 @@ from cutwise.trades.separation.trial import Basis, Stream, Trial, TrialFacts
 _SAME_SHARES = 0.006
 
 
+class _Read(NamedTuple):
+    table: SieveTable
+    layout: SieveLayout
+    rows: list[int]
+    """The table's row for each class."""
+    holds_flows: bool
+
+
+def read_sieves(path: Path, form: SieveForm) -> SieveTable:
+    return _read(path, form).table
+
+
 def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separation:
     form = read(SieveForm, fields)
+    table, layout, rows, holds_flows = _read(path, form)
+    with _in_terms_of(layout, rows):
+        answer = separation(table.trial)
+    if not (form.fines or form.coarse) and any(notice.code == "streams_look_swapped" for notice in answer.warnings):
+        taken = ", ".join(f"{_name(layout, stream)} for {stream}" for stream in layout.streams)
+        raise InputError(
+            f"Taking {taken} makes the fines the coarser product, as with a screen's overflow. "
+            "Name the columns with the fields fines and coarse.",
+            "fines",
+        )
+    found = [notice for notice in answer.warnings if not (holds_flows and notice.code == "totals_differ")]
+    return answer.model_copy(update={"warnings": [*table.warnings, *found]})
+
+
+def _read(path: Path, form: SieveForm) -> _Read:
     layout = _without_total(find_layout(path, form))
     classes = _classes(layout, form)
     rows = [each.index for each in classes]
@@ -52,20 +80,12 @@ def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separa
     filled = _filled(layout, streams, rows, edges, basis)
     if flows := _flows_in_table(layout, filled, basis):
         facts["flows"] = form.flows or flows
-    try:
-        answer = separation(read(Trial, dict(edges=list(map(finite_or_none, edges)), basis=basis, **filled, **facts)))
-    except InputError as error:
-        raise InputError.of([_in_table(fault, layout, rows) for fault in error.faults]) from None
-    if not (form.fines or form.coarse) and any(notice.code == "streams_look_swapped" for notice in answer.warnings):
-        taken = ", ".join(f"{_name(layout, stream)} for {stream}" for stream in streams)
-        raise InputError(
-            f"Taking {taken} makes the fines the coarser product, as with a screen's overflow. "
-            "Name the columns with the fields fines and coarse.",
-            "fines",
-        )
+    with _in_terms_of(layout, rows):
+        trial = read(Trial, dict(edges=list(map(finite_or_none, edges)), basis=basis, **filled, **facts))
     notices = [notice for notice in layout.table.warnings if notice.code != "rows_left_out"]
-    found = [notice for notice in answer.warnings if not (flows and notice.code == "totals_differ")]
-    return answer.model_copy(update={"warnings": [*notices, *_findings(layout, edges, basis), *found]})
+    columns = {stream: layout.table.columns.names[own[0]] for stream, own in layout.streams.items()}
+    table = SieveTable(trial=trial, columns=columns, warnings=[*notices, *_findings(layout, edges, basis)])
+    return _Read(table, layout, rows, bool(flows))
 
 
 def _name(layout: SieveLayout, stream: Stream) -> str:
@@ -211,6 +231,14 @@ def _flows_in_table(layout: SieveLayout, streams: dict[str, list[float]], basis:
             "file",
         )
     return flows
+
+
+@contextmanager
+def _in_terms_of(layout: SieveLayout, rows: list[int]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError.of([_in_table(fault, layout, rows) for fault in error.faults]) from None
 
 
 def _in_table(fault: Fault, layout: SieveLayout, rows: list[int]) -> Fault:

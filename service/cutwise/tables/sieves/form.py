@@ -1,12 +1,13 @@
-"""The fields that go with a sieve table."""
+"""The fields that go with a sieve table, and what is read from one."""
 
 from typing import Literal
 
 from pydantic import ConfigDict
 
 from cutwise.contract.fields import Name
+from cutwise.contract.models import Notice, Result
 from cutwise.tables.options import ReadingOptions
-from cutwise.trades.separation.trial import Basis, TrialFacts
+from cutwise.trades.separation.trial import Basis, Stream, Trial, TrialFacts
 
 
 class SieveForm(TrialFacts, ReadingOptions):
@@ -28,3 +29,14 @@ class SieveForm(TrialFacts, ReadingOptions):
     size_is: Literal["lower", "upper", "mean"] | None = None
     """What a size without a sign is: its class's `lower` or `upper` edge, or its `mean`. Default, if the table has a
     pan: `lower`, the sieve that holds the class."""
+
+
+class SieveTable(Result):
+    """What a sieve table holds."""
+
+    trial: Trial
+    """The request for `/v1/separation`, from fine to coarse. It may still lack the split, or not add up."""
+    columns: dict[Stream, str]
+    """The column that was taken for each stream."""
+    warnings: list[Notice]
+    """What was noticed while reading."""

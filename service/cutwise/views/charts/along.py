@@ -20,11 +20,28 @@ _GRADES_SHOWN = 6
 
 
 def along_the_line(classifier: Classifier, drawing: Drawing) -> tuple[Figure, Span]:
-    span = Span.of(classifier.compiled.conditionals, classifier.rule.thresholds, drawing.x_range)
+    limits = np.array(drawing.specification.ends if drawing.specification else [])
+    marked = [*classifier.rule.thresholds, *limits[np.isfinite(limits)]]
+    span = Span.of(classifier.compiled.conditionals, marked, drawing.x_range)
     figure = Figure(drawing.width, drawing.height)
     name = reading_name(classifier)
     figure.axis("x", f"{name} (log scale)" if span.log else name, log_over=span.log_range)
+    if drawing.specification:
+        _mark_specification(figure, limits, span)
     return figure, span
+
+
+def _mark_specification(figure: Figure, limits: Floats, span: Span) -> None:
+    """Each label runs up the outer side of its line, since acceptance limits mostly lie inside."""
+    rows = (
+        {"limit": limit, "label": f"{side} specification {written(limit, span.resolution(limit))}", "shift": shift}
+        for limit, side, shift in zip(limits.tolist(), ("Lower", "Upper"), (-14, 15), strict=True)
+        if span.lower <= limit <= span.upper
+    )
+    lines = figure.data("specification", rows)
+    figure.layer(lines, "rule", {"y": 0, "y2": figure.height, "color": INK, "strokeDash": [5, 4]}, x="limit")
+    words = {"y": 4, "angle": 270, "align": "right", "dy": {"expr": "datum.shift"}, "fontSize": 11}
+    figure.layer(lines, "text", words, x="limit", text="label")
 
 
 def reading_name(classifier: Classifier) -> str:

@@ -32,9 +32,9 @@ class _Chart(NamedTuple):
 
 
 CHARTS: dict[Kind, _Chart] = {
-    "densities": _Chart(densities, "problem", ("x_range", "weighted")),
-    "posteriors": _Chart(posteriors, "problem", ("x_range",)),
-    "utility": _Chart(utility, "problem", ("x_range",)),
+    "densities": _Chart(densities, "problem", ("x_range", "specification", "weighted")),
+    "posteriors": _Chart(posteriors, "problem", ("x_range", "specification")),
+    "utility": _Chart(utility, "problem", ("x_range", "specification")),
     "roc": _Chart(roc, "problem", ("positive",)),
     "roc_curves": _Chart(roc_curves, "curves"),
     "decision_curve": _Chart(decision_curve, "problem", ("positive", "probabilities")),

@@ -1,7 +1,7 @@
 """The main chart: each class's density, with the thresholds marked and the error areas shaded."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from cutwise.views.charts.span import Span, whole_numbers
 
 _FEWEST_BINS, _MOST_BINS, _MOST_COUNTS = 12, 60, 120
 _ENVELOPE_BINS = 120
-_INVISIBLE, _FLAT, _RARE = 1e-4, 0.01, 0.05
+_INVISIBLE, _FLAT = 1e-4, 0.1
 _ERRORS_NAMED = 4
 
 
@@ -29,25 +29,37 @@ class _Curves(NamedTuple):
     measure: str = "Density"
 
 
+class _Weighting(NamedTuple):
+    weights: Floats
+    """Each class's area."""
+    in_title: str
+    notes: tuple[str, ...] = ()
+
+    def flattened(self, heights: Floats) -> list[int]:
+        """The classes whose small weights lay their curves along the axis."""
+        peaks = heights.max(axis=1) * self.weights
+        is_flat = (peaks < _FLAT * peaks.max()) & (self.weights < _FLAT * self.weights.max())
+        return np.flatnonzero(is_flat).tolist()
+
+
 def densities(classifier: Classifier, drawing: Drawing) -> Spec:
     figure, span = along_the_line(classifier, drawing)
     conditionals, solution = classifier.compiled.conditionals, classifier.solution
-    weighted = drawing.weighted is not False
-    weights = (classifier.priors if weighted else np.ones(len(solution.classes)))[:, None]
     curves = (_histograms if conditionals.discrete else _smooth)(conditionals, classifier.rule, span)
+    weighting = _weighting(classifier, curves.heights, drawing.weighted)
+    weights = weighting.weights[:, None]
     heights = curves.heights * weights
-    figure.notes.append(_errors_in_words(solution.error_areas))
+    figure.notes += [*weighting.notes, _errors_in_words(solution.error_areas)]
     peak = heights.max()
     if not conditionals.discrete and peak > (ceiling := _ceiling(conditionals, span, weights, peak)) > 0:
         figure.notes.append("A narrow peak is cut off.")
         heights = np.minimum(heights, ceiling)
-    if weighted and (flat := _flattened(heights, classifier.priors)):
+    if flat := weighting.flattened(curves.heights):
         names = ", ".join(short(solution.classes[at]) for at in flat[:_ERRORS_NAMED])
         figure.notes.append(f"Too rare to see unless drawn without the priors: {names}.")
     errors = heights * classifier.payoffs.errors[:, curves.actions]
 
-    title = f"{curves.measure} \N{MULTIPLICATION SIGN} prior" if weighted else curves.measure
-    figure.axis("y", title, format=",.5~g", zero=True, nice=True)
+    figure.axis("y", curves.measure + weighting.in_title, format=",.5~g", zero=True, nice=True)
     rows = []
     for at, name in enumerate(solution.classes):
         own = _visible(heights[at])
@@ -61,6 +73,21 @@ def densities(classifier: Classifier, drawing: Drawing) -> Spec:
     figure.layer(source, "line", style, x="x", y="density", **figure.series(solution.classes))
     mark_rule(figure, classifier, span)
     return figure.spec(drawing.title or "The classes and the rule")
+
+
+def _weighting(classifier: Classifier, heights: Floats, asked: bool | Literal["costs"] | None) -> _Weighting:
+    """The one asked for, or else the first under which every class shows."""
+    times = " \N{MULTIPLICATION SIGN} "
+    by_priors = _Weighting(classifier.priors, f"{times}prior")
+    by_costs = _Weighting(
+        classifier.payoffs.losses(classifier.priors).max(axis=1),
+        f"{times}prior{times}cost",
+        ("Each class is weighted by its prior and by the cost of its worst mistake.",),
+    )
+    alike = _Weighting(np.ones(len(heights)), " within each class", ("Each class has an area of 1, however rare.",))
+    if asked is not None:
+        return by_costs if asked == "costs" else by_priors if asked else alike
+    return next(each for each in (by_priors, by_costs, alike) if each.weights.any() and not each.flattened(heights))
 
 
 def _smooth(conditionals: Conditionals, rule: Rule, span: Span) -> _Curves:
@@ -114,11 +141,6 @@ def _ceiling(conditionals: Conditionals, span: Span, weights: Floats, peak: floa
     if peak < 3 * envelope.max():
         return peak
     return float(np.clip(3 * np.quantile(envelope, 0.95), envelope.max() / 20, 2 * envelope.max()))
-
-
-def _flattened(heights: Floats, priors: Floats) -> list[int]:
-    """The rare classes whose curves lie along the axis."""
-    return [at for at, row in enumerate(heights) if row.max() < _FLAT * heights.max() and priors[at] < _RARE]
 
 
 def _visible(heights: Floats) -> slice:

@@ -1,6 +1,6 @@
 """What to draw, and how."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -40,8 +40,11 @@ class Drawing(Model):
     shows."""
     y_range: Range | None = None
     """For `boundary`: the vertical axis's ends."""
-    weighted: Flag | None = None
-    """For `densities`: false gives each class an area of 1, so that a rare one shows. Default: areas are the priors."""
+    weighted: Flag | Literal["costs"] | None = None
+    """For `densities`: each class's area. With true it is the prior, with `costs` the prior times the cost of the
+    class's worst mistake, and with false 1. Default: the first of these under which every class shows."""
+    specification: Range | None = None
+    """For `densities`, `posteriors` and `utility`: a tolerance's limits, to mark on the axis."""
     positive: Name | None = None
     """For `roc` and `decision_curve`: the class to detect. Default: the criterion's; else the one called 1, true or
     yes; else the rarest. With more than two classes, `roc` shows each."""

@@ -115,7 +115,8 @@ def of_tolerance(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -
     if answer.process_fit:
         given["process, as fitted"] = answer.process_fit.process
     if solution and isinstance(problem, Problem):
-        drawn, terms = list(figures.of_rule(Classifier(problem, solution))), list(_terms(problem, solution))
+        drawn = list(figures.of_rule(Classifier(problem, solution), request.specification))
+        terms = list(_terms(problem, solution))
     else:
         drawn, terms = [], [facts("Payoffs", _stated(request.model_dump(include={"costs", "utilities"})))]
 

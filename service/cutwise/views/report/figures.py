@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cutwise.contract.errors import InputError
+from cutwise.contract.models import Range
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.delong import roc_curve
@@ -22,16 +23,14 @@ from cutwise.views.charts.segments import by_segment
 from cutwise.views.charts.stakes import cutoff_by_stake
 
 _MOST_SEGMENTS = 6
-# A class that is rarer than this would lie flat along the axis.
-_RARE = 0.05
 WIDE, SQUARE = Drawing(height=300), Drawing(height=420)
 
 
-def of_rule(classifier: Classifier) -> Iterator[Spec | str]:
+def of_rule(classifier: Classifier, specification: Range | None = None) -> Iterator[Spec | str]:
     """The classes along the rule's axis or the cutoff by stake, in each segment; and two features' plane."""
     problem, segments = classifier.problem, list(classifier.segments)
     draw = cutoff_by_stake if problem.stakes else densities
-    drawing = WIDE.model_copy(update={"weighted": min(classifier.solution.priors.values()) >= _RARE})
+    drawing = WIDE.model_copy(update={"specification": specification})
     with np.errstate(all="ignore"):
         try:
             for name in segments[:_MOST_SEGMENTS]:
