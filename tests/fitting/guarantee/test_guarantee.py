@@ -205,3 +205,20 @@ def test_the_guarantee_says_when_the_model_disagrees(model, is_above):
     logs, labels = rows(300, 300)
     fit = cutwise.fit(np.exp(logs), labels, model=model, criterion=errors_of("1", 0.1), validation=OFF)
     assert (fit.solution.error_areas["1"] > 0.1) == ("not on the model" in fit.guarantee.detail) == is_above
+
+
+@pytest.mark.parametrize("context", ["none", "segments", "stakes"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cap_counts_a_category_whole(context, seed):
+    """Each of 8 is an eighth of the cases, so two break the cap. Out of fold, a part of the second seems to fit."""
+    rng = np.random.default_rng(seed)
+    kinds = rng.integers(8, size=1000)
+    values, labels = [[f"kind {kind}"] for kind in kinds], rng.random(1000) < np.linspace(0.03, 0.5, 8)[kinds]
+    known = {"none": {}, "segments": {"segments": rng.choice(["a", "b"], 1000)}, "stakes": {"stakes": np.ones(1000)}}
+    terms = {"classes": ["0", "1"], "actions": ["pass", "review"], "costs": [[0, 1], [40, 1]]}
+    terms |= {"criterion": {"type": "expected_utility", "limits": [{"action": "review", "max": 0.245}]}}
+    terms |= {"costs_per_stake": [[0, 0], [1, 0]]} if context == "stakes" else {}
+    fit = cutwise.fit(values, labels.astype(int), **known[context], **terms, validation={"folds": 0})
+    reviewed = np.count_nonzero(fit.classifier.predict(values, **known[context]) == "review")
+    assert reviewed > 0
+    assert stats.binom.cdf(reviewed, 1000, 0.245) <= 0.05

@@ -14,6 +14,10 @@ from cutwise.fitting.data.design_effects import overall_design_effect, tail_effe
 from cutwise.fitting.data.sample import Sample
 
 _TAILS = np.array([0.03, 0.06, 0.12, 0.25, 1])
+LOWERINGS: list[float] = (0.999**1.3 ** np.arange(32)).tolist()
+"""Each round's mildest factor on a limit that fails. They fall, since among tied rows a small step changes nothing."""
+STEEPEST_LOWERING = 0.9
+"""For a limit that fails only on tied rows, where the excess is a whole group's and says little of the step."""
 
 
 class Strata(NamedTuple):

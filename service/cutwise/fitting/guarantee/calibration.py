@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from operator import is_
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from cutwise.decision.criteria.limit import ON_PAPER
 from cutwise.decision.rule import Rule, midpoint
 from cutwise.decision.search.rule_space import RuleSpace
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
+from cutwise.fitting.guarantee.bounds import LOWERINGS, STEEPEST_LOWERING, LimitedRate, Strata
 from cutwise.fitting.guarantee.fixed_sequence import PermittedCutoffs, Tail, landmarks
 
 # A search that can move an action's cutoffs against each other gets, in effect, this many tries for each one beyond
@@ -40,10 +41,28 @@ class Calibration:
     losses: Floats
     order: list[int]
     is_order_stated: bool
+    in_sample: Sequence[Sample] = ()
+    """The final score of the same rows, if some tie. The folds' scores part them, and the rule cannot."""
 
     @np.errstate(all="ignore")
     def rule(self, rates: Sequence[LimitedRate], strata: Strata, alpha: float) -> Rule | None:
-        """None if the rows support no rule. A limit on an action that is not worth taking holds without evidence."""
+        """None if the rows support no rule."""
+        aims = list(rates)
+        for lowering in LOWERINGS:
+            if not (rule := self._on_samples(aims, strata, alpha)) or not self.in_sample:
+                return rule
+            shares, before = replace(self, samples=self.in_sample).shares(rule), list(aims)
+            for at, rate in enumerate(rates):
+                own = shares[:, [rate.action]]
+                if own.any() and (bound := rate.upper_bound(own, strata, alpha)[0]) > rate.limit.max:
+                    lowered = aims[at].limit.max * min(max(rate.limit.max / bound, STEEPEST_LOWERING), lowering)
+                    aims[at] = replace(rate, limit=rate.limit.model_copy(update={"max": lowered}))
+            if all(map(is_, aims, before)):
+                return rule
+        return None
+
+    def _on_samples(self, rates: Sequence[LimitedRate], strata: Strata, alpha: float) -> Rule | None:
+        """A limit on an action that is not worth taking holds without evidence."""
         taken = self._unlimited.actions
         if all(rate.action in taken for rate in rates):
             return self._in_order(rates, strata, alpha)

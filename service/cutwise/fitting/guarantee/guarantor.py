@@ -12,7 +12,7 @@ from cutwise.decision.rule import Rule
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import Estimator
-from cutwise.fitting.estimators.multivariate.out_of_fold import out_of_fold, scorer_of
+from cutwise.fitting.estimators.multivariate.out_of_fold import out_of_fold, scored, scorer_of
 from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
 from cutwise.fitting.guarantee.calibration import Calibration
 from cutwise.fitting.guarantee.promise import Guarantee, Promise
@@ -69,7 +69,7 @@ class Guarantor:
     def guaranteed(self, estimate: Estimate, template: ProblemTemplate) -> tuple[ProblemTemplate, Guarantee]:
         """For all the rows. Refuses them if they are too few."""
         if isinstance(estimate, SampledEstimate):
-            template, confusion = self._tightened(estimate, template)
+            template, confusion = self._tightened(estimate, template, template.rows)
             return template, self._guarantee(confusion, confusion)
         calibration = self._calibration(estimate, template, template.rows)
         strata = self._strata(calibration.samples)
@@ -79,8 +79,10 @@ class Guarantor:
         whole = template.rows.censoring.kept_whole(rule) if template.rows.censoring else rule
         return template.held_to(whole), self._guarantee(calibration.shares(rule), modelled)
 
-    def _tightened(self, estimate: SampledEstimate, template: ProblemTemplate) -> tuple[ProblemTemplate, Floats]:
-        return tightened(estimate, template, self.rates, self._strata(estimate.held_out.samples), 1 - self.level)
+    def _tightened(
+        self, estimate: SampledEstimate, template: ProblemTemplate, rows: Rows
+    ) -> tuple[ProblemTemplate, Floats]:
+        return tightened(estimate, template, rows, self.rates, self._strata(estimate.held_out.samples), 1 - self.level)
 
     def _strata(self, samples: Sequence[Sample]) -> Strata:
         return Strata.of(samples, self.rates, self.level, stated_priors=self.stated_priors)
@@ -98,7 +100,7 @@ class Guarantor:
         """For a fold or a resample. If its rows are too few, it settles for a lower level, and at last for aiming."""
         if isinstance(estimate, SampledEstimate):
             try:
-                return self._tightened(estimate, template)[0]
+                return self._tightened(estimate, template, rows)[0]
             except InputError:
                 return template
         calibration = self._calibration(estimate, template, rows)
@@ -111,11 +113,12 @@ class Guarantor:
 
     @np.errstate(all="ignore")
     def _calibration(self, estimate: Estimate, template: ProblemTemplate, rows: Rows) -> Calibration:
-        if isinstance(estimate, Scored) and estimate.held_out:
-            rows = estimate.held_out
-        elif self.estimator.multivariate:
-            features = rows.features or []
-            rows = out_of_fold(rows, lambda part: scorer_of(self.estimator.fit(part), features))
+        tied: Sequence[Sample] = ()
+        if self.estimator.multivariate:
+            features, held_out = rows.features or [], estimate.held_out if isinstance(estimate, Scored) else None
+            final = scored(rows, scorer_of(estimate, features)).samples
+            tied = final if any(each.weights is not None for each in final) else ()
+            rows = held_out or out_of_fold(rows, lambda part: scorer_of(self.estimator.fit(part), features))
         losses = template.terms.criterion.limited_losses(template.compiled)
         order = template.compiled.rule_space("auto").order or []
-        return Calibration(rows.samples, estimate.conditionals(template), losses, order, self.is_order_stated)
+        return Calibration(rows.samples, estimate.conditionals(template), losses, order, self.is_order_stated, tied)

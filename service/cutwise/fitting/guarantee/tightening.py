@@ -2,36 +2,44 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.decision.criteria import ExpectedUtility
-from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
+from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.guarantee.bounds import LOWERINGS, STEEPEST_LOWERING, LimitedRate, Strata
 from cutwise.fitting.solving.discriminants import SampledEstimate
 from cutwise.fitting.solving.template import ProblemTemplate
-
-_ROUNDS = 40
 
 
 def tightened(
     estimate: SampledEstimate,
     template: ProblemTemplate,
+    rows: Rows,
     rates: Sequence[LimitedRate],
     strata: Strata,
     alpha: float,
 ) -> tuple[ProblemTemplate, Floats]:
-    """The template with those reserves, and its rule's confusion table. Refuses rows that are too few."""
+    """The template with those reserves, and its rule's confusion table. Refuses rows that are too few.
+
+    The limits must hold under the final score too: the folds' scores part rows that it ties, such as a category's.
+    """
     aims = [rate.limit for rate in rates]
-    for _ in range(_ROUNDS):
-        confusion, lowered = estimate.rule(template).confusion, list(aims)
+    for lowering in LOWERINGS:
+        refit, lowered = estimate.refit(template), list(aims)
+        taken = [(sample, refit.actions_at(sample.values)) for sample in rows.samples]
         for at, rate in enumerate(rates):
-            shares = confusion[:, [rate.action]]
-            bound, observed = float(rate.upper_bound(shares, strata, alpha)[0]), float(rate.estimate(shares)[0])
-            if bound > rate.limit.max:
+            in_sample = [min(sample.mean((actions == rate.action) * 1.0), 1) for sample, actions in taken]
+            shares = np.column_stack([refit.confusion[:, rate.action], in_sample])
+            bounds, observed = rate.upper_bound(shares, strata, alpha), float(rate.estimate(shares)[0])
+            if (bound := float(bounds.max())) > rate.limit.max:
                 if not observed:
                     raise _too_few_rows(rate, at, bound, strata)
-                lowered[at] = rate.limit.aiming_at(observed * min(rate.limit.max / bound, 0.999))
+                factors = np.maximum(rate.limit.max / bounds, [0, STEEPEST_LOWERING])
+                lowered[at] = rate.limit.aiming_at(observed * min(float(factors.min()), lowering))
         if lowered == aims:
-            return template, confusion
+            return template, refit.confusion
         aims, template = lowered, template.with_terms(criterion=ExpectedUtility(limits=lowered))
     raise InputError("No rule was found that guarantees these limits together. Raise a max, or add rows.", "criterion")
 

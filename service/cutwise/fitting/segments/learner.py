@@ -73,7 +73,7 @@ class SegmentLearner:
         if isinstance(self.plain.estimator, EmpiricalRisk) and len(parts) > 1:
             _refuse_shared_class_limits(learnt.problem.limits)
         try:
-            return self._guaranteed(learnt, readings if score is None else self._out_of_fold(parts))
+            return self._guaranteed(learnt, readings, readings if score is None else self._out_of_fold(parts))
         except InputError:
             if is_fold:
                 return learnt
@@ -131,14 +131,18 @@ class SegmentLearner:
         request = self.plain.request
         return Evidence(segments, parts, self.plain.template.priors, bool(request.priors), request.level)
 
-    def _guaranteed(self, learnt: Learnt, parts: Sequence[Rows]) -> Learnt:
-        """Each limit's reserve grows until its upper confidence bound on the rows is within its `max`."""
-        segments, evidence = learnt.segments, self.evidence(learnt.segments, parts)
+    def _guaranteed(self, learnt: Learnt, readings: Sequence[Rows], unseen: Sequence[Rows]) -> Learnt:
+        """Each limit's reserve grows until its upper confidence bound on the rows is within its `max`.
+
+        That must hold under the folds' scores and the final one, since the folds' part rows that the final one ties.
+        """
+        segments, evidence = learnt.segments, self.evidence(learnt.segments, unseen)
         for _ in range(_ROUNDS):
-            counts, limits = learnt.counts(parts), list(learnt.problem.limits)
-            excesses = {at: evidence.excess(counts, own, at) for at, own in enumerate(limits) if own.max_gap is None}
+            counts, limits = [learnt.counts(unseen), learnt.counts(readings)], list(learnt.problem.limits)
+            ceilings = [(at, own) for at, own in enumerate(limits) if own.max_gap is None]
+            excesses = {at: max(evidence.excess(each, own, at) for each in counts) for at, own in ceilings}
             if max(excesses.values()) <= 0:
-                return learnt._replace(guarantee=evidence.guarantee(counts, self.plain.request.limits))
+                return learnt._replace(guarantee=evidence.guarantee(counts[0], self.plain.request.limits))
             confusions = segments.confusions([each.rule for each in learnt.choices])
             for at, excess in excesses.items():
                 if excess > 0:
