@@ -20,7 +20,8 @@ _LINEAR_SPREADS, _QUADRATIC_SPREADS = 1e250, 1e100
 class LogLikelihoods(NamedTuple):
     logs: Floats
     """Each class's log likelihood, up to a constant for each point."""
-    outlying: Mask
+    outlying: Mask | None = None
+    """It may be None unless it was asked for."""
     possible: Mask | None = None
     """Where some class can produce the point; None for everywhere."""
 
@@ -29,7 +30,7 @@ class Likelihood(Protocol):
     readable: Floats
     """Each feature's least and greatest value. A reading beyond them is taken as lying there."""
 
-    def weigh(self, points: Floats) -> LogLikelihoods: ...
+    def weigh(self, points: Floats, with_outliers: bool = False) -> LogLikelihoods: ...
 
     def score(self, logs: Floats) -> Floats:
         """The log likelihood ratio of two classes. A formula gives the first class a log likelihood of 0."""
@@ -103,9 +104,11 @@ class _SharedCovariance(Likelihood):
         self._limit = outlying_distance(len(laws[0].mean))
         self.readable = _readable_by_formula(laws, _LINEAR_SPREADS)
 
-    def weigh(self, points: Floats) -> LogLikelihoods:
+    def weigh(self, points: Floats, with_outliers: bool = False) -> LogLikelihoods:
         logs = np.zeros((self._count, points.shape[1]))
         self._ratios.at(points, out=logs[1:])
+        if not with_outliers:
+            return LogLikelihoods(logs)
         # The squared distance to a class is that to the first, less twice the log ratio.
         distances = self._distance.at(points)
         outlying = distances > self._limit
@@ -128,7 +131,7 @@ class _QuadraticPair(Likelihood):
         self._limit, self._peak_ratio = outlying_distance(len(center)), laws[1].log_peak - first.log_peak
         self.readable = _readable_by_formula(laws, _QUADRATIC_SPREADS)
 
-    def weigh(self, points: Floats) -> LogLikelihoods:
+    def weigh(self, points: Floats, with_outliers: bool = False) -> LogLikelihoods:
         parts = self._parts.at(points)
         score, distances = parts[:2] + self._curvatures @ np.square(parts[2:], out=parts[2:])
         outlying = distances - 2 * np.maximum(score - self._peak_ratio, 0) > self._limit
@@ -142,7 +145,7 @@ class _OwnCovariances(Likelihood):
         self._limit = outlying_distance(len(laws[0].mean)) / 2
         self.readable = _readable_by_formula(laws, _QUADRATIC_SPREADS)
 
-    def weigh(self, points: Floats) -> LogLikelihoods:
+    def weigh(self, points: Floats, with_outliers: bool = False) -> LogLikelihoods:
         drops = np.array([drop.at(points) for drop in self._drops])
         return LogLikelihoods(self._peaks - drops, drops.min(axis=0) > self._limit)
 
@@ -155,9 +158,11 @@ class _Densities(Likelihood):
         # Whole numbers, which a count can still take.
         self.readable = np.array([np.floor(lows - reach) - 1, np.ceil(highs + reach) + 1])
 
-    def weigh(self, points: Floats) -> LogLikelihoods:
+    def weigh(self, points: Floats, with_outliers: bool = False) -> LogLikelihoods:
         points = np.ascontiguousarray(points)
         logs, possible = self._population.compare(points)
+        if not with_outliers:
+            return LogLikelihoods(logs, None, possible)
         outlying = np.logical_and.reduce([law.is_outlying(points) for law in self._population.laws])
         return LogLikelihoods(logs, outlying, possible)
 
@@ -171,9 +176,9 @@ class StatedRatios(Likelihood):
     def __init__(self, score: DiscriminantScore) -> None:
         self._score, self.readable = score, score.readable()
 
-    def weigh(self, points: Floats) -> LogLikelihoods:
+    def weigh(self, points: Floats, with_outliers: bool = False) -> LogLikelihoods:
         logs = np.vstack([np.zeros(points.shape[1]), self._score.at_points(points)])
-        return LogLikelihoods(logs, self._score.is_outlying(points))
+        return LogLikelihoods(logs, self._score.is_outlying(points) if with_outliers else None)
 
 
 def _ordinary_range(laws: Sequence[Gaussian | Product]) -> tuple[Floats, Floats]:

@@ -135,9 +135,9 @@ class Classifier:
         an observation gets no action, which is None.
         """
         fields = {"include_posteriors": False, "stakes": stakes, "costs_per_stake": costs_per_stake}
-        actions = self.decide(batch_of(observations, fields | {"segments": segments}))[0]
+        actions = self.decide(batch_of(observations, fields | {"segments": segments}), with_outliers=False)[0]
         typed, objects = self._predictions
-        return (objects if np.count_nonzero(actions == NO_ACTION) else typed).take(actions)
+        return (objects if actions.min(initial=0) == NO_ACTION else typed).take(actions)
 
     def cost(self, readings: Extent, *, with_posteriors: bool = True, with_stakes: bool = True) -> float:
         """At most what classifying such readings and writing the answer take, in microseconds. It may be infinite."""
@@ -203,8 +203,8 @@ class Classifier:
     @np.errstate(all="ignore")
     def actions(self, x: Floats) -> Indices:
         """Positions in the solution's actions, or NO_ACTION. Here and below, `x` is as `coding` reads it."""
-        cells = self._predictor.predict(x, with_posteriors=False).cells
-        return self._actions[cells]
+        cells = self._predictor.predict(x, with_posteriors=False, with_outliers=False).cells
+        return self._actions.take(cells)
 
     @np.errstate(all="ignore")
     def scores(self, x: Floats) -> Floats:
@@ -222,7 +222,7 @@ class Classifier:
         return np.minimum([-scores, scores], 0) if self.problem.is_joint else self._axis.log_likelihoods(scores)
 
     @np.errstate(all="ignore")
-    def decide(self, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
+    def decide(self, batch: Batch, *, with_outliers: bool = True) -> tuple[Indices, Floats | None, list[int]]:
         """The answer in numbers: the actions as `actions` gives them, the posteriors by class, and the outliers."""
         x = batch.observations
         unknown_rows: list[int] = []
@@ -235,7 +235,7 @@ class Classifier:
             answer = self._decide_by_segment(x, batch)
         else:
             require_none(batch.segments)
-            answer = self._decide(x, batch.stakes, batch)
+            answer = self._decide(x, batch.stakes, batch, with_outliers)
         return (*answer[:2], sorted({*answer[2], *unknown_rows})) if unknown_rows else answer
 
     def _readings(self, observations: Sent) -> tuple[Floats | Censored, list[int]]:
@@ -290,7 +290,7 @@ class Classifier:
         return actions, posteriors, sorted(outliers)
 
     def _decide(
-        self, x: Floats | Censored, stakes: Floats | None, batch: Batch
+        self, x: Floats | Censored, stakes: Floats | None, batch: Batch, with_outliers: bool = True
     ) -> tuple[Indices, Floats | None, list[int]]:
         if isinstance(x, Censored):
             if isinstance(self._predictor, UnivariatePredictor):
@@ -299,7 +299,7 @@ class Classifier:
                 cells, posteriors, outliers = self._predict(x.nearest, batch.include_posteriors)
             return np.where(self.undecided(x), self.fallback, self._actions.take(cells)), posteriors, outliers
         if stakes is None and batch.costs_per_stake is None and self.payoffs.costs_per_stake is None:
-            cells, posteriors, outliers = self._predict(x, batch.include_posteriors)
+            cells, posteriors, outliers = self._predict(x, batch.include_posteriors, with_outliers)
             return self._actions.take(cells), posteriors, outliers
         payoffs = payoffs_at_stake(self.problem, self.payoffs, stakes, batch.costs_per_stake)
         if not self.takes_stakes:
@@ -332,11 +332,11 @@ class Classifier:
         joint = likelihoods * self.priors[:, None]
         return np.where(is_usable, actions, usual), np.where(is_usable, joint / joint.sum(axis=0), np.nan), outliers
 
-    def _predict(self, x: Floats, with_posteriors: bool) -> Prediction:
+    def _predict(self, x: Floats, with_posteriors: bool, with_outliers: bool = True) -> Prediction:
         if not self.problem.features:
-            return self._predictor.predict(x, with_posteriors)
+            return self._predictor.predict(x, with_posteriors, with_outliers)
         with within("observations"):
-            return self._predictor.predict(x, with_posteriors)
+            return self._predictor.predict(x, with_posteriors, with_outliers)
 
 
 def _segment_rules(problem: Problem, solution: Solution) -> dict[str, Classifier]:

@@ -52,13 +52,13 @@ class ScorePredictor:
         self.cell_actions, self.readable = axis.cell_actions, self._score.readable()
         self._chunks = _Chunks(self.readable, 1)
 
-    def predict(self, x: Floats, with_posteriors: bool) -> Prediction:
+    def predict(self, x: Floats, with_posteriors: bool, with_outliers: bool = True) -> Prediction:
         scores = self.scores(x)
         if self._valid != NO_RANGE:
             # Infinity is unusable and an outlier; NaN is only unusable.
             scores[_outside(_as_rows(x), self._valid)] = np.inf
-        prediction = self._axis.predict(scores, with_posteriors)
-        if isinstance(self._score, Planes):
+        prediction = self._axis.predict(scores, with_posteriors, with_outliers)
+        if isinstance(self._score, Planes) or not with_outliers:
             return prediction
         outlying = self._score.is_outlying(_as_rows(x).T) & ~np.isnan(scores)
         outlying[prediction.outliers] = True
@@ -94,15 +94,18 @@ class JointPredictor:
         self.cell_actions, self.readable = np.array([*actions, UNUSABLE]), self._likelihood.readable
         self._chunks = _Chunks(self.readable, max(self._regrets.shape))
 
-    def predict(self, x: Floats, with_posteriors: bool) -> Prediction:
-        cells, outlying = np.empty(len(x), dtype=np.intp), np.empty(len(x), dtype=np.bool_)
+    def predict(self, x: Floats, with_posteriors: bool, with_outliers: bool = True) -> Prediction:
+        cells, outlying = np.empty(len(x), dtype=np.intp), np.zeros(len(x), dtype=np.bool_)
         posteriors = np.empty((len(self._log_priors), len(x))) if with_posteriors else None
         for span, points, missing in self._chunks.of(x):
-            evidence = self._likelihood.weigh(points)
-            beliefs = np.add(evidence.logs, self._log_priors, out=None if posteriors is None else posteriors[:, span])
+            evidence = self._likelihood.weigh(points, with_outliers)
+            beliefs = evidence.logs
             if with_posteriors or self._thresholds is None:
-                posteriors_of(beliefs)
-            cells[span], outlying[span] = self._cells(evidence.logs, beliefs), evidence.outlying
+                out = None if posteriors is None else posteriors[:, span]
+                beliefs = posteriors_of(np.add(evidence.logs, self._log_priors, out=out))
+            cells[span] = self._cells(evidence.logs, beliefs)
+            if evidence.outlying is not None:
+                outlying[span] = evidence.outlying
             if evidence.possible is not None:
                 beliefs[:, ~evidence.possible] = np.nan
             if missing is not None:
@@ -110,7 +113,7 @@ class JointPredictor:
             if self._valid != NO_RANGE:
                 outside = _outside(_as_rows(x[span]), self._valid)
                 cells[span][outside], outlying[span][outside], beliefs[:, outside] = -1, True, np.nan
-        return Prediction(cells, posteriors, outlying.nonzero()[0].tolist())
+        return Prediction(cells, posteriors, outlying.nonzero()[0].tolist() if with_outliers else [])
 
     def cost(self, readings: Extent, _with_posteriors: bool) -> float:
         """A missing reading is evaluated at the far end of `readable`, so where the readings lie is no help."""

@@ -50,8 +50,10 @@ class UnivariatePredictor:
         self._conditionals = conditionals
         self.valid_thresholds = [threshold for threshold in rule.thresholds if valid[0] < threshold <= valid[1]]
 
-    def predict(self, x: Floats, with_posteriors: bool) -> Prediction:
+    def predict(self, x: Floats, with_posteriors: bool, with_outliers: bool = True) -> Prediction:
         cells = digitize(x, self._edges)
+        if not (with_posteriors or with_outliers):
+            return Prediction(cells, None, [])
         unusual = self._unusual.take(cells).nonzero()[0]
         outliers = unusual[~np.isnan(x[unusual])].tolist() if len(unusual) else []
         if not with_posteriors:
