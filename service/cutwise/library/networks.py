@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -32,7 +32,13 @@ def solve_network(nodes: Sequence[Node | Fields] | Network | Fields) -> NetworkS
 
 
 @operation(query.query_network)
-def query_network(network: Network | query.NetworkQuery | Fields, evidence: Fields | None = None) -> NetworkBeliefs:
+def query_network(
+    network: Network | query.NetworkQuery | Fields,
+    evidence: Fields | None = None,
+    *,
+    imposed: Mapping[str, str] | None = None,
+    compare_actions: bool = False,
+) -> NetworkBeliefs:
     """Find what to believe about each node of a network, given `evidence` by node.
 
     Returns:

@@ -48,7 +48,7 @@ class NetworkSolution(Result):
 
 
 class NetworkBeliefs(Result):
-    """What to believe given the evidence, when every decision follows the best policy."""
+    """What to believe given the evidence, when every decision that is not imposed follows the best policy."""
 
     probability: float | None
     """The probability of the evidence; null if it holds an exact reading."""
@@ -58,5 +58,8 @@ class NetworkBeliefs(Result):
     """The mean sum of the utility nodes, given the evidence."""
     utilities: dict[str, float]
     """Each utility node's part of that sum."""
+    action_utilities: dict[str, dict[str, float]] | None = Field(None, exclude_if=lambda value: value is None)
+    """With `compare_actions`: for each decision that is still open, the expected utility if each action is imposed.
+    A decision is open until it is imposed, or there is evidence on it or on a node that follows from it."""
     warnings: list[Notice]
     """Things worth knowing about this answer."""

@@ -1,5 +1,6 @@
 """A network as a Bayesian network, in which each decision follows its best policy."""
 
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,13 @@ from cutwise.networks.model.graph import Graph
 from cutwise.networks.model.information_sets import InformationSets
 from cutwise.networks.model.strategic_form import strategic_form
 from cutwise.networks.variable_elimination import Elimination
+
+
+class Asked(NamedTuple):
+    nodes: dict[int, list[int]]
+    """The lists of nodes whose joint probabilities are wanted."""
+    freed: Collection[int] = ()
+    """Decisions that are cut off from their policies, as by Pearl's do-operator. Each action has weight 1."""
 
 
 class Posterior(NamedTuple):
@@ -39,25 +47,17 @@ class BestPolicy:
         self.graph = graph
         self._solved: _Solved | None = None
 
-    @np.errstate(all="ignore")
     def posterior(self, evidence: NodeEvidence, asked: dict[int, list[int]]) -> Posterior:
         """The joint probabilities of each list of nodes, without those whose states the evidence fixes."""
+        return self.posteriors(evidence, [Asked(asked)])[0]
+
+    @np.errstate(all="ignore")
+    def posteriors(self, evidence: NodeEvidence, questions: Iterable[Asked]) -> list[Posterior]:
+        """The same for several questions, which share one solution."""
         with strategic_form(self.graph, self.graph.strategic_from) as form:
-            early, solved = form.early_reading, self._solve(form, evidence)
-            # An early reading's states are points, so the evidence on it is among the factors.
-            observed = {node: state for node, state in evidence.states.items() if node != early}
-            wanted = {key: [node for node in nodes if node not in evidence.states] for key, nodes in asked.items()}
-            planned = list(propagations(solved.graph, _factors(solved, evidence), observed, wanted, evidence.states))
-        joints: dict[int, Floats] = {}
-        while planned:
-            log_probability, found = planned.pop().run()
-            joints |= found
-            if log_probability == -np.inf:
-                break
-        for key, joint in joints.items():
-            if early is not None and early in wanted[key]:
-                joints[key] = np.add.reduceat(joint, [0, solved.graph.sizes[early] - 1], wanted[key].index(early))
-        return Posterior(log_probability, joints, solved.plan.warnings() if solved.plan else [])
+            solved = self._solve(form, evidence)
+            factors = _factors(solved, evidence)
+            return [_posterior(solved, factors, evidence, question) for question in questions]
 
     def factors(self) -> tuple[Graph, dict[int, list[Factor]]]:
         """The network as it was solved, and each node's factors without evidence."""
@@ -82,6 +82,25 @@ def _solve(graph: Graph, finding: Reading | None = None) -> _Solved:
     plan = Elimination.within_limit(InformationSets(graph))
     plan.run()
     return _Solved(graph, plan)
+
+
+def _posterior(solved: _Solved, factors: dict[int, list[Factor]], evidence: NodeEvidence, asked: Asked) -> Posterior:
+    graph, early = solved.graph, solved.graph.tabulated
+    factors = factors | {node: [Factor([node], np.zeros(graph.sizes[node]))] for node in asked.freed}
+    # An early reading's states are points, so the evidence on it is among the factors.
+    observed = {node: state for node, state in evidence.states.items() if node != early}
+    wanted = {key: [node for node in nodes if node not in evidence.states] for key, nodes in asked.nodes.items()}
+    planned = list(propagations(graph, factors, observed, wanted, evidence.states))
+    joints: dict[int, Floats] = {}
+    while planned:
+        log_probability, found = planned.pop().run()
+        joints |= found
+        if log_probability == -np.inf:
+            break
+    for key, joint in joints.items():
+        if early is not None and early in wanted[key]:
+            joints[key] = np.add.reduceat(joint, [0, graph.sizes[early] - 1], wanted[key].index(early))
+    return Posterior(log_probability, joints, solved.plan.warnings() if solved.plan else [])
 
 
 def _factors(solved: _Solved, evidence: NodeEvidence) -> dict[int, list[Factor]]:
