@@ -46,6 +46,15 @@ def test_the_test_and_the_regret():
     assert (answer.regret, answer.dropped) == (pytest.approx(old - new), 1)
 
 
+@pytest.mark.parametrize(("count", "digits"), [(3, 6), (90, 6), (5000, 1), (5000, 6), (50_000, 6)])
+def test_the_largest_gap_is_exact_at_any_size(count, digits):
+    for seed in range(4):
+        x = np.random.default_rng(seed).normal(2 * (np.arange(count) % 3 == 0), 1 + seed / 20).round(digits)
+        answer = cutwise.drift(normals([0, 2]), x)
+        expected = np.array(list(answer.priors.values())) @ stats.norm.cdf(np.sort(x), [[0], [2]])
+        assert answer.goodness_of_fit.statistic == pytest.approx(stats.kstest(expected, "uniform").statistic)
+
+
 def test_a_shifted_gauge_is_noticed():
     answer = cutwise.drift(normals([0, 4]), mixed([0.5, 4.5], [0.5, 0.5], 2000, np.random.default_rng(2)))
     assert "distribution_changed" in [warning.code for warning in answer.warnings]

@@ -1,6 +1,7 @@
 """Whether observations come from a mix of a problem's classes."""
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,9 +18,8 @@ from cutwise.distributions.families.multivariate import Independent, Multivariat
 from cutwise.distributions.families.unbounded import Normal
 from cutwise.fitting.data.sample import Sample
 
-# Quantiles at which the test compares; its statistic is then right to one part in this many.
-_COMPARED = 20_000
 _EXACT_UP_TO = 10_000
+_LARGEST = sys.float_info.max
 
 
 class GoodnessOfFit(Result):
@@ -73,12 +73,19 @@ def _marginals(distribution: Any) -> Sequence[Distribution]:
 def _largest_gap(
     sample: Sample, conditionals: Conditionals, priors: Floats, span: tuple[float, float] = NO_RANGE
 ) -> float:
-    points = sample.values
-    if len(points) > _COMPARED:
-        points = np.unique(sample.quantiles(np.linspace(0, 1, _COMPARED)))
+    """By branch and bound: both shares only rise, so their values at a block's ends bound the gap within it."""
+    lowest, highest = max(span[0], -_LARGEST), min(span[1], _LARGEST)
+
+    def shares_below(points: Floats) -> tuple[Floats, Floats]:
+        cuts, places = np.unique(np.fmax(np.fmin(points, highest), lowest), return_inverse=True)
+        expected = (priors @ conditionals.masses_between(cuts)).cumsum()
+        return (sample.below(cuts) / sample.size).take(places), expected.take(places)
+
+    # Chance alone leaves a gap of about √n rows, so most blocks of far fewer are ruled out.
+    length = math.isqrt(len(sample.values)) // 8 + 1
+    observed, expected = (np.append(shares, 1) for shares in shares_below(sample.values[::length]))
+    bounds = np.maximum(observed[1:] - expected[:-1], expected[1:] - observed[:-1])
+    is_open = bounds >= np.abs(observed - expected).max() - 1e-12
+    points = sample.values[is_open.repeat(length)[: len(sample.values)]]
     # Just below each point and just above it, which differ for a discrete class too.
-    cuts = np.stack([points, np.nextafter(points, np.inf)], axis=1).ravel()
-    cuts = np.unique(cuts.clip(*span)) if span != NO_RANGE else cuts
-    cuts = cuts[np.isfinite(cuts)]
-    expected = (priors @ conditionals.masses_between(cuts)).cumsum()[:-1]
-    return float(np.abs(sample.below(cuts) / sample.size - expected).max(initial=0))
+    return float(np.abs(np.subtract(*shares_below(np.append(points, np.nextafter(points, np.inf))))).max())
