@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice
@@ -49,6 +51,11 @@ class CompiledProblem(NamedTuple):
     conditionals: Conditionals
     criterion: Chooser
     order: str | list[str] | None
+
+    @classmethod
+    def without_reading(cls, payoffs: Payoffs, priors: Floats, criterion: Chooser) -> Self:
+        """Every class lies on one point. That serves for a criterion's tables, which need no distributions."""
+        return cls(payoffs, priors, SampleConditionals(np.zeros(1), np.ones((len(priors), 1))), criterion, None)
 
     @property
     def losses(self) -> Floats:

@@ -3,7 +3,7 @@
 The master linear programme mixes the rules found so far. The search at its Lagrange multipliers gives the next rule.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -17,7 +17,7 @@ from cutwise.decision.search.rule_space import RuleSpace
 _ROUNDS_PER_MULTIPLIER = 40
 _MOST_ROUNDS = 300
 _GAP = 1e-10
-_TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10, "presolve": False}
+LP_OPTIONS: Any = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10, "presolve": False}
 
 
 class RandomisedRule(NamedTuple):
@@ -62,8 +62,19 @@ def _generate(space: RuleSpace, objective: Objective, rules: list[Rule], until_f
     return relaxed
 
 
-def _master(objective: Objective, sums: Floats, unit: float) -> tuple[float, Floats, Floats] | None:
-    """The master programme over the known rules: its least loss, the shares, and the Lagrange multipliers."""
+class Mix(NamedTuple):
+    loss: float
+    shares: Floats
+    multipliers: Floats
+
+
+def best_mix_of_actions(objective: Objective) -> Mix | None:
+    """The best that can be done without a reading. None if no mix is within the limits."""
+    return _master(objective, objective.weights.sum(axis=1), objective.scale)
+
+
+def _master(objective: Objective, sums: Floats, unit: float) -> Mix | None:
+    """The master programme, over rules that have a column of `sums` each."""
     count, known = objective.loss_count, sums.shape[1]
     rows = np.vstack([sums[:count] / unit, objective.excesses(sums)])
     loss_column = -(np.arange(len(rows)) < count).astype(float)
@@ -75,10 +86,10 @@ def _master(objective: Objective, sums: Floats, unit: float) -> tuple[float, Flo
         b_eq=[1],
         bounds=[(0, None)] * known + [(None, None)],
         method="highs-ds",
-        options=_TOLERANCES,  # type: ignore[call-overload]
+        options=LP_OPTIONS,
     )
-    if not result.success:
+    if result.x is None or result.fun is None or not result.success:
         return None
     multipliers = np.maximum(-result.ineqlin.marginals, 0)
     multipliers[count:] *= unit / objective.units
-    return result.fun * unit, result.x[:-1], multipliers
+    return Mix(result.fun * unit, result.x[:-1], multipliers)

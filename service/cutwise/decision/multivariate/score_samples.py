@@ -13,7 +13,6 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.errors import InputError
 from cutwise.decision.compiled import CompiledProblem
-from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.constrained.objective import Objective
 from cutwise.decision.criteria import Criterion, ExpectedUtility
 from cutwise.decision.criteria.limit import Limit, limited_loss
@@ -58,9 +57,7 @@ class ScoreSamples:
         losses = payoffs.losses(priors)
         if not isinstance(criterion, ExpectedUtility) or not criterion.limits:
             return SampledRule(losses, self.confusion(losses))
-        # The limits' tables need the payoffs and priors alone.
-        atoms = SampleConditionals(np.zeros(1), np.ones((len(priors), 1)))
-        return self._within(CompiledProblem(payoffs, priors, atoms, criterion, None), criterion.limits)
+        return self._within(CompiledProblem.without_reading(payoffs, priors, criterion), criterion.limits)
 
     def _loss(self, compiled: CompiledProblem, losses: Floats, confusion: Floats) -> float:
         """What ranks the rules that keep the limits."""
@@ -104,7 +101,7 @@ class ScoreSamples:
             position = int((excesses / objective.units).argmax())
             limit, beside = limits[position], " beside the other limits" * (len(limits) > 1)
             raise InputError(
-                f"No rule was found that keeps {limit} within {limit.max:g}{beside}. Raise a max, or remove a limit.",
+                f"No rule was found that keeps {limit} within {limit.aim:g}{beside}. Raise a max, or remove a limit.",
                 *("criterion", "limits", position),
             )
         # Of equals the last, whose multipliers are the least.

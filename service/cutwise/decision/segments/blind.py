@@ -12,13 +12,12 @@ from cutwise.decision.constrained.optimize import minimize
 from cutwise.decision.criteria.limit import ON_PAPER, Limit
 from cutwise.decision.search.rule_space import RuleSpace
 from cutwise.decision.segments.population import Segments
-from cutwise.decision.segments.programme import limit_weights
+from cutwise.decision.segments.programme import SMALLEST_UNIT, limit_row
 from cutwise.distributions.laws.mixture import mixture_of
 
 # Classes that cannot be pooled, since their payoffs or their limits differ.
 _MOST_WITH_LIMITS, _MOST_SAMPLED = 60, 200
 _MOST_PAIRS = 12
-_SMALLEST_UNIT = 1e-6
 
 
 def blind_loss(segments: Segments, limits: Sequence[Limit]) -> float | None:
@@ -43,14 +42,11 @@ def blind_loss(segments: Segments, limits: Sequence[Limit]) -> float | None:
     losses = stacked(segments.shares[:, None, None] * [part.losses for part in segments.parts])
     rows, gaps = [], []
     for limit in limits:
-        counted, among = limit_weights(segments, limit)
-        if limit.max_gap is not None:
-            gaps.append(
-                (np.array([stacked(counted * own[:, None, None]) for own in np.eye(len(groups))]), limit.max_gap)
-            )
-        else:
-            table, bound = (counted, limit.aim) if among is None else (counted - limit.aim * among, 0.0)
+        table, bound = limit_row(segments, limit)
+        if limit.max_gap is None:
             rows.append((stacked(table), bound))
+        else:
+            gaps.append((np.array([stacked(table * own[:, None, None]) for own in np.eye(len(groups))]), bound))
     return _least_loss(space, losses, rows, gaps)
 
 
@@ -62,7 +58,7 @@ def _least_loss(
     for _ in range(_MOST_PAIRS):
         if rows:
             tables, bounds = (np.array(each) for each in zip(*rows, strict=True))
-            units = bounds.clip(_SMALLEST_UNIT)
+            units = bounds.clip(SMALLEST_UNIT)
             objective = Objective(np.array([losses, *tables, np.abs(tables).sum(axis=0)]), bounds * ON_PAPER, units)
             rule = minimize(space, objective).rule
             if objective.merit(space.conditionals, rule).excess > 1e-9:

@@ -21,7 +21,7 @@ from cutwise.decision.segments.population import Segments
 
 # Densities cannot be made to agree more closely than this.
 _NARROWEST_WINDOW = 1e-11
-_SMALLEST_UNIT = 1e-6
+SMALLEST_UNIT = 1e-6
 # In units of a limit: what rounding may add to it on atoms, and a linear programme on densities.
 _ON_ATOMS, _ON_DENSITIES = 2e-12, 1e-9
 ROUNDING = 1e-12
@@ -52,6 +52,12 @@ def limit_weights(segments: Segments, limit: Limit) -> tuple[Floats, Floats | No
     return by_class[..., None] * counted, None if among is None else by_class[..., None] * among
 
 
+def limit_row(segments: Segments, limit: Limit) -> tuple[Floats, float]:
+    """The limit as a linear inequality: its weights, and their sum's bound. A ratio a / b <= m is a - m·b <= 0."""
+    counted, among = limit_weights(segments, limit)
+    return (counted, limit.aim) if among is None else (counted - limit.aim * among, 0.0)
+
+
 def limited_value(segments: Segments, limit: Limit, confusions: Floats) -> float:
     """The probability, or the gap, that the limit caps."""
     counted, among = limit_weights(segments, limit)
@@ -70,18 +76,18 @@ class Programme:
         rows: list[Any] = []
         bounds, units = [], []
         for position, limit in enumerate(limits):
-            counted, among = limit_weights(segments, limit)
-            tables.append(counted if among is None else counted - limit.aim * among)
+            table, bound = limit_row(segments, limit)
+            tables.append(table)
             places = np.arange(count) * len(limits) + position
             shape = (count, count * len(limits))
             each = scipy.sparse.csr_array((np.ones(count), places, np.arange(count + 1)), shape)
             if limit.max_gap is None:
                 rows.append(scipy.sparse.csr_array(np.ones((1, count))) @ each)
-                bounds.append([limit.aim if among is None else 0.0])
-                units.append(max(limit.aim, _SMALLEST_UNIT))
+                bounds.append([bound])
+                units.append(max(limit.aim, SMALLEST_UNIT))
             else:
                 rows.append(scipy.sparse.vstack([each, -each]))
-                bounds.append([max(limit.max_gap, 0 if segments.discrete else _NARROWEST_WINDOW)] * count + [0] * count)
+                bounds.append([max(bound, 0 if segments.discrete else _NARROWEST_WINDOW)] * count + [0] * count)
                 units.append(1.0)
         self.weights: Floats = np.stack(tables, axis=1)
         self.matrix = scipy.sparse.csr_array(scipy.sparse.vstack(rows))

@@ -8,14 +8,14 @@ import scipy
 from cutwise.contract.arrays import Floats, Indices, Mask
 from cutwise.decision.conditionals import Cumulative
 from cutwise.decision.constrained.branch_and_bound import parts_of_sums
+from cutwise.decision.constrained.column_generation import LP_OPTIONS
 from cutwise.decision.rule import Rule
 from cutwise.decision.segments.programme import Plan, Programme
 
 _ROUNDS = 80
 _EVEN_CUTS = 400
 _GAP = 1e-9
-_TOLERANCES: Any = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10, "presolve": False}
-# At those tolerances the simplex method now and then gives up on a programme that has a solution.
+# At tight tolerances the simplex method now and then gives up on a programme that has a solution.
 _METHODS: Any = "highs-ds", "highs-ipm"
 _NUMERICAL_TROUBLE = 4
 
@@ -115,7 +115,7 @@ def _generate(programme: Programme, columns: Columns, elastic: Mask | None) -> R
         bounds = programme.bounds / programme.units
         for method in _METHODS:
             master = scipy.optimize.linprog(
-                costs, rows, bounds, totals, np.ones(totals.shape[0]), ends, method=method, options=_TOLERANCES
+                costs, rows, bounds, totals, np.ones(totals.shape[0]), ends, method=method, options=LP_OPTIONS
             )
             if master.status != _NUMERICAL_TROUBLE:
                 break

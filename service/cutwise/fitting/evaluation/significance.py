@@ -11,8 +11,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.decision.compiled import CompiledProblem
-from cutwise.decision.conditionals import SampleConditionals
-from cutwise.decision.constrained.objective import Objective
+from cutwise.decision.constrained.column_generation import best_mix_of_actions
 from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
 from cutwise.decision.criteria.minimax import Minimax
 from cutwise.decision.criteria.scores import FBeta
@@ -51,11 +50,10 @@ def aim_of(criterion: Criterion, payoffs: Payoffs, priors: Floats) -> Aim:
     if isinstance(criterion, FBeta):
         return Aim(_f_score_losses(criterion, payoffs, priors), "has a higher F score")
     if isinstance(criterion, ExpectedUtility | Minimax):
-        blind = SampleConditionals(np.zeros(1), np.ones((len(priors), 1)))
-        losses = _lagrangian_without_reading(
-            criterion.objective(CompiledProblem(payoffs, priors, blind, criterion, None))
-        )
-        if losses is not None:
+        objective = criterion.objective(CompiledProblem.without_reading(payoffs, priors, criterion))
+        if mix := best_mix_of_actions(objective):
+            # The Lagrangian at that mix's multipliers.
+            losses = np.tensordot(mix.multipliers, objective.weights[:-1], 1) / objective.scale
             is_minimax = isinstance(criterion, Minimax)
             return Aim(losses, "costs less under the worst priors" if is_minimax else "costs less within its limits")
     # Youden's index, centred so that every action scores 0 without a reading, abstaining included.
@@ -70,22 +68,3 @@ def _f_score_losses(criterion: FBeta, payoffs: Payoffs, priors: Floats) -> Float
     losses = np.zeros(payoffs.utilities.shape)
     losses[:, payoffs.right[positive]] = priors * (flag_all - (1 + weight) * (np.arange(2) == positive))
     return losses
-
-
-def _lagrangian_without_reading(objective: Objective) -> Floats | None:
-    """At the multipliers of the best mix of actions, a linear programme. None if no mix is within the limits."""
-    from scipy.optimize import linprog
-
-    count, weights = objective.loss_count, objective.weights[:-1].copy()
-    weights[:count] /= objective.scale
-    sums = weights.sum(axis=1)
-    # The last variable is the largest of the losses.
-    is_largest = np.arange(sums.shape[1] + 1) == sums.shape[1]
-    best = linprog(
-        is_largest,
-        A_ub=np.column_stack([sums, -1.0 * (np.arange(len(sums)) < count)]),
-        b_ub=np.concatenate([np.zeros(count), objective.bounds]),
-        A_eq=[~is_largest],
-        b_eq=[1],
-    )
-    return np.asarray(np.tensordot(-best.ineqlin.marginals, weights, 1)) if best.success else None

@@ -7,6 +7,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.decision.criteria import ExpectedUtility
+from cutwise.decision.criteria.limit import Limit
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.guarantee.bounds import LOWERINGS, STEEPEST_LOWERING, LimitedRate, Strata
 from cutwise.fitting.solving.discriminants import SampledEstimate
@@ -35,7 +36,7 @@ def tightened(
             bounds, observed = rate.upper_bound(shares, strata, alpha), float(rate.estimate(shares)[0])
             if (bound := float(bounds.max())) > rate.limit.max:
                 if not observed:
-                    raise _too_few_rows(rate, at, bound, strata)
+                    raise too_few_for(rate.limit, at, bound, float(strata.sizes.sum()))
                 factors = np.maximum(rate.limit.max / bounds, [0, STEEPEST_LOWERING])
                 lowered[at] = rate.limit.aiming_at(observed * min(float(factors.min()), lowering))
         if lowered == aims:
@@ -44,16 +45,14 @@ def tightened(
     raise InputError("No rule was found that guarantees these limits together. Raise a max, or add rows.", "criterion")
 
 
-def _too_few_rows(rate: LimitedRate, position: int, bound: float, strata: Strata) -> InputError:
-    """With no row against a limit, its bound falls about as 1 / n."""
-    needed = (
-        float(strata.sizes.sum()) * bound / rate.limit.max * (1 + bound) if rate.limit.max and not rate.is_ratio else 0
-    )
-    promise = f" They can promise {bound * 1.005:.3g}, and about {needed:,.0f} rows in the same mix would do." * (
-        needed > 0
-    )
+def too_few_for(limit: Limit, position: int, bound: float, size: float) -> InputError:
+    """For a bound that exceeds the limit though none of `size` rows counts against it. It falls about as 1 / n."""
+    promise = ""
+    if limit.max and bound < 1 and not limit.given_action:
+        needed = size * bound / limit.max * (1 + bound)
+        promise = f" They can promise {bound * 1.005:.3g}, and about {needed:,.0f} rows in the same mix would do."
     return InputError(
-        f"These rows are too few to guarantee that {rate.limit} stays within {rate.limit.max:g}.{promise} "
+        f"These rows are too few to guarantee that {limit} stays within {limit.max:g}.{promise} "
         "Add rows, or raise max; guarantee: false aims at the limit instead.",
         *("criterion", "limits", position, "max"),
     )

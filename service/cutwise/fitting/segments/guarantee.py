@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from cutwise.contract.arrays import Floats
-from cutwise.contract.errors import InputError
 from cutwise.contract.models import Notice
 from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.segments.population import Segments
@@ -15,6 +14,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.segments import pooled
 from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
 from cutwise.fitting.guarantee.promise import Guarantee, Promise
+from cutwise.fitting.guarantee.tightening import too_few_for
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,7 @@ class Evidence:
         """By how much the bound lies above the limit. Refuses rows that are too few for any rule."""
         observed, bound = self._rate(counts, limit, 1 - self.level)
         if bound > limit.max and not observed:
-            factor = bound / limit.max * (1 + bound) if limit.max and bound < 1 else 0
-            needed = f", and about {factor:.2g} times as many would do" if factor else ""
-            raise InputError(
-                f"These rows are too few to guarantee that {limit} stays within {limit.max:g}. They can promise "
-                f"{min(bound * 1.005, 1):.3g}{needed}. Add rows, or raise max; guarantee: false aims at it instead.",
-                *("criterion", "limits", position, "max"),
-            )
+            raise too_few_for(limit, position, bound, float(self._effective_sizes[None].sum()))
         return bound - limit.max
 
     def guarantee(self, counts: Floats, limits: Sequence[Limit]) -> Guarantee:

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
 from cutwise.decision.compiled import CompiledProblem
-from cutwise.decision.conditionals import Conditionals, SampleConditionals
+from cutwise.decision.conditionals import Conditionals
 from cutwise.decision.criteria import Fixed
 from cutwise.decision.multivariate.areas import FULL
 from cutwise.decision.payoffs import Payoffs, PayoffTable
@@ -50,7 +48,8 @@ class ProblemTemplate:
     @cached_property
     def compiled(self) -> CompiledProblem:
         """With placeholder conditionals, for a search to replace."""
-        return self.compile(SampleConditionals(np.zeros(1), np.ones((len(self.priors), 1))))
+        compiled = CompiledProblem.without_reading(self.payoffs, self.priors, self.terms.criterion)
+        return compiled._replace(order=self.terms.order)
 
     def compile(self, conditionals: Conditionals) -> CompiledProblem:
         return CompiledProblem(self.payoffs, self.priors, conditionals, self.terms.criterion, self.terms.order)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.decision.compiled import CompiledProblem
-from cutwise.decision.conditionals import SampleConditionals
+from cutwise.decision.constrained.column_generation import best_mix_of_actions
 from cutwise.decision.criteria import Criterion
 from cutwise.decision.criteria.limit import limited_loss
 from cutwise.decision.payoffs import Payoffs
@@ -103,15 +103,7 @@ class Ledger:
 
     def best_blind_mix(self, priors: Floats, criterion: Criterion) -> Floats:
         """The cheapest shares of actions without a reading or a stake: within the limits, if any such mix is."""
-        losses = self.mean_payoffs.losses(priors)
-        costs = losses.sum(axis=0)
-        if limits := criterion.stated_limits(self.payoffs):
-            from scipy.optimize import linprog
-
-            blind = SampleConditionals(np.zeros(1), np.ones((len(priors), 1)))
-            objective = limited_loss(CompiledProblem(self.mean_payoffs, priors, blind, criterion, None), losses, limits)
-            usage, whole = objective.weights[1:-1].sum(axis=1), np.ones((1, len(costs)))
-            best = linprog(costs / objective.scale, A_ub=usage, b_ub=objective.bounds, A_eq=whole, b_eq=[1])
-            if best.success:
-                return np.asarray(best.x)
-        return np.asarray(np.eye(len(costs))[costs.argmin()])
+        blind = CompiledProblem.without_reading(self.mean_payoffs, priors, criterion)
+        limits, costs = criterion.stated_limits(self.payoffs), blind.losses.sum(axis=0)
+        mix = best_mix_of_actions(limited_loss(blind, blind.losses, limits)) if limits else None
+        return mix.shares if mix else np.asarray(np.eye(len(costs))[costs.argmin()])
