@@ -8,12 +8,12 @@ import tempfile
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
 import cutwise
 from benchmarks.__main__ import HEADER, hardware, table_line
+from benchmarks.files import family_peaks
 from benchmarks.harness import Row, Server, cutwise_server, median
 from benchmarks.peers.servers import MLSERVER_PATH, mlserver, mlserver_body
 from benchmarks.service import KEY, ONE_BY_ONE, STORED, Load, batch, readings, wrk
@@ -74,7 +74,8 @@ def with_many(ours: Server, url: str, records: int, seconds: int, kind: str) -> 
         ours.request("GET", f"{MANY}/performance", **KEY)
 
     (took,) = median(judge, rounds=3)
-    yield Row(f"Performance {among}, a tenth labelled", "HTTP", took, target=5, peak_bytes=pool_peak(ours))
+    pool_peak = max(list(family_peaks(ours.pid))[1:], default=0)
+    yield Row(f"Performance {among}, a tenth labelled", "HTTP", took, target=5, peak_bytes=pool_peak)
     idle = [wrk(ours, calls, seconds) for calls in (ONE_BY_ONE, WITH_IDS)]
     for job, work in (("performance runs", judge), ("records are erased", eraser(ours))):
         busy = beside(work, lambda: [wrk(ours, calls, seconds) for calls in (ONE_BY_ONE, WITH_IDS)])
@@ -116,13 +117,6 @@ def beside(work: Callable[[], None], timed: Callable[[], list[Load]]) -> list[Lo
         while not loads.done():
             work()
         return loads.result()
-
-
-def pool_peak(server: Server) -> int:
-    """The most resident bytes that any process of the pool has had, on Linux."""
-    children = [pid for path in Path(f"/proc/{server.pid}/task").glob("*/children") for pid in path.read_text().split()]
-    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in children)
-    return 1024 * max((int(status.partition("VmHWM:")[2].split()[0]) for status in statuses), default=0)
 
 
 if __name__ == "__main__":

@@ -154,7 +154,7 @@ def many_observations(ours: Server, route: Server, model_server: Server) -> Iter
     yield Row(what, "HTTP", sent_along, ROUTE, by_route, target_ratio=6)
     yield Row(what, "HTTP", sent_along, f"{ROUTE}, with a response model", by_typed_route, target_ratio=2)
     yield Row(f"{what}, stored rule", "HTTP", stored, ROUTE, by_route, target_ratio=6)
-    yield Row(f"{what}, stored rule", "HTTP", stored, "MLServer", by_mlserver, target_ratio=1)
+    yield Row(f"{what}, stored rule", "HTTP", stored, "MLServer", by_mlserver, target_ratio=2)
 
 
 def beside_heavy_work(ours: Server) -> Iterator[Row]:

@@ -59,6 +59,13 @@ def whiten(log_ratio: Floats, alpha: Floats | float) -> Floats:
     return corrected
 
 
+def _projected(corrected: Floats, measured: Floats) -> tuple[Floats, Floats]:
+    """The least-squares bypass and the residuals, along the last axis."""
+    room, excess = 1 - corrected, measured - corrected
+    bypass = np.maximum(np.vecdot(room, excess) / (np.vecdot(room, room) + 1e-300), 0)[..., None]
+    return bypass, excess - bypass * room
+
+
 def fit_curve(shape: PartitionModel, sizes: Floats, grade: Floats, first: int) -> FittedCurve | None:
     """Least squares from class `first` up: a grid, then Levenberg-Marquardt, with the linear bypass projected out."""
     from scipy.optimize import leastsq
@@ -70,14 +77,9 @@ def fit_curve(shape: PartitionModel, sizes: Floats, grade: Floats, first: int) -
     all_logs = np.log(sizes)
     logs, measured = all_logs[used], grade[used]
 
-    def projected(corrected: Floats) -> tuple[Floats, Floats]:
-        """The best bypass and the residuals, along the last axis."""
-        room, excess = 1 - corrected, measured - corrected
-        bypass = np.maximum(np.vecdot(room, excess) / (np.vecdot(room, room) + 1e-300), 0)[..., None]
-        return bypass, excess - bypass * room
-
     cuts = logs[0] + (logs[-1] - logs[0]) * _CUT_GRID
-    _, residuals = projected(shape(logs - cuts[:, None, None], np.exp(_STEEPNESS_GRID)[:, None]))
+    some = slice(None, None, max(len(used) // len(cuts), 1))
+    _, residuals = _projected(shape(logs[some] - cuts[:, None, None], np.exp(_STEEPNESS_GRID)[:, None]), measured[some])
     row, column = divmod(int(np.vecdot(residuals, residuals).argmin()), len(_STEEPNESS_GRID))
 
     def parameters(step: Floats) -> tuple[float, float]:
@@ -87,13 +89,13 @@ def fit_curve(shape: PartitionModel, sizes: Floats, grade: Floats, first: int) -
 
     def residuals_at(step: Floats, /, *_: object, **__: object) -> Floats:
         log_cut, steepness = parameters(step)
-        return projected(shape(logs - log_cut, steepness))[1]
+        return _projected(shape(logs - log_cut, steepness), measured)[1]
 
     log_cut, steepness = parameters(leastsq(residuals_at, np.ones(2), full_output=True, xtol=1e-10, maxfev=150)[0])
     if not logs[0] <= log_cut <= logs[-1]:
         return None
     corrected = shape(all_logs - log_cut, steepness)
-    (bypass,), residuals = projected(corrected[used])
+    (bypass,), residuals = _projected(corrected[used], measured)
     return FittedCurve(
         cut_size=math.exp(log_cut),
         steepness=steepness,
