@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 from cutwise.contract.errors import InputError
 from cutwise.store.database import Database, revision_of
-from cutwise.store.dump import NO_STORE
-from cutwise.store.errors import NotStoredError
+from cutwise.store.errors import NO_STORE, NotStoredError
 from cutwise.store.tables import REVISION
 
 

@@ -21,10 +21,10 @@ from sqlalchemy.exc import DataError, IntegrityError
 
 from cutwise.contract.errors import InputError
 from cutwise.store.database import REVISION_TABLE, Database, revision_of, upgrade
+from cutwise.store.errors import NO_STORE
 from cutwise.store.tables import REVISION, clock
 
 SIGNATURE = b'{"cutwise_dump":'
-NO_STORE = "CUTWISE_DATABASE_URL names a database that holds no store. Check the address."
 _LAYOUT = 1
 _ROWS_FETCHED = 500
 _BYTES_INSERTED = 2**20

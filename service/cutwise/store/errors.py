@@ -1,5 +1,7 @@
 """What can go wrong in the store. Each message is fit to show to the caller."""
 
+NO_STORE = "CUTWISE_DATABASE_URL names a database that holds no store. Check the address."
+
 
 class NotStoredError(Exception):
     """There is no such classifier or version."""
