@@ -19,7 +19,7 @@ from cutwise.decision.wording import cost_sentence, cutoffs_of, summary
         (123.456789012345678, [0, 123, 124, 200], "123.5"),
         (123.0000123456789012, [0, 123, 124, 200], "123.1"),
         (np.nextafter(0.2, 1), [0, 0.2, 0.3, 20], "0.21"),
-        (0.1 + 0.2, [0.3, 0.1 + 0.2], "0.30000000000000004"),
+        (0.1 + 0.2, [0.3, 0.1 + 0.2], "just above 0.3"),
         (1.2345678901234e-17, [-1, 1], "0"),
         (1e7 + np.pi / 1e4, [1e7, 1e7 + 0.0003, 1e7 + 0.0004, 1e7 + 1], "10000000.00032"),
     ],
@@ -37,7 +37,7 @@ def test_no_row_changes_sides(are_all):
         anywhere = rng.uniform(rows[0], rows[-1], 5)
         cuts = np.unique([*rows, *np.nextafter(rows, np.inf), *(rows[1:] / 2 + rows[:-1] / 2), *anywhere]).tolist()
         write = Cutoffs.among(cuts, [rows[::2], rows[1::2]], are_all=are_all)
-        assert (rows.searchsorted([float(write(cut)) for cut in cuts]) == rows.searchsorted(cuts)).all()
+        assert (rows.searchsorted([write.short(cut) for cut in cuts]) == rows.searchsorted(cuts)).all()
 
 
 def _problem(mean=0, sd=1, **terms):

@@ -236,3 +236,10 @@ def test_a_grey_zone_that_the_limit_closes_is_still_validated():
     fit = cutwise.fit(values, sick, model="normal", criterion=criterion, guarantee=False)
     assert "cutoff_beyond_limit" in codes(fit)
     assert fit.validation.n == 80
+
+
+def test_the_cutoff_between_a_limit_and_its_stretch_is_worded_as_above_it():
+    fit = cutwise.fit([100, 500, 500, ">500", ">500", ">500"], [0, 0, 0, 1, 1, 1], model="empirical")
+    assert fit.summary()[0] == "Choose '0' if the reading is 500 or below, and '1' if it is above 500."
+    assert fit.short_thresholds == [np.nextafter(500, 501)]
+    assert "below 0," in cutwise.fit([-1, -1, 1, 1], [0, 0, 1, 1], model="empirical").summary()[0]

@@ -42,6 +42,12 @@ def test_a_segments_cutoff_is_that_of_its_own_rows():
         assert fit.solution.segments[sex].error_rate == pytest.approx(alone.solution.error_rate)
 
 
+def test_drift_takes_a_segment_without_a_censored_reading():
+    rows, ill, _ = patients()
+    problem = cutwise.fit(rows["marker"], ill, segments=rows["sex"]).problem
+    assert cutwise.drift(problem, ["<3", 5, 8, 9], segments=["F", "F", "M", "M"]).n == 4
+
+
 def test_a_segments_family_may_not_cut_a_stretch():
     rows, ill, _ = patients(low=9)
     with pytest.raises(InputError, match="beyond a detection limit"):

@@ -253,3 +253,15 @@ def test_a_report_names_each_weight_and_the_cutoff_of_a_grade(client):
     request = {"values": frame.to_dict("records"), "labels": labels.tolist(), "grades": {"stain": GRADES}}
     page = client.post("/v1/report", json=request | QUICK).text
     assert all(words in page for words in ("site = =south", "with the reference", "low, mid, high"))
+
+
+@pytest.mark.parametrize(("slip", "reference"), [("Mael", None), ("M", None), ("Mael", "Mael")])
+def test_a_misspelt_category_is_named_with_its_likely_spelling(slip, reference):
+    sex, labels = ["Female", "Male"] * 20, [0, 0, 1, 1] * 10
+    categories = reference and {"sex": [reference, "Female", "Male"]}
+    clean, slipped = (
+        cutwise.fit(each, labels, features=["sex"], categories=categories) for each in (sex, [*sex[:-2], slip, slip])
+    )
+    assert "rare_categories" not in {each.code for each in clean.warnings}
+    [detail] = (each.detail for each in slipped.warnings if each.code == "rare_categories")
+    assert f"weight: '{slip}' (a slip for 'Male'?)." in detail

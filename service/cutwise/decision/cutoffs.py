@@ -33,7 +33,7 @@ class Cutoff(NamedTuple):
         value, below, above, room = self
         if not math.isfinite(value):
             return value
-        typed = float(f"{value:.{_TYPED_DIGITS}g}")
+        typed = _as_typed(value)
         if abs(typed - value) <= _NOISE_ULPS * math.ulp(value) and below < typed <= above:
             return typed
         lowest, highest = value - min(room, _OF_GAP * (value - below)), value + min(room, _OF_GAP * (above - value))
@@ -47,6 +47,10 @@ class Cutoff(NamedTuple):
         return value
 
 
+def _as_typed(value: float) -> float:
+    return float(f"{value:.{_TYPED_DIGITS}g}")
+
+
 class Cutoffs:
     """Writes a rule's thresholds: `cutoffs(0.20500000000000002)` is "0.205"."""
 
@@ -54,6 +58,20 @@ class Cutoffs:
         self._known: Mapping[float, object] = known if isinstance(known, dict) else {each.value: each for each in known}
 
     def __call__(self, threshold: float) -> str:
+        return f"just above {last}" if (last := self.last_below(threshold)) else self._digits(threshold)
+
+    def short(self, threshold: float) -> float:
+        return float(self._digits(threshold))
+
+    def last_below(self, threshold: float) -> str | None:
+        """The reading that it must leave below, if it is the next double: as the cutoff between 500 and >500 is."""
+        last = math.nextafter(threshold, -math.inf)
+        is_next = (
+            _as_typed(last) == last and len(str(last)) < len(str(threshold)) and self.short(threshold) == threshold
+        )
+        return repr(last + 0.0).removesuffix(".0") if is_next else None
+
+    def _digits(self, threshold: float) -> str:
         return str(self._known.get(threshold) or Cutoff(float(threshold)))
 
     @classmethod
@@ -81,6 +99,9 @@ class GradeCutoffs(Cutoffs):
 
     def __init__(self, grades: Sequence[str]) -> None:
         self._grades = grades
+
+    def last_below(self, threshold: float) -> None:
+        return None
 
     def __call__(self, threshold: float) -> str:
         if not math.isfinite(threshold):

@@ -25,11 +25,12 @@ class Region(Result):
     """The share of all observations that fall here."""
 
     def in_words(self, cutoffs: Cutoffs) -> str:
-        if self.lower is None:
-            return "any" if self.upper is None else f"below {cutoffs(self.upper)}"
+        over, up_to = (None if end is None else cutoffs.last_below(end) for end in (self.lower, self.upper))
         if self.upper is None:
-            return f"{cutoffs(self.lower)} or above"
-        return f"from {cutoffs(self.lower)} to below {cutoffs(self.upper)}"
+            return "any" if self.lower is None else f"above {over}" if over else f"{cutoffs(self.lower)} or above"
+        if self.lower is None:
+            return f"{up_to} or below" if up_to else f"below {cutoffs(self.upper)}"
+        return f"from {cutoffs(self.lower)} to {up_to or f'below {cutoffs(self.upper)}'}"
 
 
 class Baseline(Result):

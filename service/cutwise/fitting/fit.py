@@ -13,6 +13,7 @@ from cutwise.decision.cutoffs import Cutoffs
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.rule import Rule
 from cutwise.fitting.answer import Fit, FitIntervals
+from cutwise.fitting.data.categories import rare_categories
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample, tally
 from cutwise.fitting.evaluation.assessment import Assessment, action_counts, clustered_actions
@@ -87,7 +88,7 @@ def fit(request: FitRequest) -> Fit:
     return Fit(
         problem=solved.problem,
         solution=solution,
-        short_thresholds=[float(write(threshold)) for threshold in solution.thresholds],
+        short_thresholds=[write.short(threshold) for threshold in solution.thresholds],
         counts={name: tally(total) for name, total in zip(rows.classes, rows.totals, strict=True)},
         dropped=rows.dropped,
         auc=auc,
@@ -121,6 +122,7 @@ def _notices(request: FitRequest, rows: Rows) -> Iterator[Notice]:
         name = listed(rows.features) if rows.features else "The measurement"
         detail = f"{name} is the same in every row, so it cannot tell the classes apart."
         yield Notice(code="constant_feature", detail=detail)
+    yield from rare_categories(rows)
     yield from sample_priors(request, rows)
 
 

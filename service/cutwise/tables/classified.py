@@ -81,9 +81,8 @@ def classify_file_with(
     counts = {action: count for action, count in zip(actions, np.bincount(codes).tolist(), strict=False) if count}
     warnings, cause = list(table.warnings), "a reading is missing or unusable"
     sent = batch.observations
-    if any(isinstance(each, Censored) for each in (sent.values() if isinstance(sent, Frame) else [sent])):
-        readings = classifier.coding.read(sent).values
-        assert isinstance(readings, Censored)
+    is_censored = any(isinstance(each, Censored) for each in (sent.values() if isinstance(sent, Frame) else [sent]))
+    if is_censored and isinstance(readings := classifier.coding.read(sent).values, Censored):
         warnings.append(undecided_notice(readings, classifier.undecided(readings, batch.segments)))
         cause += ", or censored with a cutoff inside its stretch"
     warnings += [_without_action(table, added[0], cause)] if None in counts else []

@@ -16,8 +16,6 @@ from cutwise.decision.predict.observations import Sent, columns_of, features_of,
 
 def censored_in(observations: Sent, features: Sequence[str] | None) -> Floats | Censored | None:
     """The readings, laid out as by `as_array`, if any is censored."""
-    if isinstance(observations, Censored):
-        return observations
     if not may_hold_text(observations) or (not features and len(features_of(observations) or ()) > 1):
         return None
     columns = columns_of(observations, features or (list(observations) if isinstance(observations, Frame) else [""]))

@@ -239,7 +239,7 @@ class Classifier:
         return (*answer[:2], sorted({*answer[2], *unknown_rows})) if unknown_rows else answer
 
     def _readings(self, observations: Sent) -> tuple[Floats | Censored, list[int]]:
-        if not self.coding.names:
+        if not (self.coding.names or isinstance(observations, Censored)):
             # This spares the look for infinities, which the predictors will meet.
             with suppress(InputError):
                 return shaped(observations, self.problem.features), []

@@ -124,6 +124,8 @@ class Coding:
 
     def read(self, observations: Sent, *, refuses_unknown: bool = False) -> Coded:
         """Errors point into the observations: call it `within` their field's name."""
+        if isinstance(observations, Censored) and not self.names:
+            return Coded(observations if observations.signs.any() else observations.values, [], [])
         if not self.names:
             try:
                 return Coded(as_array(observations, self.features), [], [])

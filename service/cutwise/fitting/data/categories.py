@@ -1,8 +1,9 @@
 """Which features of labelled rows are categories, and what their names are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,13 @@ from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.frames import Frame, is_missing, items_of
 from cutwise.contract.labels import Labels, without_slips
+from cutwise.contract.models import Notice
 from cutwise.decision.predict.coding import Categories, Coding, TextFeatures
 from cutwise.decision.predict.observations import Sent, columns_of, default_features, features_of, may_hold_text
+from cutwise.fitting.data.rows import Rows
 
 _MOST_CATEGORIES, _LEAST_CASES_PER_CATEGORY = 100, 2
-_FIRST_LOOK = 100
+_FIRST_LOOK, _RARE_CASES = 100, 3
 
 _DIGITS = r"[-+\u2212]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?"
 _NUMBER = re.compile(rf"[<>≤≥=~\s]*({_DIGITS}|[-+]?inf)", re.IGNORECASE)
@@ -69,6 +72,31 @@ def narrowed(coding: Coding, values: Floats | Censored, used: Mask) -> tuple[Cod
         return coding, values
     coding = replace(coding, categories=categories)
     return coding, coding.read(columns).values
+
+
+def rare_categories(rows: Rows) -> Iterator[Notice]:
+    """A slip of the keyboard is a category of its own, whose weight rests on a row or two."""
+    coding, total = rows.coding, rows.sizes.sum()
+    if not coding.categories:
+        return
+    sums = dict(zip(coding.terms or (), np.sum([own.counts @ own.values for own in rows.samples], 0), strict=True))
+    for feature, names in coding.categories.items():
+        uses = {name: sums[f"{feature} = {name}"] for name in coding.indicated(feature).values()}
+        uses.setdefault(names[0], total - sum(uses.values()))
+        usual = {name.casefold(): name for name in names if uses[name] > _RARE_CASES}
+        found = []
+        for name in names if usual else ():
+            if uses[name] <= _RARE_CASES:
+                alike = get_close_matches(name.casefold(), usual, 1) or [
+                    own for own in usual if own[0] == name.casefold()
+                ]
+                found.append(quoted(name) + (f" (a slip for {quoted(usual[alike[0]])}?)" if alike else ""))
+        if found:
+            yield Notice(
+                code="rare_categories",
+                detail=f"In {quoted(feature)}, these have {_RARE_CASES} cases or fewer, too few to give each a weight: "
+                f"{', '.join(found)}. Correct any that is misspelt, and merge the others.",
+            )
 
 
 def _names(feature: str, labels: Labels, cases: float) -> list[str]:

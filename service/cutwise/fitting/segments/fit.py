@@ -98,7 +98,7 @@ def _short_thresholds(learnt: Learnt, readings: Sequence[Rows]) -> Iterator[floa
     values = [sample.values for sample in pooled(readings).ranked().samples]
     thresholds = [threshold for choice in learnt.choices for threshold in choice.rule.thresholds]
     write = Cutoffs.among(sorted(set(thresholds)), values)
-    return (float(write(threshold)) for threshold in thresholds)
+    return (write.short(threshold) for threshold in thresholds)
 
 
 def _notices(learner: SegmentLearner, learnt: Learnt, readings: Sequence[Rows]) -> Iterator[Notice]:

@@ -55,7 +55,7 @@ def fit_mixture(request: FitRequest) -> Fit:
     return Fit(
         problem=problem,
         solution=solution,
-        short_thresholds=[float(write(threshold)) for threshold in solution.thresholds],
+        short_thresholds=[write.short(threshold) for threshold in solution.thresholds],
         counts=dict(zip(classes, counts, strict=True)),
         unlabelled=unlabelled,
         dropped=rows.dropped,

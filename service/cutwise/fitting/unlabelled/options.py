@@ -24,7 +24,7 @@ def require_mixture_options(request: Any) -> None:
             f"{', '.join(FAMILIES)}.",
             "model",
         )
-    for name in "segments", "stakes", "clusters", "grades", "grades":
+    for name in "segments", "stakes", "clusters", "grades", "categories":
         if getattr(request, name) is not None:
             raise InputError(f"A fit {where} takes no {name}. Remove them, or fit to labelled rows alone.", name)
     if "validation" in request.model_fields_set and request.validation.folds != 0:

@@ -118,7 +118,10 @@ def of_tolerance(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -
         drawn = list(figures.of_rule(Classifier(problem, solution), request.specification))
         terms = list(_terms(problem, solution))
     else:
-        drawn, terms = [], [facts("Payoffs", _stated(request.model_dump(include={"costs", "utilities"})))]
+        drawn, terms = (
+            list(figures.of_retest(request, answer)),
+            [facts("Payoffs", _stated(request.model_dump(include={"costs", "utilities"})))],
+        )
 
     def write(limit: float) -> str:
         return str(Cutoff(limit, room=_OF_NOISE * request.noise_sd))

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from cutwise.contract.errors import InputError
-from cutwise.contract.models import Range
+from cutwise.contract.models import Bounds, Range
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.rule import Rule
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.delong import roc_curve
 from cutwise.fitting.data.design_effects import effective_size
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.evaluation.auc import area_under_curve
 from cutwise.fitting.request import FitRequest
+from cutwise.tables.forms import ToleranceForm
+from cutwise.trades.conformance import conformance
+from cutwise.trades.tolerance import ACCEPT, REJECT, Tolerance, ToleranceRequest
 from cutwise.views.charts.boundary import boundary
 from cutwise.views.charts.densities import densities
 from cutwise.views.charts.detection import roc, roc_title
@@ -43,6 +47,24 @@ def of_rule(classifier: Classifier, specification: Range | None = None) -> Itera
                 yield boundary(classifier, Drawing())
         except InputError as error:
             yield f"A figure is left out. {error.faults[0].detail}"
+
+
+def of_retest(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -> Iterator[Spec | str]:
+    """The first reading's classes, and where it is accepted, retested or rejected."""
+    process = answer.process_fit.process if answer.process_fit else getattr(request, "process", None)
+    if process is None or not answer.retest or not answer.retest.within:
+        return
+    first, last = _ends(answer.retest.within)
+    inner = _ends(answer.acceptance) if answer.acceptance else (first, first)
+    actions, rule = [REJECT, "retest", ACCEPT], Rule.tidy([first, *inner, last], [0, 1, 2, 1, 0])
+    fixed = {"type": "fixed", "thresholds": rule.thresholds, "actions": [actions[at] for at in rule.actions]}
+    classes = conformance(process, request.specification, request.noise_sd)[0]
+    terms = {"features": ["first reading"], "actions": actions, "costs": [[1, 0, 0], [0, 0, 1]], "criterion": fixed}
+    yield from of_rule(Classifier({"classes": classes, **terms}))
+
+
+def _ends(bounds: Bounds) -> tuple[float, float]:
+    return -np.inf if bounds.lower is None else bounds.lower, np.inf if bounds.upper is None else bounds.upper
 
 
 def roc_of_model(classifier: Classifier) -> list[Spec]:

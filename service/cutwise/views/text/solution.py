@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import Block, Numeral, Percent, Table, facts, in_full
+from cutwise.views.text.blocks import Block, Numeral, Percent, Table, facts
 
 if TYPE_CHECKING:
     from cutwise.decision.cutoffs import Cutoffs
-    from cutwise.decision.multivariate.scores import Score
     from cutwise.decision.solution import Region, RuleAtStake, Solution
 
 
@@ -20,7 +19,9 @@ def solution_tables(solution: "Solution", cutoffs: "Cutoffs", features: Sequence
 
 def rule_tables(solution: "Solution", cutoffs: "Cutoffs", features: Sequence[str] | None = None) -> Iterator[Block]:
     if solution.score is not None:
-        yield _score(solution.score, features)
+        from cutwise.views.text.score import score_tables
+
+        yield from score_tables(solution.score, features)
     if staked := {name: own.rules_by_stake for name, own in (solution.segments or {}).items() if own.rules_by_stake}:
         for name, rules in staked.items():
             yield _rules_by_stake(rules, f"Rule in {name!r}")
@@ -74,25 +75,6 @@ def _rules_by_stake(rules: "Sequence[RuleAtStake]", title: str = "Rule") -> Tabl
 
     rows = ([Numeral(f"{rule.stake:,.12g}"), in_words(rule)] for rule in rules)
     return Table(f"{title}, at some stakes", ["stake", "action"], rows)
-
-
-def _score(score: "Score", features: Sequence[str] | None) -> Block:
-    ratio = "Score: the log likelihood ratio of the second class to the first."
-    if score.type == "log_likelihood_ratio":
-        return ratio
-    if score.type == "quadratic":
-        return f"{ratio} The answer in JSON has its quadratic form."
-    if score.type == "discriminants":
-        shape = "quadratic" if score.formulas[0].matrix else "linear"
-        return f"Score: {shape} in the transformed features. The answer in JSON has the transforms and the formulas."
-    planes = score.planes
-    names = features or [f"feature {number}" for number in range(1, len(planes[0].weights) + 1)]
-    columns = [map(in_full, [*plane.weights, plane.offset]) for plane in planes]
-    return Table(
-        "Score: a weighted sum" if len(planes) == 1 else "Score: the largest of these weighted sums",
-        ["term", *(["weight"] if len(planes) == 1 else (f"plane {at}" for at in range(1, len(planes) + 1)))],
-        zip([*names, "(offset)"], *columns, strict=True),
-    )
 
 
 def _worth(solution: "Solution") -> Iterator[tuple[str, object]]:
