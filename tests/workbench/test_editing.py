@@ -155,7 +155,7 @@ def test_a_threshold_keeps_the_digits_that_matter_in_every_view(visit):
     expected = f"{25000 + crossing():.2f}"
     expect(named(page, "Threshold")).to_have_text(expected)
     press(page, "ROC")
-    expect(named(page, "Weight by priors")).to_be_hidden()
+    expect(named(page, "Heights of the curves")).to_be_hidden()
     expect(named(page, "Threshold")).to_have_text(expected)
     save(page, "far-from-zero")
     page.get_by_role("link", name="See its versions").click()

@@ -2,6 +2,7 @@
 
 import { useAction } from "../core/action.js";
 import { useAnswer, useSlow } from "../core/answer.js";
+import { same } from "../core/json.js";
 import { html, useLayoutEffect, useMemo, useRef, useSignal } from "../core/preact.js";
 import { post } from "../lib/api.js";
 import { download } from "../lib/browser.js";
@@ -50,8 +51,12 @@ class Drawing {
       this.#view = viewOf({ ...layout, params, background: "transparent" }, options);
       this.#shape = shape;
     }
+    // Vega leaves a legend's entries where they stood when only their words change, so they are taken out first.
+    const renamed = params.filter(({ name, value }) => !same(value, this.#view.signal(name)));
+    for (const { name } of renamed) this.#view.signal(name, [""]);
+    if (renamed.length) await this.#view.runAsync();
     for (const [name, rows] of Object.entries(datasets)) this.#view.data(name, rows);
-    for (const { name, value } of params) this.#view.signal(name, value);
+    for (const { name, value } of renamed) this.#view.signal(name, value);
     await this.#view.resize().runAsync();
     const line = ALONG_THE_LINE.includes(kind) ? lineOf(this.#view) : undefined;
     return { kind, description, caption: title.subtitle?.join(" "), line, view: this.#view };

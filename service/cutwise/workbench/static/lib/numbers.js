@@ -1,5 +1,7 @@
 // Numbers as people type them and read them.
 
+import { smoothScale } from "../model/moments.js";
+
 const PLAIN = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const MAYBE_THOUSANDS = /^[-+]?[1-9]\d{0,2},\d{3}$/;
 // Groups of three, where what follows or their number leaves no doubt: 1,500.3, 1.500,3, 1,500,000 and 1'500.
@@ -11,6 +13,8 @@ const GROUPED = [
 const LIST_OR_NUMBER = /^[-+]?[1-9]\d{0,2}(,\d{3}){2,}$/;
 const TYPED_DIGITS = 12;
 const NOISE = 4 * Number.EPSILON;
+// Moving a cutoff by this share of a class's spread changes the action of about a case in a million.
+const OF_SPREAD = 1e-6;
 const DIGITS_ABOVE_NOISE = 15;
 const DIGITS_WITHOUT_A_SCALE = 7;
 
@@ -75,10 +79,24 @@ export function count(value) {
 /** The cutoff as a `fit` shortened it, with which no row changes sides. */
 const shortened = (value, fit) => fit?.short_thresholds?.[fit.solution.thresholds.indexOf(value)];
 
-/** The cutoff with the fewest digits that classify alike, as `decision/cutoffs.py` finds it. */
+/** How far writing may move a threshold between modelled classes. Rows could lie anywhere, so they leave no room. */
+function roomAt(value, classes) {
+  if (!classes || classes.some((each) => each.sample_size)) return 0;
+  return OF_SPREAD * Math.min(Math.abs(value), ...classes.map((each) => smoothScale(each.distribution)));
+}
+
+/**
+ * The cutoff with the fewest digits that classify alike, as in `decision/cutoffs.py`. `fit` has the rule's `problem`.
+ * It is rounded up, so that the number as written gets the action written beside it.
+ */
 export function shortest(value, fit) {
   const typed = Number(value.toPrecision(TYPED_DIGITS));
-  return shortened(value, fit) ?? (Math.abs(typed - value) <= NOISE * Math.abs(value) ? typed : value);
+  const known = shortened(value, fit) ?? (Math.abs(typed - value) <= NOISE * Math.abs(value) ? typed : undefined);
+  if (known !== undefined) return known;
+  const room = roomAt(value, fit?.problem?.classes);
+  const step = 10 ** Math.floor(Math.log10(room));
+  const raised = Number((Math.ceil(value / step) * step).toPrecision(DIGITS_ABOVE_NOISE));
+  return raised >= value && raised - value <= room ? raised : value;
 }
 
 /** A writer of cutoffs for sentences that state the rule. People copy them, and a rounded one is another rule. */

@@ -93,3 +93,12 @@ export function alike(distribution, family) {
   const rounded = Object.entries(parameters).map(([key, value]) => [key, Number(value.toPrecision(digits))]);
   return { family, ...Object.fromEntries(rounded), truncate: family === "poisson" ? undefined : distribution.truncate };
 }
+
+/** A length on which a continuous distribution's density changes; 0 for any other, and for one with a pole away from 0. */
+export function smoothScale(distribution) {
+  const { family, noise_sd, components, truncate } = distribution;
+  if (family === "poisson" || (family === "beta" && distribution.beta < 1)) return 0;
+  const own = components ? Math.min(...components.map((each) => smoothScale(each.distribution))) : noise_sd;
+  const width = (truncate?.upper ?? Infinity) - (truncate?.lower ?? -Infinity);
+  return Math.min(width, own ?? momentsOf(distribution)?.[1] ?? 0);
+}

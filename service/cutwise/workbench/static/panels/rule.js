@@ -3,7 +3,7 @@
 import { Chart } from "../charts/chart.js";
 import { Handles } from "../charts/handles.js";
 import { html, useSignal } from "../core/preact.js";
-import { checkbox } from "../forms/controls.js";
+import { Select } from "../forms/controls.js";
 import { number, parseNumber, percent, whyNotANumber } from "../lib/numbers.js";
 import { ALONG_THE_LINE, chartKinds, hasSeveralFeatures, unfixed } from "../lib/rules.js";
 import { button, Card, hint, switcher } from "../ui/elements.js";
@@ -11,12 +11,18 @@ import { failure, notices } from "../ui/messages.js";
 import { confusionTable, headline, regionTable } from "./outcomes.js";
 
 const THRESHOLDS_TYPED = 6;
+const WEIGHTINGS = [
+  [undefined, "Scaled so that all show"],
+  [true, "Weighted by priors"],
+  ["costs", "By priors and costs"],
+  [false, "Each class to itself"],
+];
 
-/** `remedies` offers buttons for the solution's warnings. */
-export function RuleCard({ rule, remedies }) {
+/** `remedies` offers buttons for the solution's warnings. `aside` stands beside the title. */
+export function RuleCard({ rule, remedies, aside }) {
   const { problem, solution } = rule.value;
   const reading = problem.score || hasSeveralFeatures(problem) ? "Score" : problem.features?.[0];
-  return html`<${Card} title="The rule">
+  return html`<${Card} title="The rule" aside=${aside}>
     ${headline(solution, rule.rounded, rule.value)}
     <${Charts} rule=${rule} />
     <${Verdict} rule=${rule} />
@@ -26,33 +32,35 @@ export function RuleCard({ rule, remedies }) {
   <//>`;
 }
 
-function Charts({ rule }) {
+/** `specification` is a tolerance's. */
+export function Charts({ rule, specification }) {
   const { problem } = rule.value;
-  const [chosen, unweighted] = ["chart", "unweighted"].map((key) => rule.work.notes.at(key));
+  const [chosen, weighted] = ["chart", "weighted"].map((key) => rule.work.notes.at(key));
   const kinds = chartKinds(problem);
   if (!kinds.length) return hint("Three or more classes can be charted in two measurements at most.");
   const [kind] = kinds.find(([each]) => each === chosen.value) ?? kinds[0];
   const request = {
     // That chart is of the best threshold, wherever the user has put theirs.
     problem: kind === "sensitivity" ? unfixed(rule.best.value.problem) : (rule.comingProblem ?? problem),
-    x_range: ALONG_THE_LINE.includes(kind) ? rule.work.state.$moved?.range : undefined,
-    weighted: kind === "densities" ? !unweighted.value : undefined,
+    ...(ALONG_THE_LINE.includes(kind) && { x_range: rule.work.state.$moved?.range, specification }),
+    weighted: kind === "densities" ? weighted.value : undefined,
   };
   const overlay = ({ line }) => line && html`<${Handles} rule=${rule} line=${line} />`;
   return html`<div class="toolbar">
       ${switcher("Chart", kinds, kind, (each) => chosen.set(each))}
-      ${kind === "densities" && checkbox("Weight by priors", !unweighted.value, (on) => unweighted.set(!on))}
+      ${kind === "densities" && html`<${Select} slot=${weighted} choices=${WEIGHTINGS} aria-label="Heights of the curves" />`}
     </div>
     <${Chart} kind=${kind} request=${request} overlay=${overlay} ends=${rule.ends} isQuiet=${!rule.isCurrent} />`;
 }
 
-function Verdict({ rule }) {
-  const { solution, moved } = rule.value;
+/** `finding` says what a move has done. By default, that is its cost. */
+export function Verdict({ rule, finding = costOfRegret(rule.value.solution, rule.value.moved) }) {
+  const { moved } = rule.value;
   const { thresholds } = rule;
   const advice = thresholds.length > 0 && hint("Drag a threshold, or type one, to see what another cutoff costs.");
   const input = (_, index) => html`<${ThresholdInput} rule=${rule} index=${index} />`;
   return html`<div class="verdict">
-    <div role="status">${costOfRegret(solution, moved) || advice}</div>
+    <div role="status">${finding || advice}</div>
     ${thresholds.length <= THRESHOLDS_TYPED && thresholds.map(input)}
     ${moved && button("Put it back", () => rule.putBack())}
   </div>`;

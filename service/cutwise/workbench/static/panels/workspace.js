@@ -1,11 +1,11 @@
 // The layout that the views share: a form, and beside it the results, which follow each edit.
 
-import { html } from "../core/preact.js";
+import { html, useId } from "../core/preact.js";
 import { Form, faults } from "../forms/form.js";
 import { JsonEditor } from "../forms/json.js";
 import { openapi } from "../lib/schema.js";
 import { inPageWords } from "../lib/words.js";
-import { Card, Derived, hint } from "../ui/elements.js";
+import { Derived, hint } from "../ui/elements.js";
 import { Toolbar } from "./toolbar.js";
 
 function Refusal({ error }) {
@@ -18,13 +18,15 @@ function Refusal({ error }) {
  * `above` stands over the form, and `remedies` offers buttons for the form's faults.
  */
 export function Workspace({ title, purpose, work, answer, above, Fields, remedies, children }) {
+  const id = useId();
   return html`<div class="workspace">
-    <${Card} title=${title}>
-      ${hint(purpose)}<${Toolbar} work=${work} />${above}
+    <div class="intro"><h2 id=${id}>${title}</h2>${hint(purpose)}</div>
+    <section class="card" aria-labelledby=${id}>
+      <${Toolbar} work=${work} />${above}
       <${Form} key=${Boolean(openapi.value)} error=${openapi.error ?? answer.error} remedies=${remedies}>
         ${openapi.value && html`<${Fields} />${work.endpoint && html`<${JsonEditor} work=${work} />`}`}
       <//>
-    <//>
+    </section>
     <div class="results stack">
       ${answer.error && answer.value && html`<${Refusal} error=${answer.error} />`}
       <${Derived} from=${answer}>${children}<//>

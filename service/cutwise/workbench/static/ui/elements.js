@@ -3,9 +3,13 @@
 import { useSlow } from "../core/answer.js";
 import { html, useId } from "../core/preact.js";
 
-export function Card({ title, kind = "", children }) {
+/** `aside` stands beside the title. */
+export function Card({ title, kind = "", aside, children }) {
   const id = useId();
-  return html`<section class="card ${kind}" aria-labelledby=${id}><h2 id=${id}>${title}</h2>${children}</section>`;
+  const heading = html`<h2 id=${id}>${title}</h2>`;
+  return html`<section class="card ${kind}" aria-labelledby=${id}>
+    ${aside ? html`<div class="toolbar">${heading}${aside}</div>` : heading}${children}
+  </section>`;
 }
 
 export const hint = (...text) => html`<p class="hint">${text}</p>`;
