@@ -68,11 +68,16 @@ class Transforms:
         table = np.array([(*each.ends, each.center, each.scale) for each in transforms])
         self._lows, self._highs, self._centers, self._scales = table.T[:, :, None]
         self._origins = {at: each.log_origin for at, each in enumerate(transforms) if each.log_origin is not None}
-        far = np.array([each.readings_at(np.array([-_OUTLYING_SCALES, _OUTLYING_SCALES])) for each in transforms])
+        self._transforms = transforms
+
+    @cached_property
+    def _far(self) -> Floats:
+        reach = np.array([-_OUTLYING_SCALES, _OUTLYING_SCALES])
+        far = np.array([each.readings_at(reach) for each in self._transforms])
         # A reading that the ends leave as it is, such as a probability of 0, is no outlier for lying at the origin.
         for at, origin in self._origins.items():
             far[at, 0] = min(origin, far[at, 0])
-        self._far = far.T[:, :, None]
+        return far.T[:, :, None]
 
     def at(self, points: Floats) -> Floats:
         z: Floats = np.maximum(points, self._lows, order="C")

@@ -18,7 +18,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample, tally
 from cutwise.fitting.evaluation.cost import CostEstimate, Stratum
 from cutwise.fitting.evaluation.intervals import widened
-from cutwise.fitting.evaluation.rates import Diagnostics, DiagnosticsIntervals, Rate, diagnose
+from cutwise.fitting.evaluation.rates import Diagnostics, DiagnosticsIntervals, DiagnosticTest, Rate
 from cutwise.fitting.evaluation.significance import aim_of, minimises_errors, purpose_of
 from cutwise.fitting.evaluation.validation import Observed, Validation, ValidationIntervals
 from cutwise.fitting.stakes.ledger import Ledger
@@ -109,7 +109,9 @@ class Assessment:
 
     @cached_property
     def diagnostics(self) -> tuple[Diagnostics, DiagnosticsIntervals] | tuple[None, None]:
-        return self._diagnose(self.priors)
+        if not (test := self._as_test(self.priors)):
+            return None, None
+        return test.diagnostics(), test.intervals(self.level, is_in_sample=self.is_in_sample)
 
     @property
     def _cost_bounds(self) -> Bounds | None:
@@ -131,7 +133,8 @@ class Assessment:
     def validation(self, promised_cost: float, warnings: Sequence[Notice] = ()) -> Validation:
         """For rows that the rule was not fitted to. `promised_cost` is the solution's."""
         classes, cases, cost, level = self.payoffs.classes, self._cases, self.cost, self.level
-        diagnostics, is_same_mix = self.diagnostics[0], np.array_equal(self._mix, self.priors)
+        diagnostics = self.diagnostics[0]
+        in_own_mix = None if np.array_equal(self._mix, self.priors) else self._as_test(self._mix)
         cost_bounds = self._cost_bounds
         p_value, verdict = self._against_not_measuring()
         blind = self.priors @ (self.ledger.mean_payoffs if self.ledger else self.payoffs).utilities
@@ -159,19 +162,17 @@ class Assessment:
             observed=Observed(
                 priors=dict(zip(classes, self._mix.tolist(), strict=True)),
                 expected_cost=self._observed_cost,
-                diagnostics=diagnostics if is_same_mix else self._diagnose(self._mix)[0],
+                diagnostics=in_own_mix.diagnostics() if in_own_mix else diagnostics,
             ),
             intervals=ValidationIntervals(level=level, expected_cost=cost_bounds, **self.rate_intervals),
             p_value=p_value,
             warnings=[*warnings, *verdict, *self._surprises(promised_cost, cost_bounds)],
         )
 
-    def _diagnose(self, priors: Floats) -> tuple[Diagnostics, DiagnosticsIntervals] | tuple[None, None]:
+    def _as_test(self, priors: Floats) -> DiagnosticTest | None:
         if self.positive is None:
-            return None, None
-        return diagnose(
-            self.confusion, self.sizes, priors, self.payoffs, self.positive, self.level, is_in_sample=self.is_in_sample
-        )
+            return None
+        return DiagnosticTest(self.confusion, self.sizes, priors, self.payoffs, self.positive)
 
     @cached_property
     def _cases(self) -> Floats:

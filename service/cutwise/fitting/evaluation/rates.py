@@ -82,66 +82,67 @@ def normal_quantile(level: float) -> float:
     return float(-ndtri((1 - level) / 2))
 
 
-@np.errstate(all="ignore")
-def diagnose(
-    confusion: Floats,
-    sizes: Floats,
-    priors: Floats,
-    payoffs: Payoffs,
-    positive: str,
-    level: float,
-    *,
-    is_in_sample: bool,
-) -> tuple[Diagnostics, DiagnosticsIntervals]:
-    """From P(action given class) and the rows behind it. A class without rows has zeros."""
-    is_positive = np.array([name == positive for name in payoffs.classes])
-    says_yes = payoffs.right[int(is_positive.argmax())]
-    says_no = sorted(set(payoffs.right) - {says_yes})
-    yes, no = confusion[:, says_yes], confusion[:, says_no].sum(axis=1)
-    hit, miss, alarm, pass_ = (
-        _pooled(shares, sizes, priors, group) for group in (is_positive, ~is_positive) for shares in (yes, no)
-    )
-    prevalence = priors[is_positive].sum()
-    odds = prevalence / (1 - prevalence)
-    effect = _SELECTION_EFFECT if is_in_sample else 1.0
-    yes_ratio, no_ratio = (
-        _ratio_ends(Rate(top.share, top.rows / effect), Rate(bottom.share, bottom.rows / effect), level)
-        for top, bottom in ((hit, alarm), (miss, pass_))
-    )
-    ppv, npv = _share_of(odds * hit.share, alarm.share), _share_of(pass_.share, odds * miss.share)
-    if np.allclose(priors, sizes / sizes.sum(), rtol=1e-9, atol=0):
-        ppv_bounds, npv_bounds = Rate(ppv, float(yes @ sizes)).bounds(level), Rate(npv, float(no @ sizes)).bounds(level)
-    else:
-        ppv_bounds = Bounds.of(*(1 / (1 + 1 / (odds * yes_ratio)))) if math.isfinite(ppv) else None
-        npv_bounds = Bounds.of(*(1 / (1 + odds * no_ratio[::-1]))) if math.isfinite(npv) else None
-    estimates = hit.share, pass_.share, ppv, npv, np.divide(hit.share, alarm.share), np.divide(miss.share, pass_.share)
-    ratio_bounds = (None if np.isnan(ends).any() else Bounds.of(*ends) for ends in (yes_ratio, no_ratio))
-    intervals = hit.bounds(level), pass_.bounds(level), ppv_bounds, npv_bounds, *ratio_bounds
-    figures = list(zip(estimates, intervals, strict=True))
-    if payoffs.undecided:
-        kept = (Rate(1 - error.share, error.rows) for error in (miss, alarm))
-        figures += [(rate.share, rate.bounds(level)) for rate in kept]
-        is_between = np.zeros(confusion.shape)
-        is_between[:, payoffs.undecided] = 1
-        if between := CostEstimate.of_counts(confusion, is_between, priors, sizes):
-            figures.append((between.mean, between.bounds(level)))
-    named = dict(zip(Diagnostics.model_fields, figures, strict=False))
-    return (
-        Diagnostics(**{name: finite_or_none(estimate) for name, (estimate, _) in named.items()}),
-        DiagnosticsIntervals(**{name: bounds for name, (_, bounds) in named.items()}),
-    )
+class DiagnosticTest:
+    """The rule as a test for one class, from P(action given class) and the rows behind it; zeros where it has none."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, confusion: Floats, sizes: Floats, priors: Floats, payoffs: Payoffs, positive: str) -> None:
+        is_positive = np.array([name == positive for name in payoffs.classes])
+        says_yes = payoffs.right[int(is_positive.argmax())]
+        says_no = sorted(set(payoffs.right) - {says_yes})
+        self._sizes, self._priors = sizes, priors
+        self._answers = np.array([confusion[:, says_yes], confusion[:, says_no].sum(axis=1)])
+        self._hit, self._miss = _pooled(self._answers, sizes, priors, is_positive)
+        self._alarm, self._pass = _pooled(self._answers, sizes, priors, ~is_positive)
+        prevalence = priors[is_positive].sum()
+        self._odds = prevalence / (1 - prevalence)
+        self._ppv = _share_of(self._odds * self._hit.share, self._alarm.share)
+        self._npv = _share_of(self._pass.share, self._odds * self._miss.share)
+        self._kept: list[Rate] = []
+        self._between = None
+        if payoffs.undecided:
+            self._kept = [Rate(1 - error.share, error.rows) for error in (self._miss, self._alarm)]
+            is_between = np.zeros(confusion.shape)
+            is_between[:, payoffs.undecided] = 1
+            self._between = CostEstimate.of_counts(confusion, is_between, priors, sizes)
+
+    @np.errstate(all="ignore")
+    def diagnostics(self) -> Diagnostics:
+        ratios = np.divide([self._hit.share, self._miss.share], [self._alarm.share, self._pass.share])
+        figures = [self._hit.share, self._pass.share, self._ppv, self._npv, *ratios]
+        figures += [rate.share for rate in self._kept] + ([self._between.mean] if self._between else [])
+        return Diagnostics(**dict(zip(Diagnostics.model_fields, map(finite_or_none, figures), strict=False)))
+
+    @np.errstate(all="ignore")
+    def intervals(self, level: float, *, is_in_sample: bool) -> DiagnosticsIntervals:
+        effect, ppv, npv = _SELECTION_EFFECT if is_in_sample else 1.0, self._ppv, self._npv
+        yes_ratio, no_ratio = (
+            _ratio_ends(Rate(top.share, top.rows / effect), Rate(bottom.share, bottom.rows / effect), level)
+            for top, bottom in ((self._hit, self._alarm), (self._miss, self._pass))
+        )
+        bounds = [self._hit.bounds(level), self._pass.bounds(level)]
+        own_mix = self._sizes / self._sizes.sum()
+        if (np.abs(self._priors - own_mix) <= 1e-9 * own_mix).all():
+            yeses, noes = (self._answers @ self._sizes).tolist()
+            bounds += Rate(ppv, yeses).bounds(level), Rate(npv, noes).bounds(level)
+        else:
+            bounds.append(Bounds.of(*(1 / (1 + 1 / (self._odds * yes_ratio)))) if math.isfinite(ppv) else None)
+            bounds.append(Bounds.of(*(1 / (1 + self._odds * no_ratio[::-1]))) if math.isfinite(npv) else None)
+        bounds += (None if np.isnan(ends).any() else Bounds.of(*ends) for ends in (yes_ratio, no_ratio))
+        bounds += (each.bounds(level) for each in (*self._kept, self._between) if each)
+        return DiagnosticsIntervals(**dict(zip(Diagnostics.model_fields, bounds, strict=False)))
 
 
 def _share_of(part: float, rest: float) -> float:
     return float(np.divide(part, part + rest))
 
 
-def _pooled(shares: Floats, sizes: Floats, priors: Floats, group: Mask) -> Rate:
-    """The rate in a group of classes mixed by their priors, with its effective sample size 1 / Σ(mix² / size)."""
+def _pooled(answers: Floats, sizes: Floats, priors: Floats, group: Mask) -> list[Rate]:
+    """Each answer's rate in a group of classes mixed by their priors, at the effective size 1 / Σ(mix² / size)."""
     mix = priors[group] if priors[group].any() else sizes[group]
     mix = mix / mix.sum()
-    rows = 1 / np.sum(mix**2 / sizes[group], where=mix != 0)
-    return Rate(min(float(mix @ shares[group]), 1.0), float(rows)) if rows > 0 else Rate(math.nan, 0)
+    rows = float(1 / (mix**2 / sizes[group])[mix != 0].sum())
+    return [Rate(min(float(mix @ own[group]), 1.0), rows) if rows > 0 else Rate(math.nan, 0) for own in answers]
 
 
 def _ratio_ends(top: Rate, bottom: Rate, level: float) -> Floats:

@@ -15,7 +15,6 @@ _Objective = Callable[[Floats, bool], _Derivatives]
 
 _NEWTON_STEPS, _HALVINGS = 30, 40
 EXACT, ROUGH = 1e-7, 1e-2
-_SHORT_STEP = 0.005
 _CELLS_PER_BLOCK = 2**17
 _ROWS_TO_START_ON = 10_000
 _NO_VARIANCE = 1e-10
@@ -193,7 +192,7 @@ def _newton(objective: _Objective, x: Floats, tolerance: float) -> tuple[Floats,
         highest = loss + 1e-11 * (1 + np.abs(loss))
         for _ in range(_HALVINGS):
             # After a short step the old Hessian is still good.
-            reached, slope, curvature = objective(x - step, length > _SHORT_STEP)
+            reached, slope, curvature = objective(x - step, length > max(0.005, 10 * tolerance))
             if (has_fallen := reached <= highest).all():
                 break
             step[~has_fallen] /= 2

@@ -5,6 +5,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats
 from cutwise.decision.multivariate.discriminants import Transform
 from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.multivariate.covariance import CovarianceEstimator, idle_sd
 
 # No row lies more scales than this from the center, so that a rare value, once seen, is no outlier.
@@ -18,10 +19,9 @@ _SHARES = np.array([0, 0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975, 1])
 
 
 def standardised(rows: Rows, scatter: CovarianceEstimator) -> list[Transform]:
-    lowest = np.min([sample.values.min(axis=0) for sample in rows.samples], axis=0)
-    highest = np.max([sample.values.max(axis=0) for sample in rows.samples], axis=0)
+    points = np.concatenate(_by_feature(rows), axis=1)
     scales = idle_sd(scatter.centre)
-    reach = np.maximum(highest - scatter.centre, scatter.centre - lowest)
+    reach = np.maximum(points.max(axis=1) - scatter.centre, scatter.centre - points.min(axis=1))
     scales[scatter.varies] = np.maximum(scatter.sds, reach[scatter.varies] / _MOST_SCALES)
     return [Transform(center=center, scale=scale) for center, scale in np.c_[scatter.centre, scales].tolist()]
 
@@ -30,8 +30,8 @@ class Shapes:
     """Each class's quantiles in each feature, and the transforms that follow from them."""
 
     def __init__(self, rows: Rows, plain: list[Transform]) -> None:
-        self._rows, self._plain = rows, plain
-        self._quantiles = np.stack([_quantiles(each.values, each.counts) for each in rows.samples], axis=1)
+        self._plain, self._classes = plain, list(zip(_by_feature(rows), rows.samples, strict=True))
+        self._quantiles = np.stack([_quantiles(points, sample) for points, sample in self._classes], axis=1)
         self._lowest, self._highest = self._quantiles[0].min(axis=0), self._quantiles[-1].max(axis=0)
         self._ends = -_upper_end(-self._quantiles[::-1]), _upper_end(self._quantiles)
 
@@ -46,17 +46,20 @@ class Shapes:
         """Logarithms of skewed features, and readings winsorised at the outermost of the classes' Tukey fences."""
         origins, found = self._log_origins(), []
         is_log = ~np.isnan(origins)
-        first, third = _logs(self._quantiles[[3, 5]], origins)
+        quartiles = self._quantiles[[3, 5]]
+        first, third = np.where(is_log, np.log(quartiles - origins), quartiles)
         fences = np.array([first - _FENCE * (third - first), third + _FENCE * (third - first)])
         fences = np.where(is_log, origins + np.exp(np.minimum(fences, 600)), fences)
         has_spread = (third > first).all(axis=0)
         lows = np.where(has_spread, np.maximum(fences[0].min(axis=0), self._ends[0]), self._ends[0])
         highs = np.where(has_spread, np.minimum(fences[1].max(axis=0), self._ends[1]), self._ends[1])
-        values = _logs(np.concatenate([each.values for each in self._rows.samples]).clip(lows, highs), origins)
-        counts = np.concatenate([each.counts for each in self._rows.samples])
-        centers = np.average(values, axis=0, weights=counts)
-        sds = np.sqrt(np.average((values - centers) ** 2, axis=0, weights=counts))
-        scales = np.maximum(sds, np.abs(values - centers).max(axis=0) / _MOST_SCALES)
+        points = np.concatenate([points for points, _ in self._classes], axis=1).clip(lows[:, None], highs[:, None])
+        points[is_log] = np.log(points[is_log] - origins[is_log, None])
+        shares = np.concatenate([sample.counts for _, sample in self._classes])
+        shares /= shares.sum()
+        centers = points @ shares
+        points -= centers[:, None]
+        scales = np.maximum(np.sqrt(points**2 @ shares), np.abs(points).max(axis=1) / _MOST_SCALES)
         for plain, (lower, upper, origin, center, scale) in zip(
             self._plain, np.c_[lows, highs, origins, centers, scales].tolist(), strict=True
         ):
@@ -71,12 +74,15 @@ class Shapes:
         gap = np.where(gap > 0, gap, (self._highest - self._lowest) / 10)
         origins = np.vstack([gap * np.nan, 0 * gap, self._lowest - _ORIGIN_GAPS * gap])
         origins[~(origins < self._lowest)] = np.nan
-        size, scatter, log_slopes = self._rows.sizes.sum(), np.zeros(origins.shape), np.zeros(origins.shape)
-        for sample in self._rows.samples:
-            values = _logs(sample.values, origins[:, None])
-            totals = sample.counts @ values
-            scatter += sample.counts @ (values - totals[:, None] / sample.size) ** 2
-            log_slopes -= np.where(np.isnan(origins), 0, totals)
+        is_log, size = ~np.isnan(origins), sum(sample.size for _, sample in self._classes)
+        scatter, log_slopes = np.zeros((2, *origins.shape))
+        for points, sample in self._classes:
+            values = points - np.where(is_log, origins, 0)[..., None]
+            np.log(values, out=values, where=is_log[..., None])
+            totals = values @ sample.counts
+            values -= totals[..., None] / sample.size
+            scatter += np.square(values, out=values) @ sample.counts
+            log_slopes -= totals * is_log
         likelihoods = log_slopes - size * np.log(scatter) / 2
         likelihoods[0] += _GAIN_OF_A_LOGARITHM[0] + _GAIN_OF_A_LOGARITHM[1] * size
         # A feature that is mostly at its two ends, such as a flag, has no shape to mend.
@@ -84,16 +90,18 @@ class Shapes:
         return np.where(is_shaped, origins[likelihoods.argmax(axis=0), np.arange(len(gap))], np.nan)
 
 
-def _logs(values: Floats, origins: Floats) -> Floats:
-    return np.where(np.isnan(origins), values, np.log(values - origins))
+def _by_feature(rows: Rows) -> list[Floats]:
+    """Each class's readings with a row for each feature, along which numpy is quickest."""
+    return [np.ascontiguousarray(sample.values.T) for sample in rows.samples]
 
 
-def _quantiles(values: Floats, counts: Floats) -> Floats:
+def _quantiles(points: Floats, sample: Sample) -> Floats:
     """By share and feature."""
-    order = values.argsort(axis=0)
-    running = counts[order].cumsum(axis=0)
-    places = (running < (_SHARES * (1 - 1e-12))[:, None, None] * running[-1]).sum(axis=1)
-    return np.asarray(np.take_along_axis(values, np.take_along_axis(order, places, axis=0), axis=0))
+    rows = _SHARES * (1 - 1e-12) * sample.size
+    if sample.weights is None:
+        return np.asarray(np.sort(points).take(rows.astype(np.intp), axis=1).T)
+    by_feature = zip(points, points.argsort(), strict=True)
+    return np.transpose([own[order[sample.weights[order].cumsum().searchsorted(rows)]] for own, order in by_feature])
 
 
 def _upper_end(quantiles: Floats) -> Floats:
