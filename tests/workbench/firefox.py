@@ -18,7 +18,9 @@ PATIENCE_SECONDS = 30
 @contextmanager
 def firefox(folder):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Firefox is not on PATH, so the page is not tested in it")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Firefox is not on PATH, so the page is not tested in it"
+        )
     prefs = {
         # The test server has no name, and Firefox's own services are not to be called.
         "network.dns.disabled": True,

@@ -29,24 +29,26 @@ async function store(name, problem, latest) {
   }
 }
 
-/** `rule` is an answer whose value has a `problem`. `slot` holds the name. */
+/** `rule` is an answer whose value has a `problem`, and the `tolerance` that it came from, if any. `slot` holds the name. */
 export function Saving({ rule, slot, onSaved }) {
   const saving = useAction();
-  const name = slot.value?.trim() ?? "";
+  const typedName = () => slot.value?.trim() ?? "";
+  const name = typedName();
   // What was said of another name, or of another rule, no longer holds.
   const outcome = saving.result?.name === name && same(saving.result.problem, rule.value.problem) ? saving.result : {};
-  const save = (latest) =>
+  const save = (name, latest) =>
     saving.run(async () => {
       const current = await rule.current();
       if (!current) return undefined;
-      if (outcome.version && same(outcome.problem, current.problem)) return outcome;
-      const result = { ...current, name, ...(await store(name, current.problem, latest)) };
+      if (outcome.version && outcome.name === name && same(outcome.problem, current.problem)) return outcome;
+      const result = { ...current, name, ...(await store(name, current.tolerance ?? current.problem, latest)) };
       if (result.version) onSaved?.(result);
       return result;
     });
   const onSubmit = (event) => {
     event.preventDefault();
-    save();
+    // Enter may follow the last letter sooner than the page is drawn again.
+    save(typedName());
   };
   const { version, isNew, inUse } = outcome;
   const done = isNew
@@ -61,7 +63,7 @@ export function Saving({ rule, slot, onSaved }) {
     <div role="status">
       ${failure(saving.error)}
       ${version && html`<p class="done">${done}<a href=${linkTo("saved", { name })}>See its versions</a></p>`}
-      ${inUse && html`<p class="notice">${warning}</p>${button("Save as a new version", () => save(inUse))}`}
+      ${inUse && html`<p class="notice">${warning}</p>${button("Save as a new version", () => save(name, inUse))}`}
     </div>
   </form>`;
 }
