@@ -30,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Collecting during the imports and at exit would take a fifth of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-        if "--json" in words:
+        if "/dev/stdout" not in words:
             _reserve_standard_output()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -56,6 +56,8 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
         table.add_column(Text(printable(name)), justify="right" if is_numeric else "left")
     for row in cells:
         table.add_row(*map(Text, row))
+    # Left to flush a closed pipe, rich would exit with status 1.
+    sys.stdout.flush()
     console = Console(width=_UNLIMITED_WIDTH)
     with console.capture() as captured:
         if title:

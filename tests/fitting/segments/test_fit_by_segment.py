@@ -171,3 +171,18 @@ def test_the_samples_optimum_promises_nothing_about_a_class_across_segments():
     terms = limited({"class": "0", "given_action": "review", "max": 0.5})
     with pytest.raises(cutwise.InputError, match="'empirical' cannot guarantee"):
         cutwise.fit(**drawn(500), **terms, model="empirical", guarantee=True)
+
+
+@pytest.mark.parametrize("model", ["empirical", "normal"])
+def test_a_segment_may_hold_only_a_class_whose_prior_is_0(model):
+    rows = drawn(300)
+    rows["labels"][rows["segments"] == "new"] = 0
+    terms = limited({"action": "review", "given_class": "1", "max_gap": 0.3})
+    fit = cutwise.fit(**rows, **terms, priors={"0": 0, "1": 1}, model=model, **QUICK)
+    assert fit.solution.expected_cost == pytest.approx(2)
+
+
+def test_a_class_of_one_row_is_scored_without_folds():
+    values, labels = np.random.default_rng(0).normal(size=(60, 2)), [1] + [0] * 59
+    fit = cutwise.fit(values, labels, segments=["a", "b"] * 30, **limited({"action": "review", "max": 0.5}), **QUICK)
+    assert fit.guarantee.promises[0].observed < 0.5

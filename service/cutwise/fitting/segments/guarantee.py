@@ -39,7 +39,7 @@ class Evidence:
         own = counts[self.segments.names.index(limit.segment)] if limit.segment else whole
         totals = own.sum(axis=1)
         priors = self.priors * totals / whole.sum(axis=1)
-        rate = LimitedRate.of(limit, self.segments.parts[0]._replace(priors=priors / priors.sum()))
+        rate = LimitedRate.of(limit, self.segments.parts[0]._replace(priors=priors / (priors.sum() or 1)))
         present = (totals > 0) & ((priors > 0) | bool(limit.given_class))
         if not present.any() or (limit.given_class and not (present & rate.counted).any()):
             return 0.0, 1.0

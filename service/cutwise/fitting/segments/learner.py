@@ -20,6 +20,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.segments import pooled, split_by_segment
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.estimators.base import EmpiricalRisk
+from cutwise.fitting.estimators.multivariate.out_of_fold import can_spare_rows
 from cutwise.fitting.evaluation.assessment import action_counts
 from cutwise.fitting.guarantee.promise import Guarantee
 from cutwise.fitting.learner import Learner
@@ -30,6 +31,7 @@ from cutwise.fitting.solving.shown_order import with_shown_order
 
 _ROUNDS = 30
 _OVERSHOOT = 1.1
+_TRACE = 1e-12
 
 
 class Learnt(NamedTuple):
@@ -73,7 +75,8 @@ class SegmentLearner:
         if isinstance(self.plain.estimator, EmpiricalRisk) and len(parts) > 1:
             _refuse_shared_class_limits(learnt.problem.limits)
         try:
-            return self._guaranteed(learnt, readings, readings if score is None else self._out_of_fold(parts))
+            unseen = self._out_of_fold(parts) if score is not None and can_spare_rows(pooled(parts)) else readings
+            return self._guaranteed(learnt, readings, unseen)
         except InputError:
             if is_fold:
                 return learnt
@@ -101,6 +104,8 @@ class SegmentLearner:
         template, everyone = self.plain.template, pooled(parts)
         estimates = estimated(self.plain.estimator, parts)
         joint = np.array([each.sizes for each in estimates]) * (template.priors / everyone.sizes)
+        # A segment whose rows are all of classes with the prior 0 still needs a share.
+        joint[~joint.any(axis=1)] = _TRACE * template.priors
         joint /= joint.sum()
         stated = [
             {

@@ -25,10 +25,14 @@ def inner_splits(rows: Rows, folds: int | None = None) -> Iterable[tuple[Rows, R
 
     If a class has fewer than three rows, none can be spared, and all the rows are both.
     """
-    if min(sample.units for sample in rows.samples) < _FEWEST_ROWS:
+    if not can_spare_rows(rows):
         return [(rows, rows)]
     plan = ValidationPlan(folds=folds or (_FOLDS_OF_FEW if rows.sizes.sum() < _FEW_ROWS else _FOLDS_OF_MANY))
     return plan.split(rows, np.random.default_rng(0))
+
+
+def can_spare_rows(rows: Rows) -> bool:
+    return min(sample.units for sample in rows.samples) >= _FEWEST_ROWS
 
 
 def out_of_fold(rows: Rows, fit: Callable[[Rows], Scorer], folds: int | None = None) -> Rows:
