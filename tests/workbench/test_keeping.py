@@ -4,7 +4,6 @@ import base64
 import json
 import re
 
-import xlsxwriter
 from playwright.sync_api import expect
 
 from tests.workbench.parts import copied_link, crossing, give_equal_spreads, named, press, request_in, set_threshold
@@ -77,23 +76,3 @@ def test_opening_a_problem_keeps_the_work_that_it_replaces(visit):
     page.get_by_text("Earlier work", exact=True).click()
     page.get_by_role("button", name="sound · worn").click()
     expect(named(page, "Cost: worn, sound")).to_have_value("77")
-
-
-def test_a_workbook_with_other_sheets_has_a_way_on(visit, tmp_path):
-    def choose(*sheets):
-        with xlsxwriter.Workbook(path := tmp_path / "parts.xlsx") as book:
-            for sheet in map(book.add_worksheet, sheets):
-                sheet.write_column(0, 0, ["size", *(at % 7 + 10 * (at % 2) for at in range(40))])
-                sheet.write_column(0, 1, ["outcome", *["ok", "bad"] * 20])
-        page.get_by_label("Drop a spreadsheet").set_input_files(
-            {"name": path.name, "mimeType": "application/octet-stream", "buffer": path.read_bytes()}
-        )
-
-    page = visit("spreadsheet", refusals=[422])
-    choose("May", "June")
-    named(page, "Cost: bad, ok").fill("5")
-    named(page, "Sheet").select_option("June")
-    choose("July", "August")
-    press(page, "Read its first sheet")
-    expect(named(page, "Sheet")).to_have_value("July")
-    expect(named(page, "Cost: bad, ok")).to_have_value("5")

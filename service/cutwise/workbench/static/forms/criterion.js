@@ -11,8 +11,8 @@ import { PercentInput, Select } from "./controls.js";
 import { Box, field, fields, group } from "./form.js";
 import { generated, listOf, startingValue, switched } from "./generated.js";
 
-/** `schema` is the request's. Cutoffs of the user's own start from those of the `rule`. */
-export function criterionFields(schema, rule) {
+/** `schema` is the request's. Cutoffs of the user's own start from those of the `rule`. `segments` names any. */
+export function criterionFields(schema, rule, segments) {
   const { root } = rule.work;
   const [slot, names] = [root.at("criterion"), namesIn(root.value)];
   const members = variants(resolved(schema.properties.criterion));
@@ -36,7 +36,7 @@ export function criterionFields(schema, rule) {
       field("Criterion", Select, slot.at("type"), { choices, onChoose, width: "whole" }),
       hint(summary(member)),
       generated(member, slot, keys, names),
-      member.properties.limits && limitList(slot.at("limits"), names),
+      member.properties.limits && limitList(slot.at("limits"), { ...names, segments }),
     ),
   );
 }
@@ -47,8 +47,10 @@ function limitList(slot, names) {
 }
 
 /** A limit as a sentence: at most 1% of worn cases may be treated as sound. */
-function limitFields(slot, { classes, actions }) {
-  const { max, ...stated } = slot.value;
+function limitFields(slot, { classes, actions, segments }) {
+  const { max, max_gap, segment, ...stated } = slot.value;
+  const isGap = Boolean(slot.value.$isGap) || max_gap !== undefined;
+  const bound = { max, max_gap, segment, $isGap: isGap || undefined };
   const {
     given_class,
     given_action,
@@ -74,7 +76,7 @@ function limitFields(slot, { classes, actions }) {
   ];
   const choosePopulation = (chosen) => {
     const events = eventsAmong(chosen).map(([each]) => each);
-    slot.set({ max, ...chosen, ...(events.find((each) => same(each, event)) ?? events[0]) });
+    slot.set({ ...bound, ...chosen, ...(events.find((each) => same(each, event)) ?? events[0]) });
   };
   const choice = (label, key, choices, chosen, onChoose) =>
     field(label, Select, slot.at(key), {
@@ -82,12 +84,21 @@ function limitFields(slot, { classes, actions }) {
       chosen,
       onChoose,
       required: true,
-      width: label === "may" ? "whole" : "wide",
+      width: label === "may" || key === "segment" ? "whole" : "wide",
     });
+  const scopes = [
+    [{}, "all segments together"],
+    ...(segments ?? []).map((name) => [{ segment: name }, `${name} alone`]),
+    [{ $isGap: true }, "the gap between any two segments"],
+  ];
+  const chooseScope = (scope) =>
+    slot.set({ ...population, ...event, ...scope, [scope.$isGap ? "max_gap" : "max"]: max ?? max_gap });
+  const isScoped = Boolean(segments || segment || isGap);
   return html`<${Box} class="fields" slot=${slot}>
-    ${field("At most", PercentInput, slot.at("max"), { required: true })}
+    ${field("At most", PercentInput, slot.at(isGap ? "max_gap" : "max"), { required: true })}
     ${choice("of", given_action ? "given_action" : "given_class", populations, population, choosePopulation)}
-    ${choice("may", given_action ? "class" : "action", eventsAmong(population), event, (chosen) => slot.set({ max, ...population, ...chosen }))}
+    ${choice("may", given_action ? "class" : "action", eventsAmong(population), event, (chosen) => slot.set({ ...bound, ...population, ...chosen }))}
+    ${isScoped && choice("This limits", "segment", scopes, { segment, $isGap: bound.$isGap }, chooseScope)}
   <//>`;
 }
 

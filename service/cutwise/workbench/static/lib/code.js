@@ -1,7 +1,7 @@
 // A rule as code that calls it.
 
 import { apiKey } from "./key.js";
-import { sampleObservations, target } from "./rules.js";
+import { sampleCases, target } from "./rules.js";
 
 const shellWord = (text) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
@@ -24,19 +24,20 @@ export function curlCode(rule) {
     `curl ${shellWord(new URL(path, location.href).href)}`,
     apiKey() && '-H "Authorization: Bearer $CUTWISE_API_KEY"',
     "-H 'Content-Type: application/json'",
-    `-d ${shellWord(JSON.stringify({ observations: sampleObservations(rule), ...fields }))}`,
+    `-d ${shellWord(JSON.stringify({ ...sampleCases(rule), ...fields }))}`,
   ]
     .filter(Boolean)
     .join(" \\\n  ");
 }
 
 export function pythonCode(rule) {
-  const observations = python(sampleObservations(rule));
+  const cases = sampleCases(rule);
   if (!rule.name) {
     const problem = pythonEntries(rule.problem)
       .map((entry) => `    ${entry},\n`)
       .join("");
-    const call = `answer = cutwise.classify(problem=problem, observations=${observations})`;
+    const given = Object.entries(cases).flatMap(([key, value]) => (value ? `${key}=${python(value)}` : []));
+    const call = `answer = cutwise.classify(problem=problem, ${given.join(", ")})`;
     return `import cutwise\n\nproblem = {\n${problem}}\n${call}\nprint(answer.actions)`;
   }
   return [
@@ -44,7 +45,7 @@ export function pythonCode(rule) {
     `request = Request(${python(new URL(target(rule, "classify").path, location.href).href)})`,
     'request.add_header("Content-Type", "application/json")',
     apiKey() && 'request.add_header("Authorization", "Bearer " + os.environ["CUTWISE_API_KEY"])',
-    `with urlopen(request, json.dumps({"observations": ${observations}}).encode(), timeout=10) as answer:`,
+    `with urlopen(request, json.dumps(${python(cases)}).encode(), timeout=10) as answer:`,
     '    print(json.load(answer)["actions"])',
   ]
     .filter(Boolean)

@@ -2,6 +2,13 @@
 
 export const hasSeveralFeatures = (problem) => problem.features?.length > 1;
 
+/** The names that a feature takes, if it is a category or is graded. */
+export const textsOf = ({ categories, grades }, feature) =>
+  [categories, grades].find((each) => each && Object.hasOwn(each, feature))?.[feature];
+
+/** @returns {string[]} */
+export const segmentsOf = (problem) => problem.segments?.map((segment) => segment.name) ?? [];
+
 const hasOneScore = ({ score }) => score && !(score.formulas?.length > 1);
 const onALine = (problem) => problem.classes.length === 2 || hasOneScore(problem) || !hasSeveralFeatures(problem);
 /** @type {[kind: string, label: string, applies: (problem: any) => boolean][]} */
@@ -29,9 +36,11 @@ export function fixedCriterion(solution, thresholds = solution.thresholds) {
   return { type: "fixed", thresholds, actions: solution.regions.map((region) => region.action) };
 }
 
-/** The problem, held to that criterion. */
+/** The problem, held to that criterion. A grey zone may abstain only because of the criterion that it was chosen for. */
 export function withRule(problem, solution, thresholds) {
-  return { ...problem, order: undefined, criterion: fixedCriterion(solution, thresholds) };
+  const { criterion } = unfixed(problem);
+  const chosen_for = criterion?.type === "rule_in_out" ? criterion : undefined;
+  return { ...problem, order: undefined, criterion: { ...fixedCriterion(solution, thresholds), chosen_for } };
 }
 
 /** The problem whose thresholds are the best ones, if this one's are fixed. */
@@ -48,12 +57,33 @@ export function target({ problem, name, version }, job) {
 }
 
 /** Observations to try a rule on: round numbers on either side of the threshold that parts the most cases. */
-export function sampleObservations({ problem, solution: { thresholds, regions } }) {
-  if (hasSeveralFeatures(problem)) return [problem.features.map(() => 1)];
+export function sampleObservations({ problem, solution }) {
+  const { thresholds, regions } = solution.segments?.[segmentsOf(problem)[0]] ?? solution;
+  const row = problem.features?.map((feature) => textsOf(problem, feature)?.[0] ?? 1);
+  if (hasSeveralFeatures(problem)) return [row];
+  if (typeof row?.[0] === "string") return row;
   if (!thresholds.length) return [1, 2];
   const parted = thresholds.map((_, index) => Math.min(regions[index].probability, regions[index + 1].probability));
   const main = parted.indexOf(Math.max(...parted));
   const [below = -Infinity, cut, above = Infinity] = [main - 1, main, main + 1].map((index) => thresholds[index]);
   const step = 10 ** Math.floor(Math.log10(Math.min(Math.abs(cut) || 2, cut - below, above - cut) / 2));
   return [Math.ceil(cut / step) - 1, Math.floor(cut / step) + 1].map((steps) => Number((steps * step).toPrecision(15)));
+}
+
+/** Those observations as a request has them, with whatever else the rule must be told of each. */
+export function sampleCases(rule) {
+  const observations = sampleObservations(rule);
+  const forEach = (value) => (value ? observations.map(() => value) : undefined);
+  return {
+    observations,
+    segments: forEach(segmentsOf(rule.problem)[0]),
+    stakes: forEach(rule.problem.costs_per_stake && 100),
+  };
+}
+
+/** The API's area is below a half where the later class reads lower. The rule and its curve point the other way. */
+export function areaOf({ auc, intervals }) {
+  const bounds = intervals?.auc;
+  if (!Number.isFinite(auc) || auc >= 0.5) return [auc, bounds];
+  return [1 - auc, bounds && { lower: 1 - bounds.upper, upper: 1 - bounds.lower }];
 }

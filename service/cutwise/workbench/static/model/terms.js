@@ -25,6 +25,14 @@ export const REFERS_TO = {
 /** Never one that a removed class had, to which a limit may still refer. */
 export const freshId = () => `n${crypto.getRandomValues(new Uint32Array(1))[0].toString(36)}`;
 
+/** @returns {Named} One with a name such as "class 3" that none of the `others` has. */
+export function freshNamed(stem, others) {
+  const taken = others.map((each) => each.name);
+  let number = taken.length + 1;
+  while (taken.includes(`${stem} ${number}`)) number++;
+  return { id: freshId(), name: `${stem} ${number}` };
+}
+
 /** @returns {Named[]} */
 export const identified = (names) => names.map((name, index) => ({ id: `c${index}`, name }));
 

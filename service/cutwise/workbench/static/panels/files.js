@@ -7,6 +7,12 @@ import { button } from "../ui/elements.js";
 // Ending a call costs the server a worker, and starting another takes longer than most fits.
 const LEFT_TO_FINISH_MS = 3000;
 
+export const DECIMAL_MARKS = [
+  [undefined, "Detect"],
+  [".", "Point"],
+  [",", "Comma"],
+];
+
 /** The same file can be chosen twice running. */
 export function fileInput(label, onFile) {
   const onChange = ({ target }) => {

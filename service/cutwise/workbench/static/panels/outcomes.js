@@ -7,8 +7,24 @@ import { figures, table } from "../ui/elements.js";
 const THRESHOLDS_IN_HEADLINE = 3;
 const HARDLY_A_CASE = 1e-4;
 
+/** The names of the ranks that the thresholds lie among, where the rule reads one graded feature. */
+const gradesOf = (fit) =>
+  fit?.problem?.features?.length === 1 ? Object.values(fit.problem.grades ?? {})[0] : undefined;
+
+/** For such a rule, a writer of thresholds that names the first grade above each. */
+export function gradeWriter(fit) {
+  const grades = gradesOf(fit);
+  return (
+    grades &&
+    ((value) =>
+      value > grades.length ? `above ${grades.at(-1)}` : `from ${grades[Math.max(0, Math.ceil(value) - 1)]}`)
+  );
+}
+
 /** A region in words, which hold to the last digit. `fit` is the rule's source, if it was fitted. */
 export function stretch({ lower, upper }, fit) {
+  const grades = gradesOf(fit)?.filter((_, at) => at + 1 >= (lower ?? 0) && at + 1 < (upper ?? Infinity));
+  if (grades) return grades.join(", ") || "No grade";
   const write = exactWriter(fit);
   if (lower === null) return upper === null ? "Always" : `Below ${write(upper)}`;
   return upper === null ? `${write(lower)} or above` : `${write(lower)} to below ${write(upper)}`;
@@ -40,7 +56,7 @@ function thresholdFigure({ regions, rules_by_stake: byStake }, write, fit) {
     main.length < regions.length && `${regions.length - main.length} more far out`,
   ];
   const label = thresholds.length > 1 ? "Thresholds" : "Threshold";
-  return [label, thresholds.map(write).join(", "), notes.filter(Boolean).join("; ")];
+  return [label, thresholds.map(gradeWriter(fit) ?? write).join(", "), notes.filter(Boolean).join("; ")];
 }
 
 /** A utility per case beside that of not measuring, as a cost or a gain. `name` makes its label from that word. */

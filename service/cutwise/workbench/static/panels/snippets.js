@@ -25,7 +25,7 @@ function sqlOptions(shown, notes) {
     ${field("Database", Select, notes.at("dialect"), { choices: textChoices(dialects), chosen: dialect })}
     ${own.length === 1 && field("Column", TextInput, notes.at("column"), { placeholder: own[0] })}
   </div>`;
-  return { controls, question: { ...target(shown, "export"), dialect, features } };
+  return { controls, question: { ...target(shown, "export"), dialect, features, ...shown.columns } };
 }
 
 const exported = async ({ path, fields, ...options }) => (await post(path, { ...fields, ...options })).expression;

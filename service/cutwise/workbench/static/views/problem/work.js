@@ -3,7 +3,7 @@
 import { Work } from "../../core/work.js";
 import { ApiError } from "../../lib/api.js";
 import { isWhole, priorsOf, sum } from "../../model/priors.js";
-import { actionsOf, freshId, identified, termsFrom, termsTo } from "../../model/terms.js";
+import { actionsOf, freshNamed, identified, termsFrom, termsTo } from "../../model/terms.js";
 
 const EXAMPLE = {
   classes: [
@@ -42,13 +42,6 @@ export function openAsProblem(problem, name) {
   location.hash = "problem";
 }
 
-function fresh(stem, others) {
-  const taken = others.map((each) => each.name);
-  let number = taken.length + 1;
-  while (taken.includes(`${stem} ${number}`)) number++;
-  return { id: freshId(), name: `${stem} ${number}` };
-}
-
 /** Shares are scaled to add up to 1 again. Counts stay as they are. */
 function withClasses(state, classes) {
   const priors = priorsOf(state.classes);
@@ -64,7 +57,7 @@ export function withClass(state) {
   const { $tried, ...distribution } = state.classes.at(-1).distribution;
   const mean = distribution.mean + 3 * distribution.sd;
   if (distribution.family === "normal" && Number.isFinite(mean)) distribution.mean = Number(mean.toPrecision(12));
-  return withClasses(state, [...state.classes, { ...fresh("class", state.classes), distribution }]);
+  return withClasses(state, [...state.classes, { ...freshNamed("class", state.classes), distribution }]);
 }
 
 /** An action of its own that stood for the class stays, with the name that it had. */
@@ -79,12 +72,3 @@ export function withoutClass(state, id) {
     actions,
   };
 }
-
-export const withAction = (state) => ({ ...state, actions: [...state.actions, fresh("action", actionsOf(state))] });
-
-export const withoutAction = (state, id) => ({ ...state, actions: state.actions.filter((action) => action.id !== id) });
-
-export const withOwnActions = (state, on) => ({
-  ...state,
-  actions: on ? state.classes.map(({ id }) => ({ id })) : undefined,
-});

@@ -1,101 +1,112 @@
-// Choosing a file's columns: the measurement, and the true class.
+// Choosing a file's columns: the measurements, the true class, and what else is known of each case.
 
-import { same } from "../../core/json.js";
 import { html } from "../../core/preact.js";
 import { checkbox, Select, textChoices } from "../../forms/controls.js";
 import { field, fields, group, more } from "../../forms/form.js";
 import { count } from "../../lib/numbers.js";
-import { hint } from "../../ui/elements.js";
-import { readingOf, withoutClasses } from "./work.js";
+import { identified } from "../../model/terms.js";
+import { button, hint } from "../../ui/elements.js";
+import { columnNamed, freeColumns, holdsNames, holdsNumbers, namesOf, valuesIn, withColumns } from "./guess.js";
+import { isRanking, markersIn } from "./ranking.js";
+import { textColumnFields } from "./texts.js";
+import { isMixture, withoutClasses, work } from "./work.js";
 
-const LIKE_A_CLASS = /class|label|outcome|result|status|target|verdict|diagnosis/i;
+const { root } = work;
+const NO_LABELS = { isUnlabelled: true };
 
-/** A column with a stray word among its numbers counts, so that the server can name the word. */
-const holdsNumbers = (column) => column.numeric || column.fault;
+const except = (names, unwanted) => names?.filter((name) => name !== unwanted);
 
-const namesOf = (columns) => columns.map((column) => column.name);
-const columnNamed = (columns, name) => columns.find((column) => column.name === name);
+const change = (state, contents) => work.set(withColumns(work.state, state, contents));
 
-/** A cutoff on a score of several measurements follows from the costs alone, so resampling would say nothing of it. */
-const resamples = (rows, features) => (features.length > 1 ? undefined : rows > 1e6 ? 100 : 500);
+/** Lets the rows without a class join the fit, or not. */
+export function takeUnlabelled(contents, on = true) {
+  const { state } = work;
+  const found = valuesIn(contents, state.label) ?? [];
+  const classes = state.classes.length ? state.classes : identified(found.length > 1 ? found : [...found, "other"]);
+  const isAsLabelled = state.labels && state.classes.every(({ name }) => state.labels.includes(name));
+  const without = isAsLabelled ? { ...state, use_unlabelled: undefined } : withoutClasses(state);
+  change(on ? { ...state, classes, use_unlabelled: true } : without, contents);
+}
 
-/** The values of a file's class column. */
-export const labelsIn = ({ columns }, label) =>
-  columnNamed(columns, label)
-    ?.distinct?.map(({ value }) => value)
-    .sort();
-
-/** The state for a file that has been read anew: the earlier one, for as far as it still fits the file. */
-export function carriedOver(state, contents) {
+export function columnFields(contents) {
+  const { sheets, sheet, rows, columns } = contents;
+  const { state } = work;
   const { label, features = [] } = state;
-  if (![label, ...features].every((name) => columnNamed(contents.columns, name))) {
-    return { ...withoutClasses(readingOf(state)), ...guessColumns(contents) };
-  }
-  return !state.labels || same(state.labels, labelsIn(contents, label)) ? state : withoutClasses(state);
-}
-
-/** A class column is named like one, has few values, is text and comes late. A measurement varies the most. */
-function guessColumns({ columns, rows }) {
-  const labels = columns.filter((column) => column.distinct?.length >= 2 && column.distinct.length <= rows / 2);
-  const [label] = labels
-    .toReversed()
-    .toSorted(
-      (a, b) =>
-        Number(LIKE_A_CLASS.test(b.name)) - Number(LIKE_A_CLASS.test(a.name)) ||
-        a.distinct.length - b.distinct.length ||
-        a.numeric - b.numeric,
-    );
-  const others = columns.filter((column) => column !== label && holdsNumbers(column));
-  const isCounter = ({ first_values: [first, ...rest] }) =>
-    rest.every((value, index) => Number(value) === Number(first) + index + 1);
-  const variety = (column) => (isCounter(column) ? 0 : (column.distinct?.length ?? Number.MAX_SAFE_INTEGER));
-  const features = namesOf(others.toSorted((a, b) => variety(b) - variety(a))).slice(0, 1);
-  return { label: label?.name, features, bootstrap: resamples(rows, features) };
-}
-
-export function columnFields(root, { sheets, sheet, rows, columns }) {
-  const { label, features = [] } = root.value;
   const [first, ...further] = features;
-  const except = (names, unwanted) => names.filter((name) => name !== unwanted);
-  const measurable = except(namesOf(columns.filter(holdsNumbers)), label);
-  const relabel = (name) =>
-    root.set({
-      ...withoutClasses(root.value),
-      label: name,
-      features: except(features, name),
-    });
-  const measure = (names) => {
-    const keepsKind = Math.min(names.length, 2) === Math.min(features.length, 2);
-    const refit = keepsKind ? {} : { model: undefined, bootstrap: resamples(rows, names) };
-    root.set({ ...root.value, features: names, ...refit });
+  // The stake may be a measurement too.
+  const usable = freeColumns(contents, { ...state, stake: undefined }).filter(
+    (column) => holdsNumbers(column) || holdsNames(column, rows) || features.includes(column.name),
+  );
+  const measure = (names) => change({ ...state, features: names }, contents);
+  const relabel = (name) => {
+    const own =
+      name === NO_LABELS ? { ...name, label: undefined, classes: identified(["low", "high"]) } : { label: name };
+    change({ ...withoutClasses(state), ...own, features: except(features, name) }, contents);
   };
-  const choice = (title, key, texts, properties) =>
-    field(title, Select, root.at(key), { choices: textChoices(texts), required: true, width: "wide", ...properties });
-  const measureFirst = (name) => measure([name, ...except(further, name)]);
-  const furtherChoices = except(measurable, first).map((name) =>
+  const choice = (title, key, choices, properties) =>
+    field(title, Select, root.at(key), { choices, required: true, width: "wide", ...properties });
+  const furtherChoices = except(namesOf(usable), first).map((name) =>
     checkbox(name, features.includes(name), (on) => measure(on ? [...features, name] : except(features, name))),
   );
+  const labelled = columnNamed(columns, label);
+  const canRank = !isMixture(state) && !isRanking.value && markersIn(contents).length > 1;
   return group(
     "Columns",
     null,
     hint(`${count(rows)} rows. Check that these are the columns you mean.`),
     fields(
-      sheets.length > 1 && choice("Sheet", "sheet", sheets, { chosen: sheet, width: "whole" }),
-      choice("Measurement", "features", measurable, { chosen: first, onChoose: measureFirst }),
-      choice("True class", "label", namesOf(columns), { onChoose: relabel }),
+      sheets.length > 1 && choice("Sheet", "sheet", textChoices(sheets), { chosen: sheet, width: "whole" }),
+      choice("Measurement", "features", textChoices(namesOf(usable)), {
+        chosen: first,
+        onChoose: (name) => measure([name, ...except(further, name)]),
+      }),
+      choice("True class", "label", [...textChoices(namesOf(columns)), [NO_LABELS, "(not known)"]], {
+        chosen: state.isUnlabelled ? NO_LABELS : label,
+        onChoose: relabel,
+      }),
     ),
-    !measurable.length && hint("No column holds numbers. Check “How to read the file”, below."),
-    spellingField(root, columnNamed(columns, label)),
+    !columns.some(holdsNumbers) && !first && hint("No column holds numbers. Check “How to read the file”, below."),
+    canRank && html`<div>${button("Rank the measurements", () => isRanking.set(true))}</div>`,
+    spellingField(labelled),
+    (labelled?.missing > 0 || state.use_unlabelled) &&
+      checkbox(
+        `Also use the rows without a class (${count(labelled?.missing ?? 0)})`,
+        Boolean(state.use_unlabelled),
+        (on) => takeUnlabelled(contents, on),
+      ),
     furtherChoices.length > 0 &&
       more("Combine with other measurements", further.length, html`<div class="checks">${furtherChoices}</div>`),
+    textColumnFields(contents),
+    roleFields(contents),
+  );
+}
+
+function roleFields(contents) {
+  const { state } = work;
+  const role = (key, label, help, isFit) => {
+    const free = freeColumns(contents, { ...state, [key]: undefined });
+    const names = namesOf(free.filter((column) => isFit(column) || column.name === state[key]));
+    const features = (name) => (key === "stake" ? state.features : except(state.features, name));
+    const onChoose = (name) => change({ ...state, [key]: name, features: features(name) }, contents);
+    const choices = [[undefined, "–"], ...textChoices(names)];
+    return fields(field(label, Select, root.at(key), { choices, onChoose, width: "whole" }), hint(help));
+  };
+  const repeats = ({ distinct }) => distinct?.length !== contents.rows;
+  return more(
+    "Segments, stakes, clusters and counts",
+    state.segment ?? state.stake ?? state.cluster ?? state.weight,
+    role("segment", "Segment", "Each country, line or age group gets a cutoff of its own.", repeats),
+    role("stake", "Stake", "An amount that makes a mistake dearer, such as a payment’s size.", holdsNumbers),
+    role("cluster", "Cluster", "The patient or batch, where several rows come from one.", repeats),
+    role("weight", "Count", "How many cases each row stands for.", holdsNumbers),
   );
 }
 
 /** The API joins labels that differ in case only once the classes are named. */
-function spellingField(root, column) {
+function spellingField(column) {
   const commonestLast = (column?.distinct ?? []).toSorted((a, b) => a.count - b.count).map(({ value }) => value.trim());
   const classes = [...new Map(commonestLast.map((name) => [name.toLowerCase(), name])).values()].sort();
-  if (classes.length === new Set(commonestLast).size) return null;
-  const toggle = (on) => root.set({ ...withoutClasses(root.value), spellings: on ? classes : undefined });
-  return checkbox("Ignore capitals in the class names", Boolean(root.value.spellings), toggle);
+  if (classes.length === new Set(commonestLast).size || isMixture(work.state)) return null;
+  const toggle = (on) => work.set({ ...withoutClasses(work.state), spellings: on ? classes : undefined });
+  return checkbox("Ignore capitals in the class names", Boolean(work.state.spellings), toggle);
 }

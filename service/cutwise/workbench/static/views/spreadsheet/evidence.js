@@ -3,11 +3,17 @@
 import { Chart } from "../../charts/chart.js";
 import { html } from "../../core/preact.js";
 import { count, interval, number, percent, roundedWriter } from "../../lib/numbers.js";
-import { chartKinds, hasSeveralFeatures } from "../../lib/rules.js";
+import { areaOf, chartKinds } from "../../lib/rules.js";
 import { inWords } from "../../lib/words.js";
-import { inBrief, worthFigure } from "../../panels/outcomes.js";
-import { Card, figures, hint, table } from "../../ui/elements.js";
+import { gradeWriter, inBrief, worthFigure } from "../../panels/outcomes.js";
+import { button, Card, figures, hint, table } from "../../ui/elements.js";
 import { notices } from "../../ui/messages.js";
+import { contents } from "./answers.js";
+import { takeUnlabelled } from "./columns.js";
+import { columnNamed } from "./guess.js";
+import { partsOf, varies } from "./varying.js";
+import { hasScore } from "./weights.js";
+import { isMixture, work } from "./work.js";
 
 const CUTOFFS_SHOWN = 8;
 const PLAIN_RATES = [
@@ -24,20 +30,22 @@ const PREDICTIVE_VALUES = [
   ["npv", "Right when it says no (NPV)"],
 ];
 
-export function Evidence({ rule }) {
+export function Evidence({ rule, children }) {
   const [fit, shown] = [rule.best.value, rule.value];
   const { solution, intervals, validation } = fit;
   const ends = (intervals?.thresholds ?? []).flatMap((each) => [each?.lower, each?.upper]);
-  const write = roundedWriter([...solution.thresholds, ...ends], fit);
+  const write = gradeWriter(fit) ?? roundedWriter([...solution.thresholds, ...ends], fit);
   const isShownBelow = ({ code }) => solution.warnings.some((own) => own.code === code);
-  const hasRoc = chartKinds(shown.problem).some(([kind]) => kind === "roc");
+  const hasRoc = !varies(fit) && chartKinds(shown.problem).some(([kind]) => kind === "roc");
   return html`<${Card} title="What the data say">
     ${shown.moved ? ownCutoff(shown, fit) : [figures(...cutoffFigures(fit, write), ...trustFigures(fit)), summary(fit)]}
+    ${unlabelledNote()}
     <div class="details">
       ${hasRoc && html`<${Chart} kind="roc" request=${{ problem: shown.problem, positive: fit.positive }} />`}
       <div class="stack">${!shown.moved && [validation && validationTable(solution, validation), diagnosticsTable(fit)]}</div>
     </div>
     ${!shown.moved && notices(fit.warnings.filter((each) => !isShownBelow(each)))}
+    ${children}
   <//>`;
 }
 
@@ -49,28 +57,54 @@ function ownCutoff({ solution }, fit) {
   ];
 }
 
-const within = (ends, write) => (ends ? `95% interval ${interval(ends, write)}` : "no interval");
+/** Where most rows lack a class, the few that have one were seldom picked at random. */
+function unlabelledNote() {
+  const { rows, columns = [] } = contents.value ?? {};
+  const missing = columnNamed(columns, work.state.label)?.missing;
+  if (isMixture(work.state) || !(missing > rows / 2)) return null;
+  return html`<p class="notice">
+    ${count(missing)} of ${count(rows)} rows have no class, and are left out. If the others were picked by their reading,
+    these figures mislead. ${button("Use those rows too", () => takeUnlabelled(contents.value), { class: "quiet" })}
+  </p>`;
+}
 
-function cutoffFigures({ problem, solution: { thresholds }, intervals }, write) {
+const intervalName = ({ level }) => `${percent(level)} interval`;
+
+const within = (fit, ends, write) => (ends ? `${intervalName(fit)} ${interval(ends, write)}` : "no interval");
+
+function segmentFigures(fit) {
+  const parts = partsOf(fit);
+  if (parts.length > CUTOFFS_SHOWN / 2) return [["Cutoffs", "by segment", "listed under “The rule”"]];
+  return parts.map((part) => {
+    const { thresholds, regions } = part.solution;
+    const cutoffs = thresholds.map(gradeWriter(fit) ?? roundedWriter(thresholds, part)).join(", ");
+    const actions = regions.map((region) => region.action).join(" | ");
+    return [`Cutoff for ${part.name}`, cutoffs || "none", hasScore(fit) ? `on the score; ${actions}` : actions];
+  });
+}
+
+function cutoffFigures(fit, write) {
+  const { problem, solution, intervals } = fit;
+  const { thresholds } = solution;
+  if (problem.costs_per_stake) return [["Cutoff", "varies", `with ${fit.columns.stake}; see “The rule”`]];
+  if (problem.segments) return segmentFigures(fit);
   if (thresholds.length > CUTOFFS_SHOWN) return [["Cutoffs", thresholds.length, "listed under “The rule”"]];
   return thresholds.map((value, index) => [
     thresholds.length > 1 ? `Cutoff ${index + 1}` : "Cutoff",
     write(value),
-    hasSeveralFeatures(problem)
-      ? `on a score of ${problem.features.join(", ")}`
-      : within(intervals?.thresholds?.[index], write),
+    hasScore(fit) ? `on a score of ${problem.features.join(", ")}` : within(fit, intervals?.thresholds?.[index], write),
   ]);
 }
 
 /** With unequal costs the best rule may err often, so its cost is the test of it. */
 function trustFigures(fit) {
-  const { solution, validation } = fit;
+  const { validation } = fit;
   return [
-    Number.isFinite(validation?.expected_utility) && unseenWorth(solution, validation),
+    Number.isFinite(validation?.expected_utility) && unseenWorth(fit),
     validation && [
       "Errors on unseen rows",
       percent(validation.error_rate),
-      within(validation.intervals?.error_rate, percent),
+      within(fit, validation.intervals?.error_rate, percent),
     ],
     areaFigure(fit),
   ];
@@ -78,39 +112,33 @@ function trustFigures(fit) {
 
 function areaFigure(fit) {
   const area = (value) => number(value, 3);
-  return (
-    fit.auc !== null && [
-      "Area under the ROC curve",
-      area(Math.max(fit.auc, 1 - fit.auc)),
-      within(areaBounds(fit), area),
-    ]
-  );
+  const [auc, bounds] = areaOf(fit);
+  return auc !== null && ["Area under the ROC curve", area(auc), within(fit, bounds, area)];
 }
 
-function unseenWorth(solution, { expected_utility: utility, intervals: { expected_cost: cost } }) {
-  const [label, value, note] = worthFigure(utility, solution, (word) => `${inWords(word)} on unseen rows`);
+function unseenWorth(fit) {
+  const [utility, cost] = [fit.validation.expected_utility, fit.validation.intervals.expected_cost];
+  const [label, value, note] = worthFigure(utility, fit.solution, (word) => `${inWords(word)} on unseen rows`);
   const bounds = cost && utility > 0 ? { lower: -cost.upper, upper: -cost.lower } : cost;
-  return [label, value, `${note}; ${within(bounds, (end) => number(end, 3))}`];
+  return [label, value, `${note}; ${within(fit, bounds, (end) => number(end, 3))}`];
 }
 
 function summary(fit) {
-  const { problem, solution, counts, dropped, guarantee } = fit;
+  const { problem, solution, counts, unlabelled, dropped, guarantee } = fit;
   const { classes, regions, thresholds } = solution;
-  const isModelled = problem.classes[0].distribution.family !== "empirical";
+  const isModelled = !varies(fit) && problem.classes[0].distribution.family !== "empirical";
+  const rows = [...classes.map((name) => [counts[name], name]), [unlabelled, "rows without a class"]]
+    .filter(([size]) => size > 0)
+    .map(([size, name]) => `${count(size)} ${name}`);
   return hint(
     regions.length > 0 && thresholds.length <= CUTOFFS_SHOWN && `${inBrief(regions, fit)}. `,
-    `From ${classes.map((name) => `${count(counts[name])} ${name}`).join(", ")}`,
+    `From ${rows.join(", ")}`,
     dropped > 0 && `; ${count(dropped)} with a gap left out`,
     ".",
     guarantee && ` ${guarantee.detail}`,
     isModelled && " “The rule” shows the fitted model, not the rows.",
+    unlabelled > 0 && " Nothing here is checked against true classes: it holds only if the shape is right.",
   );
-}
-
-/** The API's area is below a half where the later class reads lower. The rule and its curve point the other way. */
-function areaBounds({ auc, intervals }) {
-  const bounds = intervals?.auc;
-  return bounds && auc < 0.5 ? { lower: 1 - bounds.upper, upper: 1 - bounds.lower } : bounds;
 }
 
 function validationTable({ classes, actions }, { confusion_counts: counts }) {
@@ -121,7 +149,8 @@ function validationTable({ classes, actions }, { confusion_counts: counts }) {
   ];
 }
 
-function diagnosticsTable({ diagnostics, intervals, positive }) {
+function diagnosticsTable(fit) {
+  const { diagnostics, intervals, positive } = fit;
   const row = (/** @type {string[]} */ [key, label]) => [
     label,
     percent(diagnostics[key]),
@@ -130,7 +159,7 @@ function diagnosticsTable({ diagnostics, intervals, positive }) {
   const rates = [...(diagnostics?.share_between ? GREY_ZONE_RATES : PLAIN_RATES), ...PREDICTIVE_VALUES];
   return (
     diagnostics && [
-      table("Diagnostics", [`Detecting ${positive}`, "Estimate", "95% interval"], rates.map(row)),
+      table("Diagnostics", [`Detecting ${positive}`, "Estimate", intervalName(fit)], rates.map(row)),
       hint("These are counted on the rows that the rule was fitted to, so they flatter it."),
     ]
   );

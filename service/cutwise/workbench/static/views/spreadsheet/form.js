@@ -1,50 +1,105 @@
 // The form for fitting a file: its columns, the payoffs of its classes, and how to fit.
 
-import { NumberInput, namedChoices, Select, TextInput, textChoices } from "../../forms/controls.js";
+import { html } from "../../core/preact.js";
+import { actionFields, NAME, orderFields } from "../../forms/actions.js";
+import {
+  addButton,
+  NumberInput,
+  namedChoices,
+  numberGrid,
+  PercentInput,
+  removeButton,
+  Select,
+  TextInput,
+} from "../../forms/controls.js";
 import { criterionFields } from "../../forms/criterion.js";
 import { field, fields, group, more } from "../../forms/form.js";
 import { generated } from "../../forms/generated.js";
 import { abstainField, payoffFields } from "../../forms/payoffs.js";
 import { priorField, priorsNote } from "../../forms/priors.js";
-import { requestSchema } from "../../lib/schema.js";
+import { distributionSchema, namedValues, requestSchema, variants } from "../../lib/schema.js";
+import { inWords } from "../../lib/words.js";
+import { actionsOf, freshNamed, namesIn } from "../../model/terms.js";
+import { DECIMAL_MARKS } from "../../panels/files.js";
 import { hint } from "../../ui/elements.js";
 import { columnFields } from "./columns.js";
-import { work } from "./work.js";
+import { valuesIn } from "./guess.js";
+import { isMixture, MODEL_SETTINGS, perStake, work } from "./work.js";
 
 const { root } = work;
-const DECIMAL_MARKS = [
-  [undefined, "Detect"],
-  [".", "Point"],
-  [",", "Comma"],
-];
 const GUARANTEES = [
   [undefined, "Default"],
   [true, "Hold on new cases"],
   [false, "Only aim at them"],
 ];
+const NOT_FOR_MIXTURES = ["empirical", "kde", "histogram", "mixture", "uniform", "triangular"];
 
 /** `contents` is what the file holds, once it has been read. */
 export function spreadsheetFields(rule, contents) {
   const schema = requestSchema("/v1/fit");
+  const { state } = work;
+  const segments = state.segment && (valuesIn(contents ?? { columns: [] }, state.segment) ?? fittedSegments(rule));
   return [
-    contents && columnFields(root, contents),
-    work.state.classes.length > 0 && [
-      payoffFields(root, abstainField(root)),
-      priorFields(work.state),
-      criterionFields(schema, rule),
-      guaranteeField(work.state.criterion),
+    contents && columnFields(contents),
+    isMixture(state) && groupFields(schema, state),
+    state.classes.length > 0 && [
+      payoffFields(root, abstainField(root), actionFields(root)),
+      state.stake && stakeFields(state),
+      priorFields(state),
+      criterionFields(schema, rule, segments),
+      guaranteeField(state.criterion),
     ],
-    contents && fittingFields(schema, contents),
+    contents && fittingFields(schema, state),
     readingFields(),
   ];
 }
 
+const fittedSegments = (rule) => Object.keys(rule.value?.solution.segments ?? {});
+
+function groupFields(schema, { classes, isUnlabelled }) {
+  const slot = root.at("classes");
+  const families = variants(distributionSchema());
+  const shapes = namedValues(schema.properties.model).filter(
+    (name) => families.has(name) && !NOT_FOR_MIXTURES.includes(name),
+  );
+  const named = ({ id }, index) =>
+    html`<div key=${id} class="item">
+      ${field(`Class ${index + 1}`, TextInput, slot.at(index, "name").sentAs(slot.at(index).pointer), NAME)}
+      ${classes.length > 2 && removeButton(`Remove class ${index + 1}`, () => slot.set(classes.toSpliced(index, 1)))}
+    </div>`;
+  const choices = shapes.map((name) => [name, inWords(name)]);
+  return group(
+    "Groups among the readings",
+    slot,
+    hint("The classes are told apart by their shape. ", isUnlabelled && "Name them from low readings to high."),
+    fields(field("Shape of each class", Select, root.at("model"), { choices, required: true, width: "whole" })),
+    classes.map(named),
+    addButton("Add class", () => slot.set([...classes, freshNamed("class", classes)])),
+  );
+}
+
+function stakeFields(state) {
+  const [sent, actions] = [root.at("costs_per_stake"), actionsOf(state)];
+  const cell = (member, row) => (action, column) => ({
+    slot: root.at("per_stake", member.id, action.id).sentAs(sent.at(row, column).pointer),
+    fallback: perStake(state, member.id, action.id),
+    blank: "",
+  });
+  const rows = state.classes.map((member, row) => [member.name, actions.map(cell(member, row))]);
+  const names = actions.map((action) => action.name);
+  return group(
+    `Further cost for each unit of ${state.stake}`,
+    null,
+    hint("With 1, the whole stake is lost. It adds to the table above."),
+    numberGrid("Cost per stake", sent, names, rows, ["True class", ...names.map((name) => `→ ${name}`)]),
+  );
+}
+
 /** Offered where the criterion has a limit. */
 function guaranteeField({ type, limits }) {
-  const isWanted =
-    limits?.length || ["neyman_pearson", "precision"].includes(type) || work.state.guarantee !== undefined;
+  const hasLimit = limits?.length > 0 || ["neyman_pearson", "precision", "rule_in_out"].includes(type);
   return (
-    isWanted &&
+    (hasLimit || work.state.guarantee !== undefined) &&
     fields(field("Guarantee of the limits", Select, root.at("guarantee"), { choices: GUARANTEES, width: "wide" }))
   );
 }
@@ -61,20 +116,30 @@ function priorFields({ classes, positive, detected }) {
     hint("If the classes are more or less common there than in the file, give their shares."),
     fields(classes.map(prior)),
     priorsNote(classes),
-    classes.length === 2 && fields(field("Class to detect", Select, root.at("positive"), toDetect)),
+    fields(field("Class to detect", Select, root.at("positive"), toDetect)),
   );
 }
 
-function fittingFields(schema, { columns }) {
-  const choices = [[undefined, "–"], ...textChoices(columns.map((column) => column.name))];
+function fittingFields(schema, state) {
+  const names = namesIn(state);
+  const typed = (label, input, placeholder, ...path) =>
+    field(label, input, root.at(...path), { placeholder, width: "wide" });
   return more(
     "How to fit",
     false,
+    fields(generated(schema, root, [...(isMixture(state) ? [] : ["model"]), ...(MODEL_SETTINGS[state.model] ?? [])])),
     fields(
-      generated(schema, root, ["model"]),
-      field("Resamples for the interval", NumberInput, root.at("bootstrap"), { placeholder: "none", width: "wide" }),
-      field("Column of counts", Select, root.at("weight"), { choices, width: "whole" }),
+      typed("Resamples for the interval", NumberInput, "none", "bootstrap"),
+      typed("Confidence", PercentInput, "95%", "level"),
+      typed("Folds of the validation", NumberInput, "5", "validation", "folds"),
+      typed("Or a share to hold back", PercentInput, "", "validation", "holdout"),
+      typed("Random seed", NumberInput, "0", "seed"),
     ),
+    state.classes.length > 0 && [
+      fields(orderFields(schema, root.at("order"), names)),
+      fields(generated(schema, root, ["fallback_action"], names)),
+    ],
+    fields(generated(schema, root, ["valid_range"], names)),
   );
 }
 

@@ -28,7 +28,7 @@ export function Welcome({ onFile }) {
     ${table("An example", ["part", "leak rate", "outcome"], ROWS)}
     ${hint(
       "You get the cheapest cutoff with its interval, a check on rows that the fit did not see, and the ROC curve. ",
-      "The file is not kept.",
+      "The server does not keep the file. This browser does, until you press “Start afresh”.",
     )}
     <div>${button("Try it on simulated data", () => onFile(simulatedFile()))}</div>
   <//>`;

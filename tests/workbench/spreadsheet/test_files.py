@@ -1,0 +1,113 @@
+"""Files and pastes as spreadsheets make them, and what outlasts a newer file or a reload."""
+
+import datetime as dt
+import io
+
+import xlsxwriter
+from playwright.sync_api import expect
+
+from tests.servers import eventually
+from tests.workbench.parts import copied_link, csv_file, downloaded, named, press
+from tests.workbench.spreadsheet.steps import choose, rows_in, tables
+
+# The classes lie from 0.5 to 6.5 and from 10.5 to 16.5.
+SIZES = [at % 7 + 10 * (at % 2) + 0.5 for at in range(40)]
+OUTCOMES = ["ok", "bad"] * 20
+
+
+def workbook(*sheets):
+    """With a page of notes, a merged title, dates and times, ids, formulas and a row of totals."""
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        book.add_worksheet("Notes").write_column(0, 0, ["About this file", "Sizes are in mm."])
+        day, clock = (book.add_format({"num_format": code}) for code in (14, "h:mm"))
+        for sheet in map(book.add_worksheet, sheets):
+            sheet.merge_range("A1:H1", "Final inspection")
+            sheet.write_row("A3", ["Made", "At", "Shipped", "PartID", "Ticket", "Line item", "size", "outcome"])
+            for at, (size, outcome) in enumerate(zip(SIZES, OUTCOMES, strict=True)):
+                made = dt.datetime(2027, 1, 2, 8, at) + dt.timedelta(days=3 * at)
+                sheet.write_datetime(3 + at, 0, made.date(), day)
+                sheet.write_datetime(3 + at, 1, made.time(), clock)
+                sheet.write_row(3 + at, 2, [int(f"{made:%Y%m%d}"), at * 37 % 101, f"{at * 13:05}", at + 1])
+                sheet.write_formula(3 + at, 6, f"={2 * size}/2", None, size)
+                sheet.write(3 + at, 7, outcome)
+            sheet.write("A44", "Total")
+            sheet.write_formula("G44", "=SUM(G4:G43)", None, sum(SIZES))
+    return {"name": "parts.xlsx", "mimeType": "application/octet-stream", "buffer": content.getvalue()}
+
+
+def test_a_workbook_and_its_newer_copies_keep_the_work(visit):
+    page = visit("spreadsheet", refusals=[422])
+    choose(page, workbook("May", "June"))
+    expect(named(page, "Sheet")).to_have_value("May")
+    expect(named(page, "Measurement")).to_have_value("size")
+    expect(page.get_by_text("From 20 bad, 20 ok")).to_be_visible()
+    named(page, "Cost: bad, ok").fill("5")
+    named(page, "Sheet").select_option("June")
+    choose(page, workbook("July", "August"))
+    expect(named(page, "Sheet")).to_have_value("July")
+    expect(named(page, "Cost: bad, ok")).to_have_value("5")
+
+    rows = [f"{size},{outcome}" for size, outcome in zip(SIZES, OUTCOMES, strict=True)]
+    choose(page, csv_file("\n".join(["size,outcome", *rows, *(f"{30 + at},awful" for at in range(10))])))
+    expect(page.get_by_text("This file also has the class “awful”")).to_be_visible()
+    expect(named(page, "Cost: bad, ok")).to_have_value("5")
+    press(page, "Undo")
+    expect(named(page, "Sheet")).to_have_value("July")
+
+    choose(
+        page, csv_file("\n".join(["shipped,outcome", *(f"202701{at % 28 + 1:02},{OUTCOMES[at]}" for at in range(40))]))
+    )
+    expect(page.get_by_role("alert")).to_contain_text("Choose “Measurement”")
+
+
+PASTE = """([text, markup]) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  clipboardData.setData("text/html", markup);
+  clipboardData.items.add(new File([new Uint8Array([137, 80, 78, 71])], "image.png", { type: "image/png" }));
+  document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
+
+
+def test_a_paste_outlasts_a_reload_and_its_text_stays_text(visit):
+    classes = {"ok": "=1+1", "bad": 'très "bad"'}
+    notes = ['"two\nlines, a\ttab and ""quotes"""', *[""] * 39]
+    cells = [
+        (f"{size}".replace(".", ","), classes[name], note)
+        for size, name, note in zip(SIZES, OUTCOMES, notes, strict=True)
+    ]
+    text = "".join("\t".join(row) + "\r\n" for row in [('"size\n(mm)"', "outcome", "note"), *cells])
+    page = visit("spreadsheet", locale="de-DE")
+    expect(page.get_by_text("Drop a spreadsheet")).to_be_visible()
+    page.evaluate(PASTE, [text, "<html><body><!--StartFragment--><table><tr><td>0,5</td></tr></table></body></html>"])
+    expect(page.get_by_text('From 20 =1+1, 20 très "bad"')).to_be_visible()
+    cutoff = named(page, "Cutoff").inner_text()
+    assert 6.5 < float(cutoff) <= 10.5
+    rule = tables(page, ";")["The rule"]
+    assert [row[3] for row in rule] == ["'=1+1", 'très "bad"']
+    assert rule[1][1] == cutoff.replace(".", ",")
+
+    page.reload()
+    expect(named(page, "Cutoff")).to_have_text(cutoff)
+    link = copied_link(page)
+    page.goto(link)
+    expect(page.get_by_text("The settings are here, but not the file")).to_be_visible()
+    press(page, "Undo")
+    expect(named(page, "Cutoff")).to_have_text(cutoff)
+    press(page, "Start afresh")
+    held = """() => new Promise((resolve) => {
+      indexedDB.open("cutwise").onsuccess = ({ target }) => {
+        const counting = target.result.transaction("files").objectStore("files").count();
+        counting.onsuccess = () => resolve(counting.result);
+      };
+    })"""
+    eventually(lambda: page.evaluate(held) == 0)
+
+
+def test_the_decimal_mark_of_a_file_to_classify_can_be_chosen(visit):
+    page = visit(refusals=[422])
+    named(page, "Classify a whole file").set_input_files(csv_file("unit\tshake\na\t1,234\nb\t9,500\n"))
+    named(page, "Column of readings").select_option("shake")
+    expect(page.get_by_role("alert")).to_contain_text("1,234")
+    content = downloaded(page, lambda: named(page, "Its decimal mark").select_option("Comma"))
+    assert [row[2] for row in rows_in(content, ";")[1:]] == ["sound", "worn"]
