@@ -108,7 +108,8 @@ class Contest:
             self.decided.append([each.with_values(table.argmax(axis=1).T.astype(np.float64)) for each, table in tables])
         for counts, table, sample in zip(self.joint_counts, taken, test.samples, strict=True):
             indicators = table.reshape(shape[0] * shape[1], -1).astype(np.float64)
-            counts += ((indicators * sample.counts) @ indicators.T).reshape(counts.shape)
+            weighted = indicators if sample.weights is None else indicators * sample.weights
+            counts += (weighted @ indicators.T).reshape(counts.shape)
 
     def counts(self, entrant: int) -> Floats:
         """By class and action."""

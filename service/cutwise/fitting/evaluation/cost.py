@@ -24,14 +24,30 @@ class Stratum(NamedTuple):
     size: float
     """The effective sample size, which allows for unequal weights and for cases that are not independent."""
 
-    def moments(self, extra: float | None = None) -> tuple[float, float]:
-        """The mean and variance of share · Σ pᵢ costᵢ for p ~ Dirichlet(cases), with one more case at `extra`."""
-        cases = self.weights * (self.size / self.weights.sum())
-        added, extra = (0, 0.0) if extra is None else (1, extra)
-        total = self.size + added
-        mean = (float(cases @ self.costs) + added * extra) / total
-        squares = float(cases @ (self.costs - mean) ** 2) + added * (extra - mean) ** 2
-        return self.share * mean, self.share**2 * squares / (total * (total + 1))
+
+class _Spread(NamedTuple):
+    """A stratum's costs, measured from the least."""
+
+    share: float
+    size: float
+    least: float
+    extent: float
+    mean: float
+    variance: float
+    """This and `mean` are in units of `extent`."""
+
+    @classmethod
+    def of(cls, stratum: Stratum) -> Self:
+        least, shares = float(stratum.costs.min()), stratum.weights / stratum.weights.sum()
+        extent = float(stratum.costs.max()) - least
+        costs = (stratum.costs - least) / (extent or 1.0)
+        mean = float(shares @ costs)
+        return cls(stratum.share, stratum.size, least, extent, mean, float(shares @ (costs - mean) ** 2))
+
+    def with_case(self, cost: float) -> Self:
+        size, gap = self.size + 1, cost - self.mean
+        variance = (self.variance + gap**2 / size) * self.size / size
+        return self._replace(size=size, mean=self.mean + gap / size, variance=variance)
 
 
 @dataclass(frozen=True)
@@ -59,7 +75,7 @@ class CostEstimate:
 
     def ends(self, level: float) -> tuple[float, float]:
         least, greatest = self._range
-        (a, b), (c, d), tail = self._beta(-1), self._beta(1), (1 - level) / 2
+        (a, b), (c, d), tail = self._beta(0), self._beta(1), (1 - level) / 2
         # The shapes count the case that joined, which the bound adds itself.
         lower, upper = float(clopper_pearson(a, b - 1, tail, is_upper=False)), float(clopper_pearson(c - 1, d, tail))
         return least + (greatest - least) * lower, least + (greatest - least) * upper
@@ -77,23 +93,26 @@ class CostEstimate:
         return float(betaincc(a, b, min((cost - least) / (greatest - least), 1.0)))
 
     @cached_property
+    def _spreads(self) -> list[_Spread]:
+        return list(map(_Spread.of, self.strata))
+
+    @property
     def _range(self) -> tuple[float, float]:
-        least = sum(each.share * float(each.costs.min()) for each in self.strata)
-        return least, sum(each.share * float(each.costs.max()) for each in self.strata)
+        least = sum(each.share * each.least for each in self._spreads)
+        return least, sum(each.share * (each.least + each.extent) for each in self._spreads)
 
-    @cached_property
-    def _scaled(self) -> list[Stratum]:
-        """With costs such that the mean ranges from 0 to 1."""
-        extent = self._range[1] - self._range[0] or 1.0
-        return [each._replace(costs=(each.costs - each.costs.min()) / extent) for each in self.strata]
+    def _beta(self, end: int) -> tuple[float, float]:
+        """The shapes of the beta distribution for the lower end (0) or the upper one (1), on the range from 0 to 1.
 
-    def _beta(self, side: int) -> tuple[float, float]:
-        """The shapes of the beta distribution for the lower end (-1) or the upper one (1)."""
-        plain = [each.moments() for each in self._scaled]
-        moved = [each.moments(float(each.costs.max()) if side > 0 else 0.0) for each in self._scaled]
-        most = max(range(len(plain)), key=lambda at: side * (moved[at][0] - plain[at][0]))
-        plain[most] = moved[most]
-        mean, variance = map(math.fsum, zip(*plain, strict=True))
+        A stratum's mean cost under Dirichlet weights has the variance of its costs over its size plus 1.
+        """
+        spreads, (least, greatest) = self._spreads.copy(), self._range
+        parts = [each.share * each.extent / (greatest - least or 1.0) for each in spreads]
+        moves = [part * abs(end - each.mean) / (each.size + 1) for part, each in zip(parts, spreads, strict=True)]
+        most = moves.index(max(moves))
+        spreads[most] = spreads[most].with_case(end)
+        mean = math.fsum(part * each.mean for part, each in zip(parts, spreads, strict=True))
+        variance = sum(part**2 * each.variance / (each.size + 1) for part, each in zip(parts, spreads, strict=True))
         if not variance > 0 or not 0 < mean < 1:
             return float(mean > 0.5), float(mean <= 0.5)
         size = max(mean * (1 - mean) / variance - 1, 1e-9)
