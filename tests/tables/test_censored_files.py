@@ -58,7 +58,9 @@ def test_a_limit_follows_the_columns_decimal_mark(client):
     assert "'>1000'" in answer["warnings"][0]["detail"]
 
 
-@pytest.mark.parametrize("cell", ["<LOD", "ND", "n.d.", "BLQ", "< LLOQ", "not detected", "<0.05 mg/L"])
+@pytest.mark.parametrize(
+    "cell", ["<LOD", "ND", "n.d.", "BLQ", "< LLOQ", "not detected", "<0.05 mg/L", "'<0.05", "&lt;0.05", "LT 0.05"]
+)
 def test_a_reading_without_its_limit_is_never_advised_away(client, cell):
     answer = upload(client, "/v1/fit/file", as_text([*CELLS[:3], cell, *CELLS[4:]]), label="state")
     assert answer.status_code == 422

@@ -11,8 +11,8 @@ NOT_TAKEN = "is a censored reading. Only a rule's feature may have those."
 
 _READING = re.compile(rf"\s*({SIGN})?\s*([+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)\s*")
 _WITHOUT_LIMIT = re.compile(
-    rf"({SIGN}).*|n[./]? ?[dq]\.?|b[dq]l|[ab]lo?[dq]|[lu]?lo[dq]|(below|above|under|over|less|more)\b.*"
-    r"|(not |non-?|un)(detect|quantif).*",
+    rf"['\"(]?({SIGN}|&[lg][te];|[lg][te]\b).*|n[./]? ?[dq]\.?|b[dq]l|[ab]lo?[dq]|[lu]?lo[dq]"
+    r"|(below|above|under|over|less|more)\b.*|(not |non-?|un)(detect|quantif).*",
     re.IGNORECASE,
 )
 _WRITTEN = {-2: "<", -1: "<=", 1: ">=", 2: ">"}

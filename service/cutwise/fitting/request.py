@@ -15,10 +15,8 @@ from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.fields import Count, Level, Names, Number, Positive, Probability, Weight, require_distinct
 from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
 from cutwise.contract.models import Model
-from cutwise.decision.criteria import Fixed
 from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.predict.segments import SegmentIndex
-from cutwise.decision.rule import Rule
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.categories import coding_of, narrowed
@@ -288,10 +286,15 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         if len(rows.classes) > 1:
             self._estimator.check_values(values, rows.classes)
         rows = replace(rows, features=features, coding=coding)
-        return self._with_censoring(rows, readings) if isinstance(readings, Censored) and rows.classes else rows
+        if not (isinstance(readings, Censored) and rows.classes):
+            return rows
+        if self.is_multivariate:
+            return held_at_limits(rows, readings)
+        rows = with_censoring(rows, readings, self.criterion)
+        return rows.ranked() if self._estimator.censored_as == "ranks" else rows
 
     def _keyed(self, readings: Censored) -> Floats:
-        other_models = "Use auto or " + ("logistic_regression." if self.is_multivariate else "a family, as lognormal.")
+        other_models = f"Use auto or {'logistic_regression' if self.is_multivariate else 'a family such as lognormal'}."
         for is_refused, subject, remedy in (
             (self.stakes is not None, "a fit with stakes", "Fit without stakes."),
             (self.is_mixture, "a fit to rows without labels", "Label the rows."),
@@ -300,18 +303,6 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
             if is_refused:
                 raise readings.refusal(subject, remedy, "values")
         return keyed(readings)
-
-    def _with_censoring(self, rows: Rows, readings: Censored) -> Rows:
-        if self.is_multivariate:
-            return held_at_limits(rows, readings)
-        rows, cuts = (
-            with_censoring(rows, readings),
-            self.criterion.thresholds if isinstance(self.criterion, Fixed) else [],
-        )
-        if rows.censoring and rows.censoring.cuts_a_stretch(Rule(cuts, [])):
-            detail = "A threshold lies beyond a detection limit, where censored rows have no action. Move it."
-            raise InputError(detail, "criterion", "thresholds")
-        return rows.ranked() if self._estimator.censored_as == "ranks" else rows
 
     def names_used(self) -> Iterator[str]:
         """Every name in the request that may be a class's."""

@@ -243,3 +243,13 @@ with sync_playwright() as playwright:
 """
     printed = subprocess.check_output([sys.executable, "-c", script, (tmp_path / "page.html").as_uri()], text=True)
     assert printed.split() == ["658", "0px"]
+
+
+def test_several_features_with_a_model_of_one_are_a_comparison(client):
+    assert cutwise.report(BOTH | {"model": "empirical"}) == cutwise.report(
+        BOTH | {"model": "empirical"}, kind="compare"
+    )
+    rows = "".join(f"{x},{y},{label}\n" for (x, y), label in zip(BOTH["values"], LABELS, strict=True))
+    form = {"label": "state", "features": BOTH["features"], "model": "empirical"}
+    answer = client.post("/v1/report/file", files={"file": ("lab.csv", "crp,age,state\n" + rows)}, data=form)
+    assert "Comparison of crp, age" in answer.text

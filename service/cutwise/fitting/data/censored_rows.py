@@ -5,14 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from cutwise.contract.censored import Censored
+from cutwise.contract.errors import InputError
+from cutwise.decision.criteria import Criterion, Fixed
+from cutwise.decision.rule import Rule
 from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.rows import Rows
 
 
-def with_censoring(rows: Rows, readings: Censored) -> Rows:
+def with_censoring(rows: Rows, readings: Censored, criterion: Criterion) -> Rows:
     """For a model of one feature."""
     if not (censoring := Censoring.of(readings, rows.without_context().samples)):
         return rows
+    if isinstance(criterion, Fixed) and censoring.cuts_a_stretch(Rule(criterion.thresholds, [])):
+        detail = "A threshold lies beyond a detection limit, where censored rows have no action. Move it."
+        raise InputError(detail, "criterion", "thresholds")
     return replace(rows, censoring=censoring, warnings=[*rows.warnings, censoring.notice()])
 
 

@@ -19,7 +19,7 @@ from cutwise.views.charts.pictures import renderer
 from cutwise.views.report import contents
 from cutwise.views.report.kinds import ReportKind
 from cutwise.views.report.page import Contents, Report, render
-from cutwise.views.report.request import REQUESTS, ReportForm, ReportRequest
+from cutwise.views.report.request import REQUESTS, ReportForm, ReportRequest, fit_or_compare
 
 _OPERATIONS: dict[ReportKind, tuple[Callable[[Any], Any], Callable[[Any, Any], Contents]]] = {
     "solve": (solve, contents.of_problem),
@@ -53,7 +53,8 @@ def _kind_of_file(name: str, form: ReportForm) -> ReportKind:
         return "network"
     if form.specification or form.noise_sd:
         return "tolerance"
-    return "fit" if form.fields.keys() & (FitForm.model_fields.keys() - SieveForm.model_fields.keys()) else "separation"
+    has_rows = form.fields.keys() & (FitForm.model_fields.keys() - SieveForm.model_fields.keys())
+    return fit_or_compare(form.fields) if has_rows else "separation"
 
 
 def _of_file(path: Path, kind: ReportKind, form: ReportForm) -> Contents:

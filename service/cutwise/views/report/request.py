@@ -9,6 +9,7 @@ from cutwise.contract.fields import Name, Positive
 from cutwise.contract.models import Model, Range, with_fields_of
 from cutwise.decision.problem import INSPECTION, Problem
 from cutwise.fitting.comparison.request import CompareRequest
+from cutwise.fitting.estimators.registry import ESTIMATORS
 from cutwise.fitting.request import FitRequest
 from cutwise.network_files.read import NetworkFileOptions
 from cutwise.networks.model.network import Network
@@ -32,7 +33,7 @@ REQUESTS: dict[ReportKind, type[Model]] = {
 class _Settings(Model):
     kind: ReportKind | None = None
     """Which operation to report on. Default: the one whose fields are given. Rows with several features are a fit,
-    unless this is `compare`."""
+    unless this is `compare` or the `model` takes one feature."""
     title: Name | None = None
     """The page's heading. Default: what it is about."""
 
@@ -68,7 +69,15 @@ class ReportRequest(_Settings):
                 "Send the request of the operation to report on, with its fields at the top: values and labels (fit, "
                 "compare), classes (solve), specification (tolerance), edges (separation) or nodes (a network)."
             )
-        return max(shared, key=shared.__getitem__)
+        kind = max(shared, key=shared.__getitem__)
+        return fit_or_compare(self.fields) if kind == "fit" else kind
+
+
+def fit_or_compare(fields: dict[str, Any]) -> ReportKind:
+    """Only a comparison takes several features with a model of one."""
+    features, model = fields.get("features"), fields.get("model")
+    is_of_one = any(model == name != "auto" and not each.multivariate for name, each in ESTIMATORS.items())
+    return "compare" if is_of_one and isinstance(features, list) and len(features) > 1 else "fit"
 
 
 _FitFields: Any = with_fields_of(FitForm, "ReportFitFields", FitForm.model_fields)
