@@ -1,95 +1,93 @@
-// A decision network: its diagram, its best policy, and what information would be worth.
+// A decision network: built on its diagram, which also takes the findings of one case.
 
-import { Chart } from "../../charts/chart.js";
-import { useAction } from "../../core/action.js";
-import { Answer } from "../../core/answer.js";
+import { retryAll, useSlow } from "../../core/answer.js";
 import { html } from "../../core/preact.js";
-import { post, upload } from "../../lib/api.js";
 import { number, percent } from "../../lib/numbers.js";
-import { DropZone } from "../../panels/files.js";
-import { inBrief } from "../../panels/outcomes.js";
-import { Workspace } from "../../panels/workspace.js";
-import { button, Card, figures, hint, table } from "../../ui/elements.js";
-import { failure, notices } from "../../ui/messages.js";
-import { openAsProblem } from "../problem/work.js";
-import { Fields } from "./form.js";
-import { work } from "./work.js";
+import { loadSchema } from "../../lib/schema.js";
+import { Toolbar } from "../../panels/toolbar.js";
+import { button, Card, Derived, hint } from "../../ui/elements.js";
+import { worded } from "../../ui/messages.js";
+import { beliefs, faults, findingOf, solved } from "./answers.js";
+import { Diagram } from "./diagram.js";
+import { Editor } from "./editor.js";
+import { addNode, clearFindings, tidy } from "./edits.js";
+import { KINDS } from "./nodes.js";
+import { Opener, takeFile } from "./opening.js";
+import { Results } from "./results.js";
+import { selection, work } from "./work.js";
 
-export { work };
+export { takeFile, work };
 
-const answer = new Answer(
-  () => work.request.value,
-  async (network) => ({ network, solved: await post("v1/networks/solve", network) }),
-);
-const charted = work.notes.at("context");
+loadSchema();
 
-const known = (entry) =>
-  Object.entries(entry.given)
-    .map(([node, state]) => `${node}: ${state}`)
-    .join(", ") || "Always";
+const QUIET = { class: "quiet" };
+const IMPOSSIBLE = "These findings cannot occur together. A decision takes its best action, unless you click another.";
+const fullSize = work.notes.at("fullSize");
 
-const hasAxis = (entry) => Boolean(entry.problem && entry.regions?.length);
-
-function policyTable([decision, entries]) {
-  const rows = entries.map((entry) => [
-    known(entry),
-    entry.action ?? [
-      entry.regions?.length ? inBrief(entry.regions) : `Depends on ${entry.readings.join(" and ")} together`,
-      " ",
-      hasAxis(entry) && button("Chart", () => charted.set(known(entry)), { class: "quiet" }),
-    ],
-    percent(entry.probability),
-  ]);
-  return table(`Policy for ${decision}`, ["When you know", `Choose for “${decision}”`, "How often"], rows);
+/** What keeps the bars from showing, if anything does. */
+function obstacle() {
+  const [atNode] = faults.value.filter(({ node }) => node);
+  if (atNode) {
+    const remedy = () => ({ label: "Edit it", act: () => selection.set(atNode.node.id) });
+    return worded({ detail: `No results until “${atNode.node.name}” is put right.` }, remedy);
+  }
+  const { error } = beliefs;
+  // A fault of the network itself is about to be shown at its node.
+  if (!error || (solved.isPending && error.faults[0].pointer.startsWith("/network"))) return undefined;
+  if (error.status !== 422 && error.status) return worded({ detail: error.message }, () => ({ label: "Try again", act: retryAll }));
+  return worded({ detail: error.faults[0].pointer === "/evidence" ? IMPOSSIBLE : error.message });
 }
 
-function worthFigures({ expected_utility, value_of_information, value_of_observation }) {
-  const worth = (values, label, note) =>
-    Object.entries(values).map(([node, value]) => [label(node), number(value), note]);
-  return figures(
-    ["Expected gain", number(expected_utility), "per case, under the best policy"],
-    ...worth(value_of_information, (node) => `Knowing “${node}” first`, "would add this per case"),
-    ...worth(value_of_observation, (node) => `Reading “${node}”`, "would be lost per case without it"),
-  );
+function Findings() {
+  const hasFindings = work.state.nodes.some((node) => findingOf(node) !== undefined);
+  const [stop, isSlow] = [obstacle(), useSlow(beliefs)];
+  const { expected_utility: gain, probability, warnings = [] } = (!beliefs.error && beliefs.value) || {};
+  const outcome = html`Expected gain with these findings: <strong><output aria-label="Gain with these findings">${number(gain)}</output></strong>
+    ${probability !== null && probability < 1 && `. They hold in ${percent(probability)} of cases`}. ${warnings.map((each) => worded(each))}`;
+  const prompt = "Click a state or an action, or type a reading, and the bars follow.";
+  return html`<div class="findings ${stop ? "stopped" : ""}" aria-busy=${isSlow}>
+    <p role="status">${stop ?? (hasFindings ? outcome : prompt)}</p>
+    ${hasFindings && button("Clear findings", clearFindings, QUIET)}
+  </div>`;
 }
 
-function Reading({ entry }) {
-  const properties = { class: "quiet", disabled: !answer.isCurrent };
-  return html`<${Card} title="The cutoff on the reading">
+/** The new node is ready for its name to be typed. */
+function add(type) {
+  addNode(type);
+  requestAnimationFrame(() => {
+    document.querySelector(".node.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    /** @type {HTMLInputElement | null} */ (document.querySelector("input[name=node]"))?.select();
+  });
+}
+
+function Board() {
+  const adder = ([type, label]) =>
+    button(label, () => add(type), { class: `adder ${type}`, "aria-label": `Add a ${label.toLowerCase()} node` });
+  return html`<section class="card board" aria-label="The network">
+    <div class="toolbar">
+      <div class="buttons" role="group" aria-label="Add a node">${Object.entries(KINDS).map(adder)}</div>
+      <div>
+        ${button("New network", () => work.replace({ nodes: [] }), QUIET)}${button("Tidy up", tidy, QUIET)}
+        ${button(fullSize.value ? "Fit to width" : "Full size", () => fullSize.set(!fullSize.value), QUIET)}
+      </div>
+    </div>
+    <${Findings} />
+    <${Diagram} isFullSize=${Boolean(fullSize.value)} />
     ${hint(
-      `${known(entry)}. `,
-      button("Open as a problem, to try or save it", () => openAsProblem(entry.problem), properties),
+      "Drag a name to move its node, and its → to draw a link. Click a link to remove it. A dashed link is what a ",
+      "decision knows. Beside each action stands the expected gain of taking it, and its bar is how often it is chosen.",
     )}
-    <${Chart} kind="densities" request=${{ problem: entry.problem }} />
-  <//>`;
-}
-
-function Results({ network, solved }) {
-  const measured = Object.values(solved.policies).flat().filter(hasAxis);
-  const entry = measured.find((each) => known(each) === charted.value) ?? measured[0];
-  return html`<${Card} title="The best policy">
-      ${worthFigures(solved)}
-      <${Chart} kind="network" request=${{ network }} />
-      <div class="stack policies">${notices(solved.warnings)}${Object.entries(solved.policies).map(policyTable)}</div>
-    <//>
-    ${entry && html`<${Reading} entry=${entry} />`}`;
-}
-
-function Opener() {
-  const opening = useAction();
-  const open = (file) =>
-    opening.run(async () => {
-      const { network, warnings } = await post("v1/networks/read/file", upload(file, {}));
-      work.replace(work.fromRequest(network));
-      return warnings;
-    });
-  return html`<${DropZone} label="Drop a network here, or choose one" note="Netica, GeNIe or XMLBIF" onFile=${open} />
-    ${failure(opening.error)}${notices(opening.result)}`;
+  </section>`;
 }
 
 export function View() {
-  return html`<${Workspace} title="Several decisions in a row" work=${work} answer=${answer} Fields=${Fields}
-    purpose="The example asks whether a weld is worth scanning, and then whether to ship it." above=${html`<${Opener} />`}>
-    ${answer.value && html`<${Results} ...${answer.value} />`}
-  <//>`;
+  return html`<div class="network">
+    <${Card} title="Several decisions in a row" kind="about">
+      ${hint("The example asks whether a weld is worth scanning, and then whether to ship it.")}
+      <${Toolbar} work=${work} /><${Opener} />
+    <//>
+    <${Board} />
+    <section class="card inspector" aria-label="The chosen node"><${Editor} /></section>
+    <div class="results stack"><${Derived} from=${solved}><${Results} /><//></div>
+  </div>`;
 }

@@ -1,6 +1,8 @@
-// The network's state, which is its request.
+// The network's state, and the node that is being edited.
 
 import { Work } from "../../core/work.js";
+import { laidOut } from "./layout.js";
+import { nodesFrom, toRequest } from "./nodes.js";
 
 const normal = (mean, sd) => ({ family: "normal", mean, sd });
 const EXAMPLE = {
@@ -40,9 +42,23 @@ const EXAMPLE = {
   ],
 };
 
-export const work = new Work({
-  name: "network",
-  example: EXAMPLE,
-  endpoint: "v1/networks/solve",
-  toRequest: (state) => ({ ...state, nodes: [...state.nodes] }),
-});
+/** Nodes stay where the user put them if the request has the same ones, as after an edit of its JSON. */
+function fromRequest(request) {
+  const nodes = nodesFrom(request);
+  const places = new Map(request === EXAMPLE ? [] : work.state.nodes.map(({ name, at }) => [name, at]));
+  if (places.size !== nodes.length || !nodes.every(({ name }) => places.has(name))) return { nodes: laidOut(nodes) };
+  return { nodes: nodes.map((node) => ({ ...node, at: places.get(node.name) })) };
+}
+
+/** @type {Work} */
+export const work = new Work({ name: "network", example: EXAMPLE, endpoint: "v1/networks/solve", fromRequest, toRequest });
+
+/** Holds the id of the node in the editor. */
+export const selection = work.notes.at("node");
+
+/** Takes over a network from another view, to be saved under `name`. */
+export function openAsNetwork(network, name) {
+  work.replace(fromRequest(network));
+  work.notes.at("name").set(name);
+  location.hash = "network";
+}

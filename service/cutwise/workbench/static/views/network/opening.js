@@ -1,0 +1,45 @@
+// Opening a network's file, and what its reader had to say.
+
+import { html, signal } from "../../core/preact.js";
+import { stateFor } from "../../forms/json.js";
+import { ApiError, upload } from "../../lib/api.js";
+import { DropZone, sendFile } from "../../panels/files.js";
+import { failure, notices } from "../../ui/messages.js";
+import { selection, work } from "./work.js";
+
+/** @type {import("../../core/preact.js").Signal<{file?: File, error?: ApiError}>} The last file that was chosen. */
+const latest = signal({});
+
+async function stateIn(file, equations) {
+  if ((await file.slice(0, 1024).text()).trimStart().startsWith("{")) return stateFor(work, await file.text());
+  const reply = await sendFile("v1/networks/read/file", upload(file, { equations }), "Reading the network");
+  const { network, warnings } = reply.json();
+  return { ...work.fromRequest(network), $warnings: warnings };
+}
+
+export async function takeFile(file, equations = "use") {
+  const attempt = { file };
+  latest.value = attempt;
+  try {
+    const state = await stateIn(file, equations);
+    if (latest.value !== attempt) return;
+    work.replace(state);
+    selection.set(undefined);
+  } catch (error) {
+    if (latest.value === attempt) latest.value = { error: ApiError.from(error) };
+  }
+}
+
+/** The server's last sentence names the field to set. Here a button or a click does that. */
+function inOwnWords({ code, detail }) {
+  const told = detail.replace(/\. [^.]*(equations to ignore|evidence)[^.]*\.$/, ".");
+  return { code, detail: code === "findings_left_out" ? `${told} Click their states to enter them again.` : told };
+}
+
+export function Opener() {
+  const { file, error } = latest.value;
+  const remedies = ({ code }) =>
+    file && /^equation_(used|differs)$/.test(code) && { label: "Use the file’s bins", act: () => takeFile(file, "ignore") };
+  return html`<${DropZone} label="Drop a network here, or choose one" note="Netica, GeNIe, XMLBIF or JSON" onFile=${takeFile} />
+    ${failure(error)}${notices(work.state.$warnings?.map(inOwnWords), remedies)}`;
+}
