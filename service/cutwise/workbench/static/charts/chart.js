@@ -77,7 +77,7 @@ async function downloadPicture(kind, request, format) {
   download(`${kind}.${format.toLowerCase()}`, picture);
 }
 
-function useWidth(element) {
+export function useWidth(element) {
   const width = useSignal(0);
   useLayoutEffect(() => {
     const measure = () => {

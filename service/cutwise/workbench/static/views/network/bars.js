@@ -8,7 +8,8 @@ import { change } from "./edits.js";
 import { shownStates } from "./nodes.js";
 
 // A bar has room for no more digits than these.
-const brief = (share) => (share > 0 && share < 1e-4 ? "<0.01%" : share < 1 && share > 0.9999 ? ">99.99%" : percent(share));
+const brief = (share) =>
+  share > 0 && share < 1e-4 ? "<0.01%" : share < 1 && share > 0.9999 ? ">99.99%" : percent(share);
 
 export function Bars({ node, slot }) {
   const { chances, gains, utility } = (!beliefs.error && beliefs.value?.nodes[node.id]) || {};
@@ -20,14 +21,14 @@ export function Bars({ node, slot }) {
     const title = gains ? `${name}: expected gain ${number(gains[id], 7)}; best in ${percent(share)} of cases` : name;
     return html`<button key=${id} type="button" class="bar" aria-pressed=${isFound} title=${title} onClick=${onClick}>
       <i style=${{ scale: `${share ?? 0} 1` }} /><span>${name}</span>${" "}
-      <output aria-live="off" aria-label="${node.name}: ${name}" class=${gains?.[id] === most ? "best" : undefined}>
+      <output aria-live="off" class=${gains?.[id] === most ? "best" : undefined}>
         ${gains ? number(gains[id]) : brief(share)}
       </output>
     </button>`;
   };
   return html`<div class="bars">
     ${node.type === "observation" && html`<${NumberInput} slot=${slot.at("reading")} aria-label="Reading of ${node.name}" placeholder="Type a reading" />`}
-    ${node.type === "utility" && html`<p class="bar"><span>expected</span><output aria-live="off" aria-label="${node.name}: expected">${number(utility)}</output></p>`}
+    ${node.type === "utility" && html`<p class="bar"><span>expected</span><output aria-live="off">${number(utility)}</output></p>`}
     ${shownStates(node).map(bar)}
   </div>`;
 }

@@ -1,10 +1,10 @@
 // The diagram, on which nodes are chosen, moved and linked.
 
+import { useWidth } from "../../charts/chart.js";
 import { useSlow } from "../../core/answer.js";
 import { html, useLayoutEffect, useMemo, useRef, useSignal } from "../../core/preact.js";
 import { inPageWords } from "../../lib/words.js";
 import { button } from "../../ui/elements.js";
-import { useWidth } from "../../ui/width.js";
 import { beliefs, faults } from "./answers.js";
 import { Bars } from "./bars.js";
 import { change, link, refusal, removeNode, unlink } from "./edits.js";
@@ -119,7 +119,9 @@ export function Diagram({ isFullSize }) {
   const height = Math.max(LEAST_HEIGHT, ...[...boxes.values()].map((box) => box.y + box.height + ROOM_BELOW));
 
   const known = byId(nodes);
-  const links = nodes.flatMap((child) => child.parents.map((id) => ({ key: `${id} ${child.id}`, parent: known.get(id), child })));
+  const links = nodes.flatMap((child) =>
+    child.parents.map((id) => ({ key: `${id} ${child.id}`, parent: known.get(id), child })),
+  );
   const routes = useMemo(() => {
     const all = [...boxes.values()];
     return links.map(({ parent, child }) => route(boxes.get(parent.id), boxes.get(child.id), all, width));
@@ -133,7 +135,10 @@ export function Diagram({ isFullSize }) {
     return { ...routes[index], key, kind, label: `${parent.name} → ${child.name}`, onClick, parent, child };
   });
   const isDrawing = known.has(linking) && to;
-  const drawn = isDrawing && { ...route(boxes.get(linking), { x: to[0], y: to[1], width: 0, height: 0 }), kind: "lit drawn" };
+  const drawn = isDrawing && {
+    ...route(boxes.get(linking), { x: to[0], y: to[1], width: 0, height: 0 }),
+    kind: "lit drawn",
+  };
   const chosen = arrows.find(({ key }) => key === arrow);
   const remover = ({ at, label, parent, child }) =>
     button("Remove link", () => unlink(parent, child), {
@@ -142,8 +147,10 @@ export function Diagram({ isFullSize }) {
       style: { left: `${at(0.5)[0]}px`, top: `${at(0.5)[1]}px` },
     });
 
-  const refused = refusal.value?.state === work.state && refusal.value.id === selection.value ? refusal.value : undefined;
-  const faultAt = (node) => (refused?.id === node.id ? refused : faults.value.find((each) => each.node === node))?.detail;
+  const refused =
+    refusal.value?.state === work.state && refusal.value.id === selection.value ? refusal.value : undefined;
+  const faultAt = (node) =>
+    (refused?.id === node.id ? refused : faults.value.find((each) => each.node === node))?.detail;
   const rest = () => {
     gesture.value = {};
     refusal.value = undefined;

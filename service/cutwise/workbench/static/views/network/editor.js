@@ -78,8 +78,8 @@ export function Editor() {
     () => (own.length ? new ApiError({ status: solved.error?.status, detail: "", errors: own }) : undefined),
     [solved.error, node?.id],
   );
-  return html`<${Form} key=${Boolean(openapi.value)} error=${openapi.error ?? error} remedies=${(fault) => fault.remedy}>
-    ${openapi.value && (node ? nodeFields(node, work.root.at("nodes", index)) : hint("Click a node’s name to edit it here."))}
+  return html`<${Form} error=${openapi.error ?? error} remedies=${(fault) => fault.remedy}>
+    ${node ? nodeFields(node, work.root.at("nodes", index)) : hint("Click a node’s name to edit it here.")}
     <${JsonEditor} work=${work} />
   <//>`;
 }

@@ -56,7 +56,9 @@ export function scaleRows(node) {
   const scaled = (row) => {
     const chances = chancesIn(row, node.states);
     if (!chances.every(Number.isFinite) || !(sum(chances) > 0)) return row;
-    return Object.fromEntries(node.states.map(({ id }, at) => [id, Number((chances[at] / sum(chances)).toPrecision(6))]));
+    return Object.fromEntries(
+      node.states.map(({ id }, at) => [id, Number((chances[at] / sum(chances)).toPrecision(6))]),
+    );
   };
   change(node, { table: mapped(node, scaled) });
 }

@@ -8,6 +8,8 @@ export const MARGIN = 16;
 const [HEAD, ROW, FIELD, FOOT, MOST_ROWS] = [28, 20, 28, 6, 12];
 const [COLUMN, ROW_GAP] = [WIDTH + 26, 50];
 const FEWEST_COLUMNS = 3;
+// In columns. It leaves a lane for links, in the rows that can spare one.
+const ROOMY = 1.45;
 const SWEEPS = 12;
 
 export function heightOf(node) {
@@ -23,7 +25,7 @@ const columnsFor = (nodes) => Math.max(FEWEST_COLUMNS, Math.round(Math.sqrt(node
 function layers(nodes, children, columns) {
   const waiting = new Map(nodes.map((node) => [node.id, node.parents.length]));
   const order = nodes.filter((node) => !node.parents.length);
-  const [level, counts] = [new Map(), []];
+  const [level, counts] = [new Map(), /** @type {number[]} */ ([])];
   const put = (id, row) => {
     if (level.has(id)) counts[level.get(id)]--;
     level.set(id, row);
@@ -49,12 +51,13 @@ function layers(nodes, children, columns) {
   return rows.filter((row) => row.length);
 }
 
-/** The places nearest to those `wanted`, which are in order, that are a column apart and between 0 and `last`. */
+/** The places nearest to those `wanted`, which are in order, that are a column or more apart and between 0 and `last`. */
 function spread(wanted, last) {
-  // Less each one's rank, this is isotonic regression: pool adjacent violators.
+  const gap = Math.min(ROOMY, last / (wanted.length - 1));
+  // Less the gaps before each, this is isotonic regression: pool adjacent violators.
   const pools = [];
   wanted.forEach((place, rank) => {
-    const pool = { mean: place - rank, count: 1 };
+    const pool = { mean: place - gap * rank, count: 1 };
     while (pools.length && pools.at(-1).mean > pool.mean) {
       const { mean, count } = pools.pop();
       pool.mean = (pool.mean * pool.count + mean * count) / (pool.count + count);
@@ -63,7 +66,7 @@ function spread(wanted, last) {
     pools.push(pool);
   });
   const starts = pools.flatMap(({ mean, count }) => Array(count).fill(mean));
-  return starts.map((start, rank) => rank + Math.min(Math.max(start, 0), last - wanted.length + 1));
+  return starts.map((start, rank) => gap * rank + Math.min(Math.max(start, 0), last - gap * (wanted.length - 1)));
 }
 
 /** The nodes with new places. Each is drawn towards the mean of its neighbours, so that few links cross. */
@@ -72,7 +75,10 @@ export function laidOut(nodes) {
   for (const node of nodes) for (const parent of node.parents) children.get(parent).push(node);
   const columns = columnsFor(nodes);
   const rows = layers(nodes, children, columns);
-  const across = new Map(rows.flatMap((row) => row.map(({ id }, at) => [id, (columns * (at + 0.5)) / row.length - 0.5])));
+  /** @type {Map<string, any>} */
+  const across = new Map(
+    rows.flatMap((row) => row.map(({ id }, at) => [id, (columns * (at + 0.5)) / row.length - 0.5])),
+  );
   const pull = ({ id, parents }) => {
     const around = [id, ...parents, ...children.get(id).map((child) => child.id)];
     return around.reduce((total, other) => total + across.get(other), 0) / around.length;

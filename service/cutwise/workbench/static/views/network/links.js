@@ -11,7 +11,7 @@ const MOST_TO_AVOID = 100;
 const centre = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
 
 /** Where a line from the box's centre to the point leaves it, `gap` beyond its edge. */
-function rim(box, [x, y], gap) {
+function rim(box, /** @type {number[]} */ [x, y], gap) {
   const [left, top] = centre(box);
   const share = Math.min((box.width / 2 + gap) / Math.abs(x - left), (box.height / 2 + gap) / Math.abs(y - top), 1);
   return [left + share * (x - left), top + share * (y - top)];
@@ -23,7 +23,8 @@ function curve(from, to, bow) {
   const side = bow / (Math.hypot(x1 - x0, y1 - y0) || 1);
   const control = [(x0 + x1) / 2 + side * (y1 - y0), (y0 + y1) / 2 - side * (x1 - x0)];
   const [start, end] = [rim(from, control, 0), rim(to, control, 3)];
-  const at = (t) => [0, 1].map((axis) => (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * control[axis] + t * t * end[axis]);
+  const at = (t) =>
+    [0, 1].map((axis) => (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * control[axis] + t * t * end[axis]);
   return { path: `M${start} Q${control} ${end}`, at };
 }
 
@@ -31,8 +32,12 @@ function curve(from, to, bow) {
 export function route(from, to, boxes = [], width = Infinity) {
   const others = boxes.length > MOST_TO_AVOID ? [] : boxes.filter((box) => box !== from && box !== to);
   const covers = (box, x, y) =>
-    x > box.x - CLEARANCE && x < box.x + box.width + CLEARANCE && y > box.y - CLEARANCE && y < box.y + box.height + CLEARANCE;
-  const isHidden = ([x, y]) => x < 2 || y < 2 || x > width || others.some((box) => covers(box, x, y));
+    x > box.x - CLEARANCE &&
+    x < box.x + box.width + CLEARANCE &&
+    y > box.y - CLEARANCE &&
+    y < box.y + box.height + CLEARANCE;
+  const isHidden = (/** @type {number[]} */ [x, y]) =>
+    x < 2 || y < 2 || x > width || others.some((box) => covers(box, x, y));
   let best = { ...curve(from, to, 0), hidden: Infinity };
   for (const bow of BOWS) {
     const tried = curve(from, to, bow);

@@ -5,8 +5,8 @@
 // removal of any other state. A chance node's entry is a row, {state id: probability as typed}.
 // What is known of one case is a node's `finding`, a state's id, or its `reading`.
 
-import { identified } from "../../model/terms.js";
 import { isWhole, priorsOf, sum } from "../../model/priors.js";
+import { identified } from "../../model/terms.js";
 
 export const KINDS = { chance: "Chance", observation: "Reading", decision: "Decision", utility: "Utility" };
 export const UNMEASURED = "not measured";

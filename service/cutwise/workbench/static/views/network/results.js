@@ -1,15 +1,13 @@
 // The best policy, what information is worth, and what can be done with the network.
 
 import { Chart } from "../../charts/chart.js";
-import { useAction } from "../../core/action.js";
 import { html } from "../../core/preact.js";
-import { call } from "../../lib/api.js";
-import { download } from "../../lib/browser.js";
 import { count, number, percent } from "../../lib/numbers.js";
 import { inBrief } from "../../panels/outcomes.js";
+import { Report } from "../../panels/report.js";
 import { Saving } from "../../panels/saving.js";
 import { button, Card, figures, hint, table } from "../../ui/elements.js";
-import { failure, notices } from "../../ui/messages.js";
+import { notices } from "../../ui/messages.js";
 import { openAsProblem } from "../problem/work.js";
 import { solved } from "./answers.js";
 import { work } from "./work.js";
@@ -31,18 +29,21 @@ const known = (entry) =>
 const hasAxis = (entry) => Boolean(entry.problem && entry.regions?.length);
 
 function policyTable([decision, entries]) {
-  const rows = entries.slice(0, ENTRIES_SHOWN).map((entry) => [
-    html`<span>${known(entry)}</span>`,
-    entry.action ?? [
-      entry.regions?.length ? inBrief(entry.regions) : `Depends on ${entry.readings.join(" and ")} together`,
-      " ",
-      hasAxis(entry) && button("Chart", () => charted.set(known(entry)), { class: "quiet" }),
-    ],
-    percent(entry.probability),
-  ]);
+  const rows = entries
+    .slice(0, ENTRIES_SHOWN)
+    .map((entry) => [
+      html`<span>${known(entry)}</span>`,
+      entry.action ?? [
+        entry.regions?.length ? inBrief(entry.regions) : `Depends on ${entry.readings.join(" and ")} together`,
+        " ",
+        hasAxis(entry) && button("Chart", () => charted.set(known(entry)), { class: "quiet" }),
+      ],
+      percent(entry.probability),
+    ]);
   return [
     table(`Policy for ${decision}`, ["When you know", `Choose for “${decision}”`, "How often"], rows),
-    entries.length > rows.length && hint(`These are the first ${rows.length} of ${count(entries.length)}. For any other, enter it as findings.`),
+    entries.length > rows.length &&
+      hint(`These are the first ${rows.length} of ${count(entries.length)}. For any other, enter it as findings.`),
   ];
 }
 
@@ -79,18 +80,6 @@ function Reading({ entry }) {
   <//>`;
 }
 
-function Keeping() {
-  const writing = useAction();
-  const report = async () => {
-    const current = await solved.current();
-    if (current) download("network.html", (await call("POST", "v1/report", { body: current.problem })).blob());
-  };
-  return html`<${Card} title="Save it and share it">
-    <${Saving} rule=${solved} slot=${work.notes.at("name")} />
-    <div>${button("Download the report", () => writing.run(report))}</div>${failure(writing.error)}
-  <//>`;
-}
-
 export function Results() {
   const solution = solved.value?.solution;
   if (!solution) return null;
@@ -98,7 +87,8 @@ export function Results() {
   const measured = Object.values(solution.policies).flat().filter(hasAxis);
   const entry = measured.find((each) => known(each) === charted.value) ?? measured[0];
   const warnings = [...solution.warnings, ...(entry?.warnings ?? [])];
-  return html`<${Card} title="The best policy">
+  const report = html`<${Report} answer=${solved} name="network" request=${({ problem }) => problem} />`;
+  return html`<${Card} title="The best policy" aside=${report}>
       ${figures(["Expected gain", number(solution.expected_utility), "per case, over all cases, whatever findings are entered"])}
       ${!policies.length && hint("Add a decision and a utility node to get a policy.")}
       <div class="stack policies">
@@ -108,5 +98,5 @@ export function Results() {
     <//>
     ${policies.length > 0 && html`<${Worth} solution=${solution} />`}
     ${entry && html`<${Reading} entry=${entry} />`}
-    <${Keeping} />`;
+    <${Card} title="Save it"><${Saving} rule=${solved} slot=${work.notes.at("name")} /><//>`;
 }

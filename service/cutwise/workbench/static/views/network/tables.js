@@ -5,7 +5,7 @@ import { checkbox, NumberInput, PriorInput } from "../../forms/controls.js";
 import { Box, field, group } from "../../forms/form.js";
 import { union } from "../../forms/generated.js";
 import { count, number } from "../../lib/numbers.js";
-import { distributionSchema } from "../../lib/schema.js";
+import { distributionSchema, openapi } from "../../lib/schema.js";
 import { isWhole, sum } from "../../model/priors.js";
 import { button, hint, table } from "../../ui/elements.js";
 import { scaleRows } from "./edits.js";
@@ -39,7 +39,9 @@ function chanceGrid(node, rows, heading) {
 
 /** The last parent's states are the columns. */
 function gainGrid(last, rows, heading) {
-  const note = hint(last ? "What each outcome gains. A cost is negative." : "Link to it from what the gain depends on.");
+  const note = hint(
+    last ? "What each outcome gains. A cost is negative." : "Link to it from what the gain depends on.",
+  );
   if (!last) return [note, field("Gain", NumberInput, rows[0].slot)];
   const cells = ({ label, slot }) => [
     label,
@@ -62,7 +64,7 @@ function readingFields({ label, slot }) {
   };
   return html`<${Box} key=${slot.path.join()} class="class" role="group" aria-label="Spread: ${label}" slot=${slot}>
     <div class="toolbar"><strong>${label}</strong>${checkbox("Measured", isMeasured, toggle)}</div>
-    ${isMeasured && union(distributionSchema(), slot, "Distribution")}
+    ${isMeasured && openapi.value && union(distributionSchema(), slot, "Distribution")}
   <//>`;
 }
 
@@ -79,7 +81,8 @@ export function Table({ node, slot }) {
   const showMore = () => {
     shown.value *= 2;
   };
-  const further = all.length > rows.length && button(`Show more of the ${count(all.length)} rows`, showMore, { class: "quiet" });
+  const further =
+    all.length > rows.length && button(`Show more of the ${count(all.length)} rows`, showMore, { class: "quiet" });
   if (node.type === "observation") {
     const note = hint(heading ? `By ${heading}.` : "Link to it from what moves the reading.");
     return group("How the reading is spread", slot, note, rows.map(readingFields), further);

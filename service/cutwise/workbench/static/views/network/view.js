@@ -5,7 +5,7 @@ import { html } from "../../core/preact.js";
 import { number, percent } from "../../lib/numbers.js";
 import { loadSchema } from "../../lib/schema.js";
 import { Toolbar } from "../../panels/toolbar.js";
-import { button, Card, Derived, hint } from "../../ui/elements.js";
+import { button, Derived, hint } from "../../ui/elements.js";
 import { worded } from "../../ui/messages.js";
 import { beliefs, faults, findingOf, solved } from "./answers.js";
 import { Diagram } from "./diagram.js";
@@ -18,7 +18,7 @@ import { selection, work } from "./work.js";
 
 export { takeFile, work };
 
-loadSchema();
+beliefs.current().then(loadSchema);
 
 const QUIET = { class: "quiet" };
 const IMPOSSIBLE = "These findings cannot occur together. A decision takes its best action, unless you click another.";
@@ -34,7 +34,8 @@ function obstacle() {
   const { error } = beliefs;
   // A fault of the network itself is about to be shown at its node.
   if (!error || (solved.isPending && error.faults[0].pointer.startsWith("/network"))) return undefined;
-  if (error.status !== 422 && error.status) return worded({ detail: error.message }, () => ({ label: "Try again", act: retryAll }));
+  if (error.status !== 422 && error.status)
+    return worded({ detail: error.message }, () => ({ label: "Try again", act: retryAll }));
   return worded({ detail: error.faults[0].pointer === "/evidence" ? IMPOSSIBLE : error.message });
 }
 
@@ -81,13 +82,12 @@ function Board() {
 }
 
 export function View() {
-  return html`<div class="network">
-    <${Card} title="Several decisions in a row" kind="about">
+  return html`<div class="workspace network">
+    <div class="intro">
+      <h2>Several decisions in a row</h2>
       ${hint("The example asks whether a weld is worth scanning, and then whether to ship it.")}
-      <${Toolbar} work=${work} /><${Opener} />
-    <//>
-    <${Board} />
-    <section class="card inspector" aria-label="The chosen node"><${Editor} /></section>
-    <div class="results stack"><${Derived} from=${solved}><${Results} /><//></div>
+    </div>
+    <section class="card inspector" aria-label="Editor"><${Toolbar} work=${work} /><${Opener} /><${Editor} /></section>
+    <div class="beside stack"><${Board} /><${Derived} from=${solved}><${Results} /><//></div>
   </div>`;
 }

@@ -51,7 +51,13 @@ function fromRequest(request) {
 }
 
 /** @type {Work} */
-export const work = new Work({ name: "network", example: EXAMPLE, endpoint: "v1/networks/solve", fromRequest, toRequest });
+export const work = new Work({
+  name: "network",
+  example: EXAMPLE,
+  endpoint: "v1/networks/solve",
+  fromRequest,
+  toRequest,
+});
 
 /** Holds the id of the node in the editor. */
 export const selection = work.notes.at("node");
