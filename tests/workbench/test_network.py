@@ -28,7 +28,7 @@ def find(page, name, state):
 
 
 def bar(page, name, state):
-    return node(page, name).get_by_role("button", name=re.compile(f"^{state} ")).locator("output")
+    return node(page, name).get_by_role("button", name=re.compile(f"^{state} ")).locator("b")
 
 
 def fill(scope, texts):

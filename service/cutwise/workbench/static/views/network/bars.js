@@ -21,14 +21,14 @@ export function Bars({ node, slot }) {
     const title = gains ? `${name}: expected gain ${number(gains[id], 7)}; best in ${percent(share)} of cases` : name;
     return html`<button key=${id} type="button" class="bar" aria-pressed=${isFound} title=${title} onClick=${onClick}>
       <i style=${{ scale: `${share ?? 0} 1` }} /><span>${name}</span>${" "}
-      <output aria-live="off" class=${gains?.[id] === most ? "best" : undefined}>
+      <b class=${gains?.[id] === most ? "best" : undefined}>
         ${gains ? number(gains[id]) : brief(share)}
-      </output>
+      </b>
     </button>`;
   };
   return html`<div class="bars">
     ${node.type === "observation" && html`<${NumberInput} slot=${slot.at("reading")} aria-label="Reading of ${node.name}" placeholder="Type a reading" />`}
-    ${node.type === "utility" && html`<p class="bar"><span>expected</span><output aria-live="off">${number(utility)}</output></p>`}
+    ${node.type === "utility" && html`<p class="bar"><span>expected</span><b>${number(utility)}</b></p>`}
     ${shownStates(node).map(bar)}
   </div>`;
 }
