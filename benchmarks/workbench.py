@@ -9,10 +9,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import orjson
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, FilePayload, Page, sync_playwright
 
 import cutwise
 from benchmarks.harness import Row, Server, best, cutwise_server, median
+from benchmarks.networks import random_network
 
 PROBLEM = {
     "classes": [
@@ -42,6 +43,16 @@ _TIME_ONE_CHANGE = """
   if (control.role === "slider") return control.dispatchEvent(new KeyboardEvent("keydown", { key: value }));
   control.value = value;
   control.dispatchEvent(new Event("input"));
+})
+"""
+_TIME_ONE_FINDING = """
+(bar) => new Promise((resolve) => {
+  const start = performance.now();
+  new MutationObserver((_, observer) => {
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
+  }).observe(bar.querySelector("b"), { subtree: true, characterData: true, childList: true });
+  bar.click();
 })
 """
 
@@ -83,6 +94,17 @@ def _page(browser: Browser, server: Server) -> Iterator[Row]:
     for what, (control, values) in changes.items():
         seconds = statistics.median(control.evaluate(_TIME_ONE_CHANGE, value) for value in values)
         yield Row(f"Showing {what}", "browser", seconds, target=0.1)
+    yield _finding(page)
+
+
+def _finding(page: Page) -> Row:
+    """From a click on a state until the new beliefs are painted. Every other click takes the finding back."""
+    page.get_by_role("link", name="Network").click()
+    file: FilePayload = {"name": "network.json", "mimeType": "", "buffer": orjson.dumps(random_network(30, seed=1))}
+    page.get_by_label("Drop a network").set_input_files(file)
+    bar = page.get_by_label("Chance node n5", exact=True).get_by_role("button", name="%").first
+    seconds = statistics.median(bar.evaluate(_TIME_ONE_FINDING) for _ in range(_EDITS))
+    return Row("Showing a finding in a network of 30 nodes", "browser", seconds, target=0.1)
 
 
 def _classifying_beside_pictures(server: Server) -> Iterator[Row]:

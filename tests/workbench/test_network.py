@@ -16,7 +16,7 @@ from tests.workbench.parts import chart, downloaded, drop, named, press, request
 
 
 def figure(value):
-    return f"{value:.4g}".replace("-", "−")
+    return f"{value:.4g}".replace("-", "\N{MINUS SIGN}")
 
 
 def node(page, name):
@@ -102,7 +102,7 @@ def test_findings_move_the_bars_and_the_actions_gains(visit):
     expect(bar(page, "test", "skip")).to_have_text(figure(0.99 * 50 - 0.01 * 200))
     named(page, "Reading of echo").fill("5")
     expect(page.get_by_text("cannot occur together")).to_be_visible()
-    expect(bar(page, "weld", "cracked")).to_have_text("–")
+    expect(bar(page, "weld", "cracked")).to_have_text("\N{EN DASH}")
     find(page, "test", "scan")
     cracked = 1 / (1 + 99 * norm.pdf(5, 3) / norm.pdf(5, 6))
     page.reload()
@@ -178,7 +178,7 @@ def test_networks_open_from_files(visit):
     expect(page.get_by_role("alert")).to_contain_text("cut short")
 
     choose_file(page, "seal.dne", (seal := EXAMPLES / "network-seal.dne").read_text())
-    press(page, "Use the file’s bins")
+    press(page, "Use the bins instead")
     binned = cutwise.solve_network(cutwise.read_network(seal, equations="ignore").network)
     expect(named(page, "Expected gain")).to_have_text(figure(binned.expected_utility))
 

@@ -40,7 +40,7 @@ export function Opener() {
   const { file, error } = latest.value;
   const remedies = ({ code }) =>
     file &&
-    /^equation_(used|differs)$/.test(code) && { label: "Use the file’s bins", act: () => takeFile(file, "ignore") };
+    /^equation_(used|differs)$/.test(code) && { label: "Use the bins instead", act: () => takeFile(file, "ignore") };
   return html`<${DropZone} label="Drop a network here, or choose one" note="Netica, GeNIe, XMLBIF or JSON" onFile=${takeFile} />
     ${failure(error)}${notices(work.state.$warnings?.map(inOwnWords), remedies)}`;
 }
