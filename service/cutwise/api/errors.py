@@ -9,11 +9,10 @@ from typing import NoReturn, cast
 
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
-from pydantic import Field
 
 from cutwise.api.reply import Reply
 from cutwise.contract.errors import Fault, InputError, MalformedJsonError, TooLargeError
-from cutwise.contract.models import Result
+from cutwise.contract.models import Result, omitted
 from cutwise.contract.reading import faults_at
 from cutwise.contract.writing import to_json
 from cutwise.store.errors import NotStoredError, PreconditionError, StoreUnavailableError
@@ -53,7 +52,7 @@ class ErrorDetails(Result):
     """The HTTP status."""
     detail: str
     """The cause and the remedy."""
-    errors: list[InputFault] | None = Field(None, exclude_if=lambda value: value is None)
+    errors: list[InputFault] | None = omitted()
     """For bad input: each fault and its place."""
 
 

@@ -68,6 +68,16 @@ class Model(_Base, metaclass=_ReadsItsArguments):
         return schema
 
 
+def examples(*requests: dict[str, Any]) -> ConfigDict:
+    """A model's `model_config`, with these for OpenAPI to show."""
+    return ConfigDict(json_schema_extra={"examples": [*requests]})
+
+
+def omitted() -> Any:
+    """The default of a field that is None unless it applies, and is then left out of the JSON."""
+    return Field(None, exclude_if=lambda value: value is None)
+
+
 def with_fields_of(request: type[Model], name: str, kept: Collection[str]) -> Any:
     """A base for another request, which has these of its fields and none of its checks."""
     fields: dict[str, Any] = {key: (each.annotation, each) for key, each in request.model_fields.items() if key in kept}
@@ -75,7 +85,7 @@ def with_fields_of(request: type[Model], name: str, kept: Collection[str]) -> An
 
 
 class Result(_Base):
-    """An answer or a part of one. Every field is written, null included."""
+    """An answer or a part of one. Every field is written, null included, unless it is `omitted`."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(self._summary())})"
@@ -155,11 +165,11 @@ class Notice(Result):
     """A stable name for the kind of warning."""
     detail: str
     """What was found, and what can be done about it."""
-    order: list[str] | None = Field(None, exclude_if=lambda value: value is None)
+    order: list[str] | None = omitted()
     """With `tail_reversal`: the `order` that removes the reversal."""
-    cost: float | None = Field(None, exclude_if=lambda value: value is None)
+    cost: float | None = omitted()
     """The expected cost per observation that the warning is about."""
-    thresholds: list[float] | None = Field(None, exclude_if=lambda value: value is None)
+    thresholds: list[float] | None = omitted()
     """With `tied_optima`: the other cutoffs that are as good."""
 
 

@@ -3,13 +3,13 @@
 from typing import Annotated, Any, Self, cast
 
 import numpy as np
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
 from cutwise.contract.fields import Names, require_distinct
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples
 from cutwise.contract.shares import normalised
 from cutwise.decision.classes import JOINT, Classes, check_score_samples, check_shares
 from cutwise.decision.compiled import CompiledProblem
@@ -70,7 +70,7 @@ class _Classes(Model):
 class Problem(TextFeatures, Terms, _Classes):
     """Classes with their priors and distributions, and what each decision is worth."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [THREE_EVENTS, INSPECTION, TWO_FEATURES]})
+    model_config = examples(THREE_EVENTS, INSPECTION, TWO_FEATURES)
 
     features: Annotated[Names, Field(min_length=1)] | None = None
     """The measurements' names, in the order of a row. Needed with `multivariate_normal` or `independent` classes, and

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from pydantic import Field
 
 from cutwise.contract import notebook
 from cutwise.contract.arrays import Floats
-from cutwise.contract.models import Notice, Result
+from cutwise.contract.models import Notice, Result, omitted
 from cutwise.decision.cutoffs import Cutoffs
 from cutwise.decision.multivariate.scores import QuadraticScore, Score
 
@@ -91,28 +90,28 @@ class Solution(Result):
     """What knowing the true class would add to the expected utility."""
     regret: float
     """What this rule loses per observation against the plain expected-utility optimum in its default order."""
-    worst_priors: dict[str, float] | None = Field(None, exclude_if=lambda value: value is None)
+    worst_priors: dict[str, float] | None = omitted()
     """With `minimax`: the priors under which the best rule costs most."""
-    shadow_prices: list[float] | None = Field(None, exclude_if=lambda value: value is None)
+    shadow_prices: list[float] | None = omitted()
     """With `limits`: for each, the expected utility gained per unit added to its `max` or `max_gap`."""
-    score: Score | None = Field(None, exclude_if=lambda value: value is None)
+    score: Score | None = omitted()
     """With several features: the number that the thresholds and regions lie on. It is the problem's own score, or
     for two classes the log likelihood ratio of the second to the first."""
-    discriminants: dict[str, QuadraticScore | None] | None = Field(None, exclude_if=lambda value: value is None)
+    discriminants: dict[str, QuadraticScore | None] | None = omitted()
     """With three or more normal classes in several features: each one's log prior plus log density. Null for a class
     whose prior is 0."""
-    decision_costs: list[list[float]] | None = Field(None, exclude_if=lambda value: value is None)
+    decision_costs: list[list[float]] | None = omitted()
     """With `limits` on stakes or on a score of several formulas: by class and action, the losses with the limits' terms
     added. A case takes the action for which their sum, each times its class's likelihood, is least, once its stake's
     costs are in them."""
-    standard_error: float | None = Field(None, exclude_if=lambda value: value is None)
+    standard_error: float | None = omitted()
     """With classes in several features: that of `error_rate`, at most 1e-4, where the areas were integrated; else 0."""
-    rules_by_stake: list[RuleAtStake] | None = Field(None, exclude_if=lambda value: value is None)
+    rules_by_stake: list[RuleAtStake] | None = omitted()
     """With fitted stakes, where the cutoff moves with the stake and `thresholds` is empty: the rule at a few stakes."""
-    segments: "dict[str, Solution] | None" = Field(None, exclude_if=lambda value: value is None)
+    segments: "dict[str, Solution] | None" = omitted()
     """With `segments`: each one's rule, and its figures per case of that segment. The figures beside this field are
     then the whole population's, and `thresholds` and `regions` are empty."""
-    value_of_segments: float | None = Field(None, exclude_if=lambda value: value is None)
+    value_of_segments: float | None = omitted()
     """With `segments`: the expected utility gained over the best rule that ignores them, within the same limits.
     Absent if no such rule was found."""
     warnings: list[Notice]

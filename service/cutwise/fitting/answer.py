@@ -3,11 +3,9 @@
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import Field
-
 from cutwise.contract import notebook
 from cutwise.contract.labels import Labels
-from cutwise.contract.models import Bounds, Notice, Result
+from cutwise.contract.models import Bounds, Notice, Result, omitted
 from cutwise.decision import wording
 from cutwise.decision.cutoffs import Cutoffs
 from cutwise.decision.predict.classifier import Classifier
@@ -36,7 +34,7 @@ class FitIntervals(Result):
     `empirical`, each refitted rule is valued on a second resample, since the rows that chose it would flatter it."""
     error_areas: dict[str, Bounds] | None = None
     """Given `bootstrap`: for each class, it spans the percentile interval and that of the count on the rows."""
-    priors: dict[str, Bounds] | None = Field(None, exclude_if=lambda value: value is None)
+    priors: dict[str, Bounds] | None = omitted()
     """Given `bootstrap`, where the priors are estimated from rows without labels: a percentile interval for each."""
     weights: list[Bounds | None] | None = None
     """Given `bootstrap`, for a linear or quadratic `score`: for each of its weights, the span of the percentile and the
@@ -59,7 +57,7 @@ class Fit(Result):
     segments, each one's in turn."""
     counts: dict[str, int | float]
     """The rows of each class that were used or, with weights, their sum."""
-    unlabelled: int | float | None = Field(None, exclude_if=lambda value: value is None)
+    unlabelled: int | float | None = omitted()
     """In a mixture: the rows without a label, which are not in `counts`. `auc`, `diagnostics` and `validation` are then
     null."""
     dropped: int
@@ -74,9 +72,9 @@ class Fit(Result):
     """The errors and the cost on rows that the fit did not see; null if turned off, or if a class has too few rows."""
     intervals: FitIntervals
     """How sure the estimates are."""
-    planes: list[PlaneReport] | None = Field(None, exclude_if=lambda value: value is None)
+    planes: list[PlaneReport] | None = omitted()
     """With `piecewise`: what each plane separates."""
-    guarantee: Guarantee | None = Field(None, exclude_if=lambda value: value is None)
+    guarantee: Guarantee | None = omitted()
     """Where the criterion has limits and they are guaranteed: what is promised. `problem` then states the rule as a
     `fixed` criterion or, where it is not one set of thresholds, gives each limit a `reserve`."""
     warnings: list[Notice]

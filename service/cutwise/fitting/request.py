@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
@@ -14,7 +14,7 @@ from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.fields import Count, Level, Names, Number, Positive, Probability, Weight, require_distinct
 from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples
 from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.predict.segments import SegmentIndex
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
@@ -94,18 +94,14 @@ class _Hyperparameters(Model):
 class FitRequest(_Hyperparameters, Terms, _FitSettings):
     """Labelled rows, the model to fit to them, and the terms of the decision."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "values": [1.9, 2.4, 2.6, 2.9, 3.1, 3.3, 3.8, 4.6, 3.6, 4.9, 5.4, 6.1, 6.8],
-                    "labels": [*["sound"] * 8, *["cracked"] * 5],
-                    "priors": {"sound": 0.95, "cracked": 0.05},
-                    "costs": {"sound": {"cracked": 4}, "cracked": {"sound": 150}},
-                    "positive": "cracked",
-                    "bootstrap": 200,
-                }
-            ]
+    model_config = examples(
+        {
+            "values": [1.9, 2.4, 2.6, 2.9, 3.1, 3.3, 3.8, 4.6, 3.6, 4.9, 5.4, 6.1, 6.8],
+            "labels": [*["sound"] * 8, *["cracked"] * 5],
+            "priors": {"sound": 0.95, "cracked": 0.05},
+            "costs": {"sound": {"cracked": 4}, "cracked": {"sound": 150}},
+            "positive": "cracked",
+            "bootstrap": 200,
         }
     )
 

@@ -5,12 +5,10 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ConfigDict
-
 from cutwise.contract import limits
 from cutwise.contract.code_page import AS_WINDOWS_1252
 from cutwise.contract.errors import InputError, within
-from cutwise.contract.models import Model, Notice, Result
+from cutwise.contract.models import Model, Notice, Result, examples
 from cutwise.network_files.assembly import assemble
 from cutwise.network_files.drafts import OTHER_KIND, Drafts
 from cutwise.networks.model.network import Network
@@ -21,7 +19,7 @@ _NETICA = re.compile(r"~->\[DNET-|^[ \t]*bnet\s+\w+\s*\{", re.MULTILINE)
 class NetworkFileOptions(Model):
     """How to read a network's file."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"equations": "use"}]})
+    model_config = examples({"equations": "use"})
 
     equations: Literal["use", "ignore"] = "use"
     """With `use`, a binned Netica node whose equation picks a known distribution for each state of its parents becomes

@@ -1,8 +1,8 @@
 """What solving and querying a network give."""
 
-from pydantic import Field, SkipValidation
+from pydantic import SkipValidation
 
-from cutwise.contract.models import Notice, Result
+from cutwise.contract.models import Notice, Result, omitted
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Region
 
@@ -14,19 +14,19 @@ class PolicyEntry(Result):
     """The state of each node that is known when the decision is taken."""
     probability: float
     """How often this context comes about under the best policy."""
-    action: str | None = Field(None, exclude_if=lambda value: value is None)
+    action: str | None = omitted()
     """The action to take, where nothing is measured or no hidden node affects the payoff."""
-    readings: list[str] | None = Field(None, exclude_if=lambda value: value is None)
+    readings: list[str] | None = omitted()
     """The observations that the rule reads in this context, an earlier decision's included."""
-    thresholds: list[float] | None = Field(None, exclude_if=lambda value: value is None)
+    thresholds: list[float] | None = omitted()
     """The cutoffs on the reading. With several readings: on the score of `problem`, if it has two classes."""
-    regions: list[Region] | None = Field(None, exclude_if=lambda value: value is None)
+    regions: list[Region] | None = omitted()
     """The action between each pair of cutoffs, with its probability within this context."""
-    problem: Problem | None = Field(None, exclude_if=lambda value: value is None)
+    problem: Problem | None = omitted()
     """The problem that holds in this context, ready to solve, store or classify with. A decision that a reading
     feeds before the last has none. After such a decision, it gives the right actions and posteriors, but its priors and
     its solution's figures are those of all cases, not only of those that the first reading sends here."""
-    warnings: list[Notice] | None = Field(None, exclude_if=lambda value: value is None)
+    warnings: list[Notice] | None = omitted()
     """Things worth knowing about this context's rule."""
 
 
@@ -58,7 +58,7 @@ class NetworkBeliefs(Result):
     """The mean sum of the utility nodes, given the evidence."""
     utilities: dict[str, float]
     """Each utility node's part of that sum."""
-    action_utilities: dict[str, dict[str, float]] | None = Field(None, exclude_if=lambda value: value is None)
+    action_utilities: dict[str, dict[str, float]] | None = omitted()
     """With `compare_actions`: for each decision that is still open, the expected utility if each action is imposed.
     A decision is open until it is imposed, or there is evidence on it or on a node that follows from it."""
     warnings: list[Notice]

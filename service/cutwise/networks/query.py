@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed, quoted, unknown, within
 from cutwise.contract.fields import Flag
-from cutwise.contract.models import Model, Range
+from cutwise.contract.models import Model, Range, examples
 from cutwise.networks.answers import NetworkBeliefs
 from cutwise.networks.best_policy import Asked, BestPolicy
 from cutwise.networks.inference.belief_propagation import slices
@@ -32,7 +32,7 @@ class NetworkQuestion(Model):
 class NetworkQuery(NetworkQuestion):
     """A network, and what is known about one case."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"network": EXAMPLE, "evidence": {"verdict": "pass"}}]})
+    model_config = examples({"network": EXAMPLE, "evidence": {"verdict": "pass"}})
 
     network: Network
     """The network. Its decisions follow the best policy."""

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Count
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples
 from cutwise.store.records import LAST_VERSION
 
 
@@ -22,7 +22,7 @@ Comment = Annotated[str, StringConstraints(max_length=1000), AfterValidator(_wit
 class Rollback(Model):
     """The version to go back to."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"version": 1, "comment": "Too much scrap"}]})
+    model_config = examples({"version": 1, "comment": "Too much scrap"})
 
     version: Annotated[Count, Field(ge=1, le=LAST_VERSION)]
     """The version whose problem and solution are copied."""

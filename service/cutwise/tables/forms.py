@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Names
-from cutwise.contract.models import Model, with_fields_of
+from cutwise.contract.models import Model, examples, with_fields_of
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.problem import THREE_EVENTS
 from cutwise.fitting.comparison.request import CompareRequest, refuse_options_of_fit
@@ -23,10 +23,6 @@ _ROWS = ("observations", "values", "labels", "weights", "features", "segments", 
 
 def _without_rows(request: type[Model]) -> Any:
     return with_fields_of(request, f"{request.__name__}Fields", request.model_fields.keys() - _ROWS)
-
-
-def _example(**fields: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
 _BatchFields: Any = _without_rows(Batch)
@@ -65,7 +61,7 @@ class LabelledColumns(FeatureColumns):
 class FitForm(_FitFields, LabelledColumns):  # type: ignore[misc]
     """Which columns to fit to, the model, and the terms of the decision."""
 
-    model_config = _example(label="outcome", features=["reading"])
+    model_config = examples({"label": "outcome", "features": ["reading"]})
 
     label: Name | None = None  # type: ignore[assignment]
     """The column of true classes. Without it, give `classes` from low readings to high and a family as `model`."""
@@ -80,7 +76,7 @@ class FitForm(_FitFields, LabelledColumns):  # type: ignore[misc]
 class CompareForm(_CompareFields, LabelledColumns):  # type: ignore[misc]
     """Which columns to compare, and the terms of the decision."""
 
-    model_config = _example(label="outcome", features=["reading", "width"])
+    model_config = examples({"label": "outcome", "features": ["reading", "width"]})
 
     features: Names
     """The markers' columns, two or more; repeat the field for each."""
@@ -96,31 +92,31 @@ class CompareForm(_CompareFields, LabelledColumns):  # type: ignore[misc]
 class StoredValidateForm(_TestFields, LabelledColumns):  # type: ignore[misc]
     """Which columns hold the test set."""
 
-    model_config = _example(label="outcome", features=["reading"])
+    model_config = examples({"label": "outcome", "features": ["reading"]})
 
 
 class ValidateForm(StoredValidateForm, WithProblem):
     """A problem, and which columns hold its test set."""
 
-    model_config = _example(problem=THREE_EVENTS, label="outcome", features=["reading"])
+    model_config = examples({"problem": THREE_EVENTS, "label": "outcome", "features": ["reading"]})
 
 
 class StoredDriftForm(_DriftFields, FeatureColumns):  # type: ignore[misc]
     """Which columns hold the recent observations."""
 
-    model_config = _example(features=["reading"])
+    model_config = examples({"features": ["reading"]})
 
 
 class DriftForm(StoredDriftForm, WithProblem):
     """A problem, and which columns hold its recent observations."""
 
-    model_config = _example(problem=THREE_EVENTS, features=["reading"])
+    model_config = examples({"problem": THREE_EVENTS, "features": ["reading"]})
 
 
 class ToleranceForm(_ToleranceFields, FeatureColumns):  # type: ignore[misc]
     """Which column holds the readings, the specification and the gauge's noise."""
 
-    model_config = _example(features=["reading"], specification={"lower": 0.5, "upper": 6}, noise_sd=0.1)
+    model_config = examples({"features": ["reading"], "specification": {"lower": 0.5, "upper": 6}, "noise_sd": 0.1})
 
     features: Annotated[Names, Field(max_length=1)] | None = None
     """The column of readings. Default: the file's only column."""
@@ -130,7 +126,7 @@ class ToleranceForm(_ToleranceFields, FeatureColumns):  # type: ignore[misc]
 class StoredClassifyForm(_BatchFields, FeatureColumns):  # type: ignore[misc]
     """Which columns to classify."""
 
-    model_config = _example(features=["reading"])
+    model_config = examples({"features": ["reading"]})
 
     stake: Name | None = None
     """The column with the amount at stake in each row, in place of `stakes`."""
@@ -148,4 +144,4 @@ class RecordedClassifyForm(StoredClassifyForm):
 class ClassifyForm(StoredClassifyForm, WithSubject):
     """A problem or a network, and which columns to classify with it."""
 
-    model_config = _example(problem=THREE_EVENTS, features=["reading"])
+    model_config = examples({"problem": THREE_EVENTS, "features": ["reading"]})

@@ -1,8 +1,6 @@
 """What a file holds, for a person who is about to pick its columns."""
 
-from pydantic import ConfigDict
-
-from cutwise.contract.models import Notice, Result
+from cutwise.contract.models import Notice, Result, examples
 from cutwise.tables.options import ReadingOptions
 
 MOST_DISTINCT = 100
@@ -11,7 +9,7 @@ MOST_DISTINCT = 100
 class OverviewForm(ReadingOptions):
     """How to read the file."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"decimal": "."}]})
+    model_config = examples({"decimal": "."})
 
 
 class ValueCount(Result):

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from cutwise.contract.arrays import Column
 from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.fields import Names, Positive
-from cutwise.contract.models import Bounds, Model, Notice, Range, Result, finite_or_none
+from cutwise.contract.models import Bounds, Model, Notice, Range, Result, examples, finite_or_none, omitted
 from cutwise.contract.reading import read
 from cutwise.decision import wording
 from cutwise.decision.criteria import ExpectedUtility, Fixed
@@ -61,7 +61,7 @@ class _Inspection(Model):
 class ToleranceRequest(Terms, _Inspection):
     """A process, its specification and the gauge that checks each part."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [SHAFTS]})
+    model_config = examples(SHAFTS)
 
     actions: Annotated[Names, Field(min_length=2)] | None = None
     """`accept` and `reject`, which are the default, and any others that settle a part, such as `rework`. To measure
@@ -145,12 +145,12 @@ class Tolerance(Result):
     `{"class": "conforming", "action": "reject", "max": ...}`."""
     expected_cost: float
     """The mean cost per part. With a retest, it and both risks cover both stages."""
-    retest: Retest | None = Field(None, exclude_if=lambda value: value is None)
+    retest: Retest | None = omitted()
     """With `retest_cost`: the second stage."""
-    other_actions: dict[str, dict[str, float]] | None = Field(None, exclude_if=lambda value: value is None)
+    other_actions: dict[str, dict[str, float]] | None = omitted()
     """For each action besides `accept` and `reject`: the shares of all parts that get it and are `conforming` or
     `nonconforming`. They are in neither risk."""
-    process_fit: ProcessFit | None = Field(None, exclude_if=lambda value: value is None)
+    process_fit: ProcessFit | None = omitted()
     """With `readings`: the fitted process, and how well it fits."""
     problem: Subject
     """The same question as an ordinary problem, to store or classify with. With a retest it is a network, which takes

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import Query, Request, Response
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
 from cutwise.api.bodies import answer_in_pool
 from cutwise.api.dependencies import Context, Name, NamedRule, Since, Store, Until
@@ -16,7 +16,7 @@ from cutwise.api.routing import api_router
 from cutwise.api.sharing.spool import file_in
 from cutwise.api.workers.forms import Upload
 from cutwise.contract.errors import InputError
-from cutwise.contract.models import Result
+from cutwise.contract.models import Result, omitted
 from cutwise.contract.writing import to_json
 from cutwise.store.database import Database
 from cutwise.store.decisions.ids import as_id
@@ -56,9 +56,9 @@ class RecordedDecision(Result):
     """The action; null if it got none."""
     label: str | None
     """The id's latest label; null while it has none."""
-    segment: str | None = Field(None, exclude_if=lambda value: value is None)
+    segment: str | None = omitted()
     """The segment, if one was sent."""
-    stake: float | None = Field(None, exclude_if=lambda value: value is None)
+    stake: float | None = omitted()
     """The stake, if one was sent."""
 
 

@@ -3,13 +3,13 @@
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats, Indices, Mask, Numbers
 from cutwise.contract.errors import InputError, listed, unknown, within
 from cutwise.contract.fields import Name, Number
-from cutwise.contract.models import Model, Range, Result
+from cutwise.contract.models import Model, Range, Result, examples
 from cutwise.decision.analysis.bins import round_edges
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.predict.observations import as_array
@@ -53,7 +53,7 @@ class Evidence(Model):
 class Question(Model):
     """Evidence about a case."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = examples(_EXAMPLE)
 
     evidence: Evidence = Evidence()
     """What is known. Default: nothing."""
@@ -72,7 +72,7 @@ class Question(Model):
 class QueryRequest(Question):
     """A problem, and evidence about a case that its rule classifies."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"problem": THREE_EVENTS, **_EXAMPLE}]})
+    model_config = examples({"problem": THREE_EVENTS, **_EXAMPLE})
 
     problem: Problem
     """The problem whose solution is asked about."""

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.fields import Number
-from cutwise.contract.models import Bounds, Model, Notice, Result
+from cutwise.contract.models import Bounds, Model, Notice, Result, omitted
 from cutwise.decision.analysis.parameters import Scenario, SweptParameter, default_parameters, parameter_setter
 from cutwise.decision.analysis.plateaus import plateaus
 from cutwise.decision.analysis.sweeps import DiscriminantSweeper, ScoreSampleSweeper, Sweeper, ThresholdSweeper
@@ -70,7 +70,7 @@ class SweepPoint(Result):
     """What that rule earns then."""
     regret: float
     """How much less the original rule earns then. Negative if it earns more, at the price of missing the criterion."""
-    rules: list[RuleInContext] | None = Field(None, exclude_if=lambda value: value is None)
+    rules: list[RuleInContext] | None = omitted()
     """For a network: each decision's rule in its 20 likeliest contexts. `thresholds` and `actions` are the first's."""
 
 
@@ -81,11 +81,11 @@ class Sweep(Result):
     """Which number."""
     points: list[SweepPoint]
     """The result for each value."""
-    label: str | None = Field(None, exclude_if=lambda value: value is None)
+    label: str | None = omitted()
     """For a network: the number, in words."""
-    present: float | None = Field(None, exclude_if=lambda value: value is None)
+    present: float | None = omitted()
     """For a network: the number as it stands."""
-    changes: list[PolicyChange] | None = Field(None, exclude_if=lambda value: value is None)
+    changes: list[PolicyChange] | None = omitted()
     """For a network: where its policy changes, between the present value and those tried, in ascending order."""
 
 

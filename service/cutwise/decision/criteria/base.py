@@ -6,14 +6,14 @@ from typing import Any
 from pydantic import ConfigDict
 
 from cutwise.contract.arrays import Floats
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples
 from cutwise.decision.compiled import Choice, CompiledProblem
 from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.payoffs import Payoffs
 
 
 def example(name: str, **fields: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [{"type": name, **fields}]})
+    return examples({"type": name, **fields})
 
 
 class BaseCriterion(Model):

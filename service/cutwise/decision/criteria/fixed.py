@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Number
+from cutwise.contract.models import omitted
 from cutwise.decision.compiled import Choice, CompiledProblem
 from cutwise.decision.criteria.base import BaseCriterion, example
 from cutwise.decision.criteria.optimising import Optimising
@@ -25,9 +26,7 @@ class Fixed(BaseCriterion):
     """The cutoffs, ascending."""
     actions: list[Name] = Field(fail_fast=True)
     """The action below the first cutoff, between each pair, and from the last one up."""
-    chosen_for: Annotated[Optimising, Field(discriminator="type")] | None = Field(
-        None, exclude_if=lambda value: value is None
-    )
+    chosen_for: Annotated[Optimising, Field(discriminator="type")] | None = omitted()
     """The criterion that led to these cutoffs, which a fit fills in. `validate` judges them by it. Default: by cost."""
 
     @model_validator(mode="after")

@@ -7,12 +7,12 @@ from functools import partial
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import Name, Probability
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples, omitted
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.conditionals import Conditionals
 from cutwise.decision.constrained.local_refinement import refine
@@ -32,9 +32,7 @@ class Limit(Model):
     """A ceiling on one probability. Give `action`, alone or with `given_class` or `class`; or `class` with
     `given_action`."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"action": "sound", "given_class": "cracked", "max": 0.01}]}
-    )
+    model_config = examples({"action": "sound", "given_class": "cracked", "max": 0.01})
 
     action: Name | None = None
     """Limits how often this action is taken."""
@@ -47,9 +45,9 @@ class Limit(Model):
     """The action among whose cases `class` is counted."""
     max: Probability = Field(default_factory=lambda: math.inf, exclude_if=math.isinf)
     """The highest permitted probability. Give this or `max_gap`."""
-    segment: Name | None = Field(default=None, exclude_if=lambda value: value is None)
+    segment: Name | None = omitted()
     """With `segments`: the one within which the probability is counted. Default: the whole population."""
-    max_gap: Probability | None = Field(default=None, exclude_if=lambda value: value is None)
+    max_gap: Probability | None = omitted()
     """With `segments`, in place of `max`: the most by which the probability may differ between any two of them."""
     reserve: Probability = Field(default=0.0, exclude_if=lambda value: not value)
     """The share of `max` that the rule leaves unused. A fit may fill it in, so that `max` holds on new cases."""

@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.errors import InputError, listed
 from cutwise.contract.fields import Amount, Positive
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples
 
 # In units of a transform's scale. With coefficients of at most 1e100, no formula overflows within it.
 _FARTHEST = 1e50
@@ -133,7 +133,7 @@ class DiscriminantScore(Model):
     """Formulas in transformed features. One formula is a score like any other. With three or more classes there may be
     one for each class after the first: its log likelihood ratio to the first."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = examples(_EXAMPLE)
 
     type: Literal["discriminants"] = "discriminants"
     """The kind of score."""

@@ -3,12 +3,12 @@
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
 from cutwise.contract.fields import LARGEST_AMOUNT, Number
-from cutwise.contract.models import Model, Result
+from cutwise.contract.models import Model, Result, examples
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 
 _MOST_PLANES = 1000
@@ -43,7 +43,7 @@ class _Linear(Model):
 class LinearScore(Plane, _Linear):
     """A weighted sum of the features, plus an offset."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"type": "linear", "weights": [2, -1], "offset": 0.5}]})
+    model_config = examples({"type": "linear", "weights": [2, -1], "offset": 0.5})
 
     @property
     def planes(self) -> list[Plane]:
@@ -56,7 +56,7 @@ class LinearScore(Plane, _Linear):
 class PiecewiseScore(Model):
     """The largest of several planes' values."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_PIECEWISE_EXAMPLE]})
+    model_config = examples(_PIECEWISE_EXAMPLE)
 
     type: Literal["piecewise"] = "piecewise"
     """The kind of score."""

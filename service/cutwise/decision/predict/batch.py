@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Self
 
-from pydantic import ConfigDict, Field, PlainSerializer, SkipValidation, model_validator
+from pydantic import PlainSerializer, SkipValidation, model_validator
 
 from cutwise.contract.arrays import Column, Numbers
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Flag
-from cutwise.contract.models import Model, Result
+from cutwise.contract.models import Model, Result, examples, omitted
 from cutwise.decision.payoffs import PayoffTable
 from cutwise.decision.predict.observations import Observations, count_of
 from cutwise.decision.predict.segments import SegmentColumn
@@ -18,7 +18,7 @@ from cutwise.decision.stakes.amounts import require_stakes
 class Batch(Model):
     """Observations to classify."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"observations": [3.1, 7.0, None]}]})
+    model_config = examples({"observations": [3.1, 7.0, None]})
 
     observations: Observations
     """The readings: a number each or, with several features, a row or an object keyed by feature. Null is missing.
@@ -51,16 +51,12 @@ class Batch(Model):
 class Classification(Result):
     """What to do with each observation, in the order in which they came."""
 
-    decisions: Annotated[list[str | None] | None, SkipValidation] = Field(
-        default=None, exclude_if=lambda value: value is None
-    )
+    decisions: Annotated[list[str | None] | None, SkipValidation] = omitted()
     """With a network: each case's first decision that is not given, to which its action belongs; null if all are."""
     actions: Annotated[Sequence[str | None], SkipValidation, PlainSerializer(list)]
     """The action for each observation; null for an unusable one if there is no `fallback_action`. A censored reading
     is unusable if its stretch has more than one action."""
-    posteriors: Annotated[dict[str, Column] | None, SkipValidation] = Field(
-        None, exclude_if=lambda value: value is None
-    )
+    posteriors: Annotated[dict[str, Column] | None, SkipValidation] = omitted()
     """For each class, its probability given each observation; null where that is missing, outside `valid_range`, or
     impossible in every class."""
     outliers: Annotated[list[int], SkipValidation]

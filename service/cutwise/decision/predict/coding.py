@@ -16,7 +16,7 @@ from cutwise.contract.errors import Fault, InputError, listed, quoted, unknown
 from cutwise.contract.fields import Name, require_distinct
 from cutwise.contract.frames import Frame
 from cutwise.contract.labels import MISSING, ClassName, Labels, label_text
-from cutwise.contract.models import Model, Notice, Range
+from cutwise.contract.models import Model, Notice, Range, omitted
 from cutwise.decision.predict.censored import as_readings, censored_in
 from cutwise.decision.predict.observations import Sent, as_array, columns_of, place_of
 
@@ -40,11 +40,11 @@ NamesByFeature = dict[
 
 
 class TextFeatures(Model):
-    categories: NamesByFeature | None = Field(default=None, exclude_if=lambda value: value is None)
+    categories: NamesByFeature | None = omitted()
     """For each feature whose values are names without an order, such as a site: those names. The first is the
     reference, and a score has a term for each of the others, which is 1 or 0. A fit finds them in a column of text;
     give them to choose the reference, or where they are numbers."""
-    grades: NamesByFeature | None = Field(default=None, exclude_if=lambda value: value is None)
+    grades: NamesByFeature | None = omitted()
     """For each feature that is read in grades: their names in ascending order, as in `{"stain": ["low", "mid",
     "high"]}`. They count as 1, 2, 3 and so on, which is the scale of thresholds and weights."""
 

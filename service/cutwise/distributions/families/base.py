@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Number
-from cutwise.contract.models import Model, Range
+from cutwise.contract.models import Model, Range, examples
 from cutwise.distributions.law import Law
 from cutwise.distributions.laws.analytic import AnalyticLaw
 from cutwise.distributions.laws.conditioning import conditioned
@@ -24,7 +24,7 @@ _FEWEST_STEPS = 16
 
 
 def example(family: str, **parameters: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [{"family": family, **parameters}]})
+    return examples({"family": family, **parameters})
 
 
 def require_resolvable(spread: float, position: float, field: str) -> None:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from cutwise.contract import notebook
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Probability
-from cutwise.contract.models import Bounds, Model, Notice, Result
+from cutwise.contract.models import Bounds, Model, Notice, Result, omitted
 from cutwise.decision.cutoffs import Cutoffs, GradeCutoffs
 from cutwise.decision.solution import Solution
 from cutwise.fitting.answer import FitIntervals
@@ -44,7 +44,7 @@ class Marker(Result):
     """On the folds that all markers share. Its `p_value` is multiplied by the number of markers (Bonferroni)."""
     intervals: FitIntervals
     """For `auc`. They make no allowance for picking the best marker."""
-    grades: list[str] | None = Field(None, exclude_if=lambda value: value is None)
+    grades: list[str] | None = omitted()
     """If it is read in grades: their names. Its thresholds lie among their ranks, which count from 1."""
 
 

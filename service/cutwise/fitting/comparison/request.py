@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from pydantic import ConfigDict, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, listed, quoted, within
-from cutwise.contract.models import Model, with_fields_of
+from cutwise.contract.models import Model, examples, with_fields_of
 from cutwise.contract.reading import read
 from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.predict.observations import features_of
@@ -58,16 +58,12 @@ def refuse_options_of_fit(fields: Any, own: type[Model], fit: type[Model]) -> An
 class CompareRequest(_Settings, Terms, WithClusters, LabelledRows):
     """Labelled rows with several markers, and the terms of the decision."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "features": ["echo", "strain"],
-                    "values": [[1, 5], [2, 3], [3, 6], [4, 2], [6, 4], [5, 7], [7, 3], [8, 8], [9, 5], [10, 6]],
-                    "labels": [*["sound"] * 5, *["cracked"] * 5],
-                    "criterion": {"type": "youden"},
-                }
-            ]
+    model_config = examples(
+        {
+            "features": ["echo", "strain"],
+            "values": [[1, 5], [2, 3], [3, 6], [4, 2], [6, 4], [5, 7], [7, 3], [8, 8], [9, 5], [10, 6]],
+            "labels": [*["sound"] * 5, *["cracked"] * 5],
+            "criterion": {"type": "youden"},
         }
     )
 

@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from pydantic import ConfigDict, Field
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, listed, within
 from cutwise.contract.fields import Level
-from cutwise.contract.models import Bounds, Model, Notice, Result
+from cutwise.contract.models import Bounds, Model, Notice, Result, examples, omitted
 from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.batch import Batch
@@ -40,7 +39,7 @@ _MANY_OUTLIERS = 0.1
 class NewRows(Model):
     """Recent observations, whose classes are unknown."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = examples(_EXAMPLE)
 
     observations: Observations
     """One number for each case or, with several features, a row of numbers or an object keyed by feature."""
@@ -53,7 +52,7 @@ class NewRows(Model):
 class DriftRequest(NewRows, WithProblem):
     """A problem, and recent observations whose classes are unknown."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"problem": INSPECTION, **_EXAMPLE}]})
+    model_config = examples({"problem": INSPECTION, **_EXAMPLE})
 
 
 class DriftIntervals(Result):
@@ -81,7 +80,7 @@ class Drift(Result):
     """The problem solved under the new priors; null if no rule meets its criterion under them."""
     regret: float | None
     """What keeping the old rule loses per observation against that solution."""
-    segments: "dict[str, Drift] | None" = Field(None, exclude_if=lambda value: value is None)
+    segments: "dict[str, Drift] | None" = omitted()
     """With `segments`: the same for each one that has observations. The whole's `goodness_of_fit` is then that of
     the worst, with Bonferroni's correction."""
     warnings: list[Notice]

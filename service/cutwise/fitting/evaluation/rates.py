@@ -4,18 +4,17 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import Field
 from scipy.special import ndtri
 
 from cutwise.contract.arrays import Floats, Mask
-from cutwise.contract.models import Bounds, Result, finite_or_none
+from cutwise.contract.models import Bounds, Result, finite_or_none, omitted
 from cutwise.decision.payoffs import Payoffs
 from cutwise.distributions.numerics.clopper_pearson import clopper_pearson
 from cutwise.fitting.evaluation.cost import CostEstimate
 
 # A cutoff that was chosen on the rows flatters both rates in a likelihood ratio. Set by `benchmarks/coverage.py`.
 _SELECTION_EFFECT = 1.3
-_WITH_GREY_ZONE: Any = Field(None, exclude_if=lambda value: value is None)
+_WITH_GREY_ZONE: Any = omitted()
 
 
 class Diagnostics(Result):

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from pydantic import ConfigDict
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.fields import Level
 from cutwise.contract.labels import ClassName, positive_class
-from cutwise.contract.models import Model, Range
+from cutwise.contract.models import Model, Range, examples
 from cutwise.decision.predict.censored import undecided_notice
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.predict.segments import require_none
@@ -37,7 +36,7 @@ _EXAMPLE: dict[str, Any] = {
 class TestSet(ContextualRows):
     """Labelled rows that the rule was not fitted to."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = examples(_EXAMPLE)
 
     positive: ClassName | None = None
     """The class to detect, for `diagnostics`. Default, of two classes: 1, true or yes, else the rarer one."""
@@ -53,7 +52,7 @@ class WithProblem(Model):
 class ValidateRequest(TestSet, WithProblem):
     """A problem, and labelled rows that it was not fitted to."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"problem": THREE_EVENTS, **_EXAMPLE}]})
+    model_config = examples({"problem": THREE_EVENTS, **_EXAMPLE})
 
 
 def validate(request: ValidateRequest) -> Validation:

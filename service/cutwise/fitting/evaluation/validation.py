@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from cutwise.contract.models import Bounds, Notice, Result
+from cutwise.contract.models import Bounds, Notice, Result, omitted
 from cutwise.decision.wording import cost_sentence, grey_zone_sentence
 from cutwise.fitting.evaluation.rates import Diagnostics, DiagnosticsIntervals
 
@@ -67,7 +67,7 @@ class Validation(Result):
     p_value: float
     """The chance of doing this well at what the rule was chosen for, if it were no better than not measuring. With
     plain errors as the costs, that is the exact binomial test against always naming these rows' commonest class."""
-    segments: "dict[str, Validation] | None" = Field(None, exclude_if=lambda value: value is None)
+    segments: "dict[str, Validation] | None" = omitted()
     """With `segments`: the same for each one that has rows."""
     warnings: list[Notice]
     """Things worth knowing about this answer."""

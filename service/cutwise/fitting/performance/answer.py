@@ -3,9 +3,7 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import Field
-
-from cutwise.contract.models import Bounds, Notice, Result
+from cutwise.contract.models import Bounds, Notice, Result, omitted
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
 from cutwise.fitting.drift.detect import Drift
@@ -89,7 +87,7 @@ class Performance(Figures):
     """The length of each of `periods`."""
     periods: list[Period]
     """The figures for each period that has cases, oldest first."""
-    segments: dict[str, Figures] | None = Field(None, exclude_if=lambda value: value is None)
+    segments: dict[str, Figures] | None = omitted()
     """With `segments`: the figures for each that has cases."""
     drift: Drift | None
     """What the latest observations say without their outcomes; null if there are none to use, and with stakes."""

@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples
 from cutwise.networks.model.graph import Graph
 from cutwise.networks.model.nodes import Node
 
@@ -27,7 +27,7 @@ EXAMPLE: dict[str, Any] = {
 class Network(Model):
     """Causes, readings, decisions and payoffs, and how they depend on each other."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
+    model_config = examples(EXAMPLE)
 
     nodes: list[Node] = Field(min_length=1, fail_fast=True)
     """The nodes, in any order, with distinct names."""

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
+from cutwise.contract.models import examples
 from cutwise.decision.analysis.sensitivity import MOST_SWEEPS, Sensitivity, Variation, sweep_problem
 from cutwise.decision.problem import INSPECTION, Problem
 from cutwise.networks.model.network import EXAMPLE
@@ -19,7 +20,7 @@ _EXAMPLES: Any = [
 class SensitivityRequest(WithSubject):
     """A problem or a network, and the numbers in it to vary."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": _EXAMPLES})
+    model_config = examples(*_EXAMPLES)
 
     vary: Annotated[list[Variation], Field(max_length=MOST_SWEEPS, fail_fast=True)] | None = None
     """What to vary, one number at a time. Default: every prior and payoff, from a third to three times its weight."""

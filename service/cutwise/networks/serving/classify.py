@@ -1,7 +1,6 @@
 """Classifying observations with a problem or a network that is sent along."""
 
-from pydantic import ConfigDict
-
+from cutwise.contract.models import examples
 from cutwise.decision.multivariate.areas import FULL, ROUGH
 from cutwise.decision.predict.batch import Batch, Classification
 from cutwise.decision.problem import THREE_EVENTS, TWO_FEATURES, Problem
@@ -12,14 +11,10 @@ from cutwise.networks.serving.subject import WithSubject
 class ClassifyRequest(WithSubject, Batch):
     """A problem or a network, and observations to classify with its best rule."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {"problem": THREE_EVENTS, "observations": [3.1, 7.0, None]},
-                {"problem": TWO_FEATURES, "observations": [{"moisture": 14.5, "density": 479}]},
-                {"network": EXAMPLE, "observations": [{"pressure drop": 7.2}]},
-            ]
-        }
+    model_config = examples(
+        {"problem": THREE_EVENTS, "observations": [3.1, 7.0, None]},
+        {"problem": TWO_FEATURES, "observations": [{"moisture": 14.5, "density": 479}]},
+        {"network": EXAMPLE, "observations": [{"pressure drop": 7.2}]},
     )
 
 

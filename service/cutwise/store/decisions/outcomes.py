@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import ConfigDict, model_validator
+from pydantic import model_validator
 
 from cutwise.contract.errors import InputError, unknown, within
 from cutwise.contract.fields import Name
 from cutwise.contract.labels import Labels, matching
-from cutwise.contract.models import Model, Notice, Result
+from cutwise.contract.models import Model, Notice, Result, examples
 from cutwise.contract.reading import read
 from cutwise.store.database import Database
 from cutwise.store.decisions import writing
@@ -22,9 +22,7 @@ from cutwise.tables.options import ReadingOptions
 class Outcomes(Model):
     """The true classes of recorded cases."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"ids": ["part-4711", "part-4712"], "labels": ["e1", "e3"]}]}
-    )
+    model_config = examples({"ids": ["part-4711", "part-4712"], "labels": ["e1", "e3"]})
 
     ids: CaseIds
     """The ids that the cases were classified with."""
@@ -43,7 +41,7 @@ class Outcomes(Model):
 class OutcomesForm(ReadingOptions):
     """Which columns hold the outcomes."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"id": "id", "label": "outcome"}]})
+    model_config = examples({"id": "id", "label": "outcome"})
 
     id: Name = "id"
     """The column of ids."""

@@ -2,10 +2,8 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict
-
 from cutwise.contract.fields import Name
-from cutwise.contract.models import Notice, Result
+from cutwise.contract.models import Notice, Result, examples
 from cutwise.tables.options import ReadingOptions
 from cutwise.trades.separation.trial import Basis, Stream, Trial, TrialFacts
 
@@ -13,7 +11,7 @@ from cutwise.trades.separation.trial import Basis, Stream, Trial, TrialFacts
 class SieveForm(TrialFacts, ReadingOptions):
     """Which columns of a sieve table hold what, where their names do not say, and the rest of the trial."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"overall_efficiency": 0.58}]})
+    model_config = examples({"overall_efficiency": 0.58})
 
     size: Name | None = None
     """The column of sizes, with cells such as 425, +425, -425+300, -53 or pan."""

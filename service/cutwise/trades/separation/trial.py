@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from cutwise.contract.fields import Number, Positive, Weight
-from cutwise.contract.models import Model
+from cutwise.contract.models import Model, examples
 
 Basis = Literal["mass", "passing", "retained"]
 Stream = Literal["feed", "fines", "coarse"]
@@ -53,16 +53,12 @@ class TrialFacts(Model):
 class Trial(TrialFacts):
     """The size distributions of two or three streams of a separator, sampled together."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "edges": [None, 425, 300, 212, 150, 106, 75, 53, 0],
-                    "feed": [9.0, 10.5, 12.5, 13.0, 11.5, 9.5, 7.5, 26.5],
-                    "fines": [0.0, 0.3, 2.5, 8.4, 13.1, 14.5, 13.0, 48.2],
-                    "coarse": [15.4, 17.8, 19.6, 16.3, 10.3, 6.0, 3.6, 11.0],
-                }
-            ]
+    model_config = examples(
+        {
+            "edges": [None, 425, 300, 212, 150, 106, 75, 53, 0],
+            "feed": [9.0, 10.5, 12.5, 13.0, 11.5, 9.5, 7.5, 26.5],
+            "fines": [0.0, 0.3, 2.5, 8.4, 13.1, 14.5, 13.0, 48.2],
+            "coarse": [15.4, 17.8, 19.6, 16.3, 10.3, 6.0, 3.6, 11.0],
         }
     )
 

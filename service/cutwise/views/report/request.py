@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Positive
-from cutwise.contract.models import Model, Range, with_fields_of
+from cutwise.contract.models import Model, Range, examples, with_fields_of
 from cutwise.decision.problem import INSPECTION, Problem
 from cutwise.fitting.comparison.request import CompareRequest
 from cutwise.fitting.estimators.registry import ESTIMATORS
@@ -87,7 +87,7 @@ _SieveFields: Any = with_fields_of(SieveForm, "ReportSieveFields", SieveForm.mod
 class ReportForm(_FitFields, _SieveFields, NetworkFileOptions, _Settings):  # type: ignore[misc]
     """The fields that go with the file for `fit`, `compare`, `tolerance`, `separation` or `networks/read`."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"label": "outcome", "features": ["reading"]}]})
+    model_config = examples({"label": "outcome", "features": ["reading"]})
 
     specification: Range | None = None
     """For a tolerance: the true values that conform."""

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.fields import Name, Names
-from cutwise.contract.models import Model, Range, Result
+from cutwise.contract.models import Model, Range, Result, examples, omitted
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import THREE_EVENTS, Problem
@@ -23,7 +23,7 @@ _REPEATS_OF_A_SCORE = 2
 class ExportOptions(Model):
     """Which SQL to write, and for which columns."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"dialect": "postgres", "features": ["reading"]}]})
+    model_config = examples({"dialect": "postgres", "features": ["reading"]})
 
     dialect: DialectName = "duckdb"
     """The engine that will run the expression. `postgres` and `postgresql` are the same."""
@@ -39,9 +39,7 @@ class ExportOptions(Model):
 class ExportRequest(ExportOptions):
     """A problem whose rule is to be written as SQL."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"problem": THREE_EVENTS, "dialect": "duckdb", "features": ["reading"]}]}
-    )
+    model_config = examples({"problem": THREE_EVENTS, "dialect": "duckdb", "features": ["reading"]})
 
     problem: Problem
     """The problem whose solution is written."""
@@ -57,9 +55,9 @@ class Export(Result):
     """The engine that it is written for."""
     features: list[str]
     """The columns that it reads."""
-    stake: str | None = Field(default=None, exclude_if=lambda value: value is None)
+    stake: str | None = omitted()
     """The column of stakes, if it reads one. A missing or negative stake counts as a missing reading."""
-    segment: str | None = Field(default=None, exclude_if=lambda value: value is None)
+    segment: str | None = omitted()
     """The column of segments, if it reads one. A missing or unknown name counts as a missing reading."""
 
 
