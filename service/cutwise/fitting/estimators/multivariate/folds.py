@@ -30,8 +30,8 @@ class Folds:
     """The parts one after another."""
 
     @classmethod
-    def single(cls, rows: Rows) -> Self:
-        return cls(rows, [rows.samples], Cases.of(rows))
+    def single(cls, rows: Rows, transforms: list[Transform] | None = None) -> Self:
+        return cls(rows, [rows.samples], Cases.of(rows, transforms))
 
     def dealt(self, count: int | None = None) -> Self:
         """From a single fold."""

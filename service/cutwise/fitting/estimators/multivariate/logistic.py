@@ -36,9 +36,9 @@ class LogisticRegression(Estimator):
                 "model",
             )
         scatter = CovarianceEstimator(rows)
-        whole, transforms = Folds.single(rows), [Transform()] * len(scatter.centre)
-        if len(rows.classes) > 2 or rows.detection_limits:
-            whole = whole.transformed(transforms := standardised(rows, scatter))
+        is_plane = len(rows.classes) == 2 and not rows.detection_limits
+        transforms = [Transform()] * len(scatter.centre) if is_plane else standardised(rows, scatter)
+        whole = Folds.single(rows, None if is_plane else transforms)
         cases = whole.cases
         model = LogisticModel(cases)
         unpenalised = model.most_likely(EXACT)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices, Mask
-from cutwise.decision.multivariate.discriminants import Forms
+from cutwise.decision.multivariate.discriminants import Forms, Transform, Transforms
 from cutwise.fitting.data.rows import Rows
 
 _Derivatives = tuple[Floats, Floats, Floats | None]
@@ -31,10 +31,17 @@ class Cases(NamedTuple):
     """Each later class's log odds against the first, before any reading."""
 
     @classmethod
-    def of(cls, rows: Rows) -> Self:
+    def of(cls, rows: Rows, transforms: list[Transform] | None = None) -> Self:
         samples, totals, factors = rows.samples, rows.totals, cls.factors(rows)
+        points, end = np.empty((samples[0].values.shape[1], sum(len(each.values) for each in samples))), 0
+        at = Transforms(transforms).at if transforms else np.asarray
+        # Blocks stay in the processor's cache while they are turned and transformed.
+        size = _CELLS_PER_BLOCK // len(points) + 1
+        for values in (each.values for each in samples):
+            for block in (values[start : start + size] for start in range(0, len(values), size)):
+                points[:, end : (end := end + len(block))] = at(block.T)
         return cls(
-            np.concatenate([each.values.T for each in samples], axis=1),
+            points,
             np.repeat(np.arange(len(samples)), [len(each.values) for each in samples]),
             np.concatenate([each.counts * factor for each, factor in zip(samples, factors, strict=True)]),
             np.log(totals[1:] / totals[0]),

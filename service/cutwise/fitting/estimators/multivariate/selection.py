@@ -67,7 +67,7 @@ class ScoreSelection(Estimator):
 
     @staticmethod
     def fitted(candidate: Candidate, rows: Rows) -> Estimate:
-        whole = Folds.single(rows).transformed(candidate.transforms)
+        whole = Folds.single(rows, candidate.transforms)
         [forms] = candidate.fit(whole)
         if candidate.is_given:
             held_out = whole.as_rows(whole.scores([forms]))
