@@ -11,8 +11,6 @@ from starlette.testclient import TestClient
 
 from cutwise.api.app import create_app
 from cutwise.api.settings import Settings
-from cutwise.decision.problem import THREE_EVENTS
-from cutwise.networks.model.network import EXAMPLE
 from cutwise.store.rules import FORMAT
 from tests.problems import refusal
 
@@ -70,12 +68,3 @@ def test_a_later_format_is_not_guessed_at(tmp_path):
     with opened(tmp_path, 1, f"UPDATE cutwise_versions SET format = {FORMAT + 1}") as api:
         response = api.post("/v1/classifiers/three-events/classify", json={"observations": [4]})
         assert "newer release" in refusal(response, 503)["detail"]
-
-
-def test_a_version_has_the_lowest_format_that_holds_it(tmp_path):
-    with opened(tmp_path, 2) as api:
-        api.put("/v1/classifiers/plain", json=THREE_EVENTS)
-        api.put("/v1/classifiers/network", json=EXAMPLE)
-    with closing(sqlite3.connect(tmp_path / "2.sqlite")) as connection:
-        formats = dict(connection.execute("SELECT name, format FROM cutwise_versions"))
-    assert (formats["plain"], formats["network"]) == (1, 2)

@@ -39,14 +39,7 @@ def draft(
     text, source = to_json(problem).decode(), None if tolerance is None else to_json(tolerance).decode()
     content = orjson.loads(text) if source is None else [orjson.loads(text), orjson.loads(source)]
     digest = sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
-    return Draft(_least_format(problem), digest, text, to_json(solution).decode(), source)
-
-
-def _least_format(problem: Problem | Network) -> int:
-    """A version has the lowest format that can hold it, so that older servers go on reading what they can."""
-    if isinstance(problem, Network) or problem.segments or problem.costs_per_stake is not None:
-        return 2
-    return 2 if problem.criterion.has_grey_zone or problem.coding.names else 1
+    return Draft(FORMAT, digest, text, to_json(solution).decode(), source)
 
 
 class StoredRule:
