@@ -182,5 +182,5 @@ def test_a_later_release_loads_todays_dump_and_migrates_it(source, target, tmp_p
     for module in (database_module, dump_module):
         monkeypatch.setattr(module, "REVISION", "9000")
     load(target, io.BytesIO(today))
-    assert queries.get(target, "live", None) == queries.get(source, "live", None)._replace(format=3)
+    assert queries.get(target, "live", None) == queries.get(source, "live", None)._replace(format=2)
     assert not target.migrate()
