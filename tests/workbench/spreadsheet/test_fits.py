@@ -1,5 +1,7 @@
 """What `fit` and `compare` can do, from the page."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -35,6 +37,26 @@ def test_measurements_are_ranked_and_a_click_uses_one(visit):
     assert b"DeLong" in downloaded(page, lambda: press(named(page, "Which measurement is best"), "Download its report"))
 
 
+def test_the_weights_give_the_score_by_hand(visit):
+    rows = PATIENTS.filter(~pl.col("troponin").str.starts_with("<")).cast({"troponin": float})
+    page = visit("spreadsheet")
+    choose(page, csv_file(rows.write_csv()))
+    unfold(page, "Combine with")
+    named(page, "age").check()
+    found = tables(page)
+    *terms, (_, constant) = found["Weights"]
+    score = float(constant)
+    for term, weight, lower, upper in terms:
+        logged = re.fullmatch(r"ln\((\w+)(.*)\)", term.replace(" ", "").replace("\N{MINUS SIGN}", "-"))
+        held = rows[logged[1] if logged else term].to_numpy().clip(float(lower), float(upper))
+        score += float(weight) * (np.log(held + float(logged[2] or 0)) if logged else held)
+    (_, _, cutoff, below, _), (*_, above, _) = found["The rule"]
+    features = rows.select("troponin", "age")
+    assert terms[0][0].startswith("ln(troponin")
+    by_hand = np.where(score < float(cutoff), below, above)
+    assert list(by_hand) == list(cutwise.fit(features, rows["diagnosis"]).classifier.predict(features))
+
+
 def test_segments_take_limits_and_are_tried_and_classified(visit):
     def cutoffs(limit):
         criterion = {"type": "expected_utility", "limits": [limit | {"given_class": "other", "action": "infarction"}]}
@@ -48,6 +70,9 @@ def test_segments_take_limits_and_are_tried_and_classified(visit):
     unfold(page, "Segments, stakes")
     named(page, "Segment").select_option("sex")
     press(page, "Add limit")
+    expect(named(page, "of")).to_have_value("infarction cases")
+    named(page, "of").select_option("other cases")
+    named(page, "may").select_option("be treated as infarction")
     named(page, "This limits").select_option("the gap between any two segments")
     expect(named(page, "Cutoff for male")).to_have_text(f"{cutoffs({'max_gap': 0.01})[1]:g}")
     named(page, "At most").fill("10%")
@@ -149,7 +174,6 @@ def test_censored_and_clustered_rows_get_a_grey_zone_and_a_report(visit):
     unfold(page, "Segments, stakes")
     named(page, "Cluster").select_option("ward")
     named(page, "Criterion").select_option(label="Rule in and rule out, with a grey zone")
-    named(page.get_by_role("group", name="What counts as best"), "Class to detect").select_option("infarction")
     named(page, "Sensitivity, at least").fill("99%")
     page.get_by_role("button", name="Only aim").click()
     expect(named(page, "Cutoff 2")).to_have_text(f"{fit.short_thresholds[1]:g}")

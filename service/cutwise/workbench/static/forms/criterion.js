@@ -17,12 +17,15 @@ export function criterionFields(schema, rule, segments) {
   const [slot, names] = [root.at("criterion"), namesIn(root.value)];
   const members = variants(resolved(schema.properties.criterion));
   const member = members.get(slot.value.type);
+  const { positive, detected } = root.value;
+  const toDetect = names.classes.find(({ id }) => id === (positive ?? detected)) ?? root.value.classes.at(-1);
   const fresh = (type) => {
     const solution = rule.value?.solution;
     if (type === "fixed" && solution) return withIds(fixedCriterion(solution), names);
     const own = ([key, value]) => {
       const ids = names[REFERS_TO[key]]?.map(({ id }) => id);
-      return [key, ids ? (Array.isArray(value) ? ids.slice(0, 2) : ids.at(-1)) : value];
+      const first = REFERS_TO[key] === "classes" ? toDetect.id : ids?.at(-1);
+      return [key, ids ? (Array.isArray(value) ? ids.slice(0, 2) : first) : value];
     };
     return Object.fromEntries(Object.entries(startingValue(members.get(type))).map(own));
   };
@@ -36,13 +39,14 @@ export function criterionFields(schema, rule, segments) {
       field("Criterion", Select, slot.at("type"), { choices, onChoose, width: "whole" }),
       hint(summary(member)),
       generated(member, slot, keys, names),
-      member.properties.limits && limitList(slot.at("limits"), { ...names, segments }),
+      member.properties.limits && limitList(slot.at("limits"), { ...names, segments }, toDetect),
     ),
   );
 }
 
-function limitList(slot, names) {
-  const fresh = () => ({ max: 0.01, given_class: names.classes.at(-1).id, action: names.actions[0].id });
+/** A new limit is on the misses of the class to detect. */
+function limitList(slot, names, { id }) {
+  const fresh = () => ({ max: 0.01, given_class: id, action: names.actions.find((action) => action.id !== id).id });
   return listOf("Limit", slot, (limit) => limitFields(limit, names), fresh);
 }
 

@@ -7,9 +7,9 @@ import { count } from "../../lib/numbers.js";
 import { identified } from "../../model/terms.js";
 import { button, hint } from "../../ui/elements.js";
 import { columnNamed, freeColumns, holdsNames, holdsNumbers, namesOf, valuesIn, withColumns } from "./guess.js";
-import { isRanking, markersIn } from "./ranking.js";
+import { canRank, isRanking } from "./ranking.js";
 import { textColumnFields } from "./texts.js";
-import { isMixture, withoutClasses, work } from "./work.js";
+import { isMixture, withClassesInDoubt, withoutClasses, work } from "./work.js";
 
 const { root } = work;
 const NO_LABELS = { isUnlabelled: true };
@@ -18,14 +18,12 @@ const except = (names, unwanted) => names?.filter((name) => name !== unwanted);
 
 const change = (state, contents) => work.set(withColumns(work.state, state, contents));
 
-/** Lets the rows without a class join the fit, or not. */
-export function takeUnlabelled(contents, on = true) {
+/** Lets the rows without a class join the fit. The rarest class among a few labels need not be the one to detect. */
+export function takeUnlabelled(contents) {
   const { state } = work;
   const found = valuesIn(contents, state.label) ?? [];
   const classes = state.classes.length ? state.classes : identified(found.length > 1 ? found : [...found, "other"]);
-  const isAsLabelled = state.labels && state.classes.every(({ name }) => state.labels.includes(name));
-  const without = isAsLabelled ? { ...state, use_unlabelled: undefined } : withoutClasses(state);
-  change(on ? { ...state, classes, use_unlabelled: true } : without, contents);
+  change({ ...state, classes, detected: undefined, use_unlabelled: true }, contents);
 }
 
 export function columnFields(contents) {
@@ -49,7 +47,7 @@ export function columnFields(contents) {
     checkbox(name, features.includes(name), (on) => measure(on ? [...features, name] : except(features, name))),
   );
   const labelled = columnNamed(columns, label);
-  const canRank = !isMixture(state) && !isRanking.value && markersIn(contents).length > 1;
+  const toggleRanking = () => isRanking.set(isRanking.value ? undefined : true);
   return group(
     "Columns",
     null,
@@ -66,13 +64,14 @@ export function columnFields(contents) {
       }),
     ),
     !columns.some(holdsNumbers) && !first && hint("No column holds numbers. Check “How to read the file”, below."),
-    canRank && html`<div>${button("Rank the measurements", () => isRanking.set(true))}</div>`,
+    canRank() &&
+      html`<div>${button(isRanking.value ? "Close the ranking" : "Rank the measurements", toggleRanking)}</div>`,
     spellingField(labelled),
     (labelled?.missing > 0 || state.use_unlabelled) &&
       checkbox(
         `Also use the rows without a class (${count(labelled?.missing ?? 0)})`,
         Boolean(state.use_unlabelled),
-        (on) => takeUnlabelled(contents, on),
+        (on) => (on ? takeUnlabelled(contents) : change(withClassesInDoubt(state), contents)),
       ),
     furtherChoices.length > 0 &&
       more("Combine with other measurements", further.length, html`<div class="checks">${furtherChoices}</div>`),

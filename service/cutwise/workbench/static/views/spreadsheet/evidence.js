@@ -4,7 +4,7 @@ import { Chart } from "../../charts/chart.js";
 import { html } from "../../core/preact.js";
 import { count, interval, number, percent, roundedWriter } from "../../lib/numbers.js";
 import { areaOf, chartKinds } from "../../lib/rules.js";
-import { inWords } from "../../lib/words.js";
+import { inPageWords, inWords } from "../../lib/words.js";
 import { gradeWriter, inBrief, worthFigure } from "../../panels/outcomes.js";
 import { button, Card, figures, hint, table } from "../../ui/elements.js";
 import { notices } from "../../ui/messages.js";
@@ -30,30 +30,42 @@ const PREDICTIVE_VALUES = [
   ["npv", "Right when it says no (NPV)"],
 ];
 
-export function Evidence({ rule, children }) {
+export function Evidence({ rule, remedies, children }) {
   const [fit, shown] = [rule.best.value, rule.value];
   const { solution, intervals, validation } = fit;
   const ends = (intervals?.thresholds ?? []).flatMap((each) => [each?.lower, each?.upper]);
   const write = gradeWriter(fit) ?? roundedWriter([...solution.thresholds, ...ends], fit);
-  const isShownBelow = ({ code }) => solution.warnings.some((own) => own.code === code);
+  const note = unlabelledNote();
+  const isSaidElsewhere = ({ code, detail }) =>
+    solution.warnings.some((own) => own.code === code) ||
+    code === "one_sheet_read" ||
+    (note && detail.includes("use_unlabelled"));
   const hasRoc = !varies(fit) && chartKinds(shown.problem).some(([kind]) => kind === "roc");
   return html`<${Card} title="What the data say">
     ${shown.moved ? ownCutoff(shown, fit) : [figures(...cutoffFigures(fit, write), ...trustFigures(fit)), summary(fit)]}
-    ${unlabelledNote()}
+    ${note}
     <div class="details">
       ${hasRoc && html`<${Chart} kind="roc" request=${{ problem: shown.problem, positive: fit.positive }} />`}
       <div class="stack">${!shown.moved && [validation && validationTable(solution, validation), diagnosticsTable(fit)]}</div>
     </div>
-    ${!shown.moved && notices(fit.warnings.filter((each) => !isShownBelow(each)))}
+    ${
+      !shown.moved &&
+      notices(
+        fit.warnings.filter((each) => !isSaidElsewhere(each)),
+        remedies,
+      )
+    }
     ${children}
   <//>`;
 }
 
 /** The intervals, the validation and any guarantee are of the fitted cutoff, and say nothing of another. */
-function ownCutoff({ solution }, fit) {
+function ownCutoff({ problem, solution }, fit) {
   return [
     figures(["Your cutoff", solution.thresholds.join(", "), "not checked on unseen rows"], areaFigure(fit)),
-    hint(`${inBrief(solution.regions)}. Put it back to see the fitted cutoff, with its interval and its validation.`),
+    hint(
+      `${inBrief(solution.regions, { problem })}. Put it back to see the fitted cutoff, with its interval and its validation.`,
+    ),
   ];
 }
 
@@ -88,6 +100,7 @@ function cutoffFigures(fit, write) {
   const { thresholds } = solution;
   if (problem.costs_per_stake) return [["Cutoff", "varies", `with ${fit.columns.stake}; see “The rule”`]];
   if (problem.segments) return segmentFigures(fit);
+  if (solution.regions.length === 1) return [["Cutoff", "none", `always ${solution.regions[0].action}`]];
   if (thresholds.length > CUTOFFS_SHOWN) return [["Cutoffs", thresholds.length, "listed under “The rule”"]];
   return thresholds.map((value, index) => [
     thresholds.length > 1 ? `Cutoff ${index + 1}` : "Cutoff",
@@ -113,7 +126,8 @@ function trustFigures(fit) {
 function areaFigure(fit) {
   const area = (value) => number(value, 3);
   const [auc, bounds] = areaOf(fit);
-  return auc !== null && ["Area under the ROC curve", area(auc), within(fit, bounds, area)];
+  const note = `${hasScore(fit) ? "on the fitted rows; " : ""}${within(fit, bounds, area)}`;
+  return auc !== null && ["Area under the ROC curve", area(auc), note];
 }
 
 function unseenWorth(fit) {
@@ -135,9 +149,8 @@ function summary(fit) {
     `From ${rows.join(", ")}`,
     dropped > 0 && `; ${count(dropped)} with a gap left out`,
     ".",
-    guarantee && ` ${guarantee.detail}`,
+    guarantee && ` ${inPageWords(guarantee.detail)}`,
     isModelled && " “The rule” shows the fitted model, not the rows.",
-    unlabelled > 0 && " Nothing here is checked against true classes: it holds only if the shape is right.",
   );
 }
 

@@ -3,7 +3,7 @@
 import { Chart } from "../../charts/chart.js";
 import { Answer } from "../../core/answer.js";
 import { same } from "../../core/json.js";
-import { html } from "../../core/preact.js";
+import { html, useEffect, useRef } from "../../core/preact.js";
 import { checkbox } from "../../forms/controls.js";
 import { more } from "../../forms/form.js";
 import { upload } from "../../lib/api.js";
@@ -23,7 +23,7 @@ export const isRanking = work.notes.at("isRanking");
 const leftOut = work.notes.at("unranked");
 
 /** The columns that have an order: numbers, and text that has been graded. */
-export function markersIn(read) {
+function markersIn(read) {
   const { texts = [] } = work.state;
   const numbers = namesOf(measurements(read, work.state).filter((column) => column.numeric));
   const graded = texts.filter((text) => text.isOrdered && columnNamed(read.columns, text.column));
@@ -31,11 +31,12 @@ export function markersIn(read) {
   return [...numbers.filter(isNumber), ...graded.map((text) => text.column)];
 }
 
-export const isRanked = () =>
-  Boolean(isRanking.value && chosen.value && work.state.classes.length && !isMixture(work.state));
+export const canRank = () => Boolean(contents.value) && !isMixture(work.state) && markersIn(contents.value).length > 1;
+
+export const isRanked = () => Boolean(isRanking.value && chosen.value && work.state.classes.length && canRank());
 
 function question() {
-  if (!isRanked() || !contents.value) return undefined;
+  if (!isRanked()) return undefined;
   const features = markersIn(contents.value).filter((name) => !leftOut.value?.includes(name));
   const { segment, stake, costs_per_stake, bootstrap, categories, criterion, ...request } = work.request.value;
   const limits = criterion.limits?.filter((limit) => limit.segment === undefined && limit.max_gap === undefined);
@@ -46,13 +47,13 @@ function question() {
 async function compare({ file, request }, outdated) {
   const compared = (await sendFile("v1/compare/file", upload(file, request), "Ranking", outdated)).json();
   const isByCost = request.criterion.type === "expected_utility";
-  return { ...compared, features: request.features, rows: rowsOf(compared, request.features, isByCost) };
+  return { ...compared, rows: rowsOf(compared, isByCost) };
 }
 
-export const ranking = new Answer(question, compare, contents);
+const ranking = new Answer(question, compare, contents);
 
 /** A row for each marker, the best first, and one for them all. `p` is that of its AUC's being the best one's. */
-function rowsOf({ markers, best, pairs, combined }, features, isByCost) {
+function rowsOf({ markers, best, pairs, combined }, isByCost) {
   const row = (name, own, { auc, validation, intervals }, p) => ({
     name,
     features: own,
@@ -70,7 +71,7 @@ function rowsOf({ markers, best, pairs, combined }, features, isByCost) {
   const loss = ({ name, cost, auc }) =>
     name === best ? -Number.MAX_VALUE : ((isByCost || !auc ? cost : -auc) ?? Number.MAX_VALUE);
   alone.sort((a, b) => loss(a) - loss(b));
-  return combined ? [...alone, row(TOGETHER, features, combined, combined.p_value)] : alone;
+  return combined ? [...alone, row(TOGETHER, namesOf(alone), combined, combined.p_value)] : alone;
 }
 
 const chance = (p) => (p < 0.001 ? "< 0.001" : number(p, 2));
@@ -78,7 +79,7 @@ const chance = (p) => (p < 0.001 ? "< 0.001" : number(p, 2));
 function Ranked({ compared: { rows, best, p_value: p, curves, dropped, warnings } }) {
   const use = ({ name, features }) => {
     const act = () => work.set(withColumns(work.state, { ...work.state, features }, contents.value));
-    if (same(features, work.state.features)) return html`<strong>in use</strong>`;
+    if (same(features.toSorted(), work.state.features?.toSorted())) return html`<strong>in use</strong>`;
     return button("Use", act, { class: "quiet", "aria-label": `Use ${name}` });
   };
   const area = (value) => number(value, 3);
@@ -117,11 +118,13 @@ export function Ranking() {
     checkbox(`Rank ${name}`, !without.includes(name), (on) =>
       leftOut.set(on ? without.filter((each) => each !== name) : [...without, name]),
     );
-  const choices = contents.value ? markersIn(contents.value).map(choice) : [];
+  const choices = markersIn(contents.value).map(choice);
+  const top = useRef(/** @type {any} */ (null));
+  useEffect(() => void top.current.closest(".card").scrollIntoView({ block: "nearest" }), []);
   return html`<${Card} title="Which measurement is best">
     ${failure(ranking.error)}
     <${Derived} from=${ranking}>${ranking.value ? html`<${Ranked} compared=${ranking.value} />` : !ranking.error && hint("Ranking…")}<//>
     ${more("Columns to rank", ranking.error, html`<div class="checks">${choices}</div>`)}
-    <div class="toolbar">${rankingTakeaway(ranking)}${button("Close the ranking", () => isRanking.set(undefined))}</div>
+    <div ref=${top}>${rankingTakeaway(ranking)}</div>
   <//>`;
 }

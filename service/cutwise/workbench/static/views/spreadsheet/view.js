@@ -8,10 +8,11 @@ import { Usage } from "../../panels/usage.js";
 import { Workspace } from "../../panels/workspace.js";
 import { hint } from "../../ui/elements.js";
 import { contents, rule } from "./answers.js";
+import { takeUnlabelled } from "./columns.js";
 import { Evidence } from "./evidence.js";
 import { chosen, isRestoring, open, openPasted } from "./file.js";
 import { spreadsheetFields } from "./form.js";
-import { isRanked, Ranking } from "./ranking.js";
+import { canRank, isRanked, isRanking, Ranking } from "./ranking.js";
 import { ruleTakeaway } from "./takeaway.js";
 import { VaryingRule, varies } from "./varying.js";
 import { hasScore, Weights } from "./weights.js";
@@ -32,11 +33,20 @@ const Fields = () => chosen.value && spreadsheetFields(rule, contents.value);
 const warningRemedies = orderRemedy(work);
 
 const remedies = ({ detail }) =>
-  /guarantee: false/.test(detail) && { label: "Only aim at it", act: () => work.root.at("guarantee").set(false) };
+  /guarantee: false/.test(detail) && { label: "Only aim at them", act: () => work.root.at("guarantee").set(false) };
+
+function fitRemedies({ code, detail }) {
+  if (detail.includes("use_unlabelled"))
+    return { label: "Use those rows too", act: () => takeUnlabelled(contents.value) };
+  const isWeak = ["test_set_too_small", "worse_than_not_measuring"].includes(code);
+  return (
+    isWeak && !isRanked() && canRank() && { label: "Look for a better measurement", act: () => isRanking.set(true) }
+  );
+}
 
 function Results({ fit }) {
   return html`${isRanked() && html`<${Ranking} />`}
-    <${Evidence} rule=${rule}>${ruleTakeaway()}<//>
+    <${Evidence} rule=${rule} remedies=${fitRemedies}>${ruleTakeaway()}<//>
     ${varies(fit) ? html`<${VaryingRule} fit=${fit} remedies=${warningRemedies} />` : html`<${RuleCard} rule=${rule} remedies=${warningRemedies} />`}
     ${hasScore(fit) && html`<${Weights} fit=${fit} />`}
     <${Usage} rule=${rule} />`;
@@ -52,7 +62,7 @@ export function View() {
   const note = chosen.value?.name ?? "CSV, Excel, Parquet or Arrow. Or paste cells.";
   const above = html`<${DropZone} label="Drop a spreadsheet here, or choose one" note=${note} onFile=${open} />
     ${isMissed && hint(`The settings are here, but not the file. Choose ${named?.name ?? "it"} to go on.`)}`;
-  return html`<${Workspace} title="Find the cutoff in your data" purpose="From past cases, best with their true class."
+  return html`<${Workspace} title="Find the cutoff in your data" purpose="From past cases: a measurement, and what each turned out to be."
     work=${work} answer=${rule} Fields=${Fields} above=${above} remedies=${remedies}>
     ${chosen.value && rule.best.value ? html`<${Results} fit=${rule.best.value} />` : html`<${Welcome} onFile=${open} />`}
   <//>`;
