@@ -34,7 +34,7 @@ def test_measurements_are_ranked_and_a_click_uses_one(visit):
     press(page, "Use strong")
     expect(named(page, "Measurement")).to_have_value("strong")
     expect(named(page, "Area under the ROC curve")).to_have_text(f"{roc_auc_score(ill, rows['strong']):.3g}")
-    assert b"DeLong" in downloaded(page, lambda: press(named(page, "Which measurement is best"), "Download its report"))
+    assert b"DeLong" in downloaded(page, lambda: press(named(page, "Which measurement is best"), "Download a report"))
 
 
 def test_the_weights_give_the_score_by_hand(visit):
@@ -184,4 +184,4 @@ def test_censored_and_clustered_rows_get_a_grey_zone_and_a_report(visit):
     assert float(area[3]) - float(area[2]) == pytest.approx(fit.intervals.auc.upper - fit.intervals.auc.lower)
 
     set_threshold(page, "77.7", "Set threshold 2")
-    assert b"77.7" in downloaded(page, lambda: press(page, "Download the report"))
+    assert b"77.7" in downloaded(page, lambda: press(page, "Download a report"))

@@ -2,14 +2,13 @@
 
 import { useAction } from "../../core/action.js";
 import { html } from "../../core/preact.js";
-import { upload } from "../../lib/api.js";
 import { download } from "../../lib/browser.js";
 import { csvFile } from "../../lib/csv.js";
 import { shortest } from "../../lib/numbers.js";
 import { areaOf } from "../../lib/rules.js";
 import { inWords } from "../../lib/words.js";
-import { sendFile } from "../../panels/files.js";
 import { stretch } from "../../panels/outcomes.js";
+import { Report } from "../../panels/report.js";
 import { button } from "../../ui/elements.js";
 import { failure } from "../../ui/messages.js";
 import { rule } from "./answers.js";
@@ -18,70 +17,46 @@ import { partsOf } from "./varying.js";
 import { hasScore, linearScore } from "./weights.js";
 import { work } from "./work.js";
 
-const fileName = (ending) => `${chosen.value.name.replace(/\.[^.]*$/, "")}-${ending}`;
-
-async function saveReport(kind, request, name) {
-  const reply = await sendFile("v1/report/file", upload(chosen.value, { ...request, kind }), "Writing the report");
-  download(fileName(`${name}.html`), reply.blob());
-}
-
-/** Each table is [title, headings, rows]. */
-function saveTables(name, tables) {
-  const filled = tables.filter((each) => each?.[2].length);
-  download(
-    fileName(`${name}.csv`),
-    csvFile(filled.flatMap(([title, headings, rows]) => [[title], headings, ...rows, []])),
-  );
-}
-
-/** `report` and `tables` get the answer's value, once that is current. */
+/** Both get the answer's value, once that is current. `tables` gives each as [title, headings, rows]. */
 function Takeaway({ answer, subject, report, tables }) {
   const saving = useAction();
-  const act = (save) => () =>
-    saving.run(async () => {
-      const current = await answer.current();
-      if (current) await save(current);
-    });
-  const own = { disabled: saving.isRunning };
-  return html`<div class="fields">
-      ${button(`Download ${subject} report`, act(report), own)}${button(`Download ${subject} tables`, act(tables), own)}
-    </div>
-    ${failure(saving.error)}`;
+  const name = `${work.state.$file?.name.replace(/\.[^.]*$/, "")}-${subject}`;
+  const save = async () => {
+    const current = await answer.current();
+    if (!current) return;
+    const filled = tables(current).filter(([, , rows]) => rows.length);
+    download(`${name}.csv`, csvFile(filled.flatMap(([title, headings, rows]) => [[title], headings, ...rows, []])));
+  };
+  const request = (current) => ({ ...report(current), file: chosen.value });
+  return html`<div class="tools">
+    <${Report} answer=${answer} name=${name} request=${request} />
+    ${button("Download the tables", () => saving.run(save), { class: "quiet" })}${failure(saving.error)}
+  </div>`;
 }
 
 export function ruleTakeaway() {
   const report = ({ moved, problem }) => {
     const own = moved && { criterion: problem.criterion, order: undefined, guarantee: undefined, bootstrap: undefined };
-    return saveReport("fit", { ...work.request.value, ...own }, "report");
+    return { ...work.request.value, ...own, kind: "fit" };
   };
-  const tables = (shown) => saveTables("tables", [...ruleTables(shown), ...(shown.moved ? [] : evidenceTables(shown))]);
-  return html`<${Takeaway} answer=${rule} subject="the" report=${report} tables=${tables} />`;
+  const tables = (shown) => [...ruleTables(shown), ...(shown.moved ? [] : evidenceTables(shown))];
+  return html`<${Takeaway} answer=${rule} subject="rule" report=${report} tables=${tables} />`;
 }
 
 export function rankingTakeaway(ranking) {
-  const report = () => saveReport("compare", ranking.question.request, "ranking");
-  const tables = ({ rows }) => {
-    const headings = [
-      "Measurement",
-      "Cost on unseen rows",
-      "Error rate on unseen rows",
-      "AUC",
-      "From",
-      "To",
-      "p against the best",
-    ];
-    const cells = rows.map(({ name, cost, errors, auc, bounds, p }) => [
-      name,
-      cost,
-      errors,
-      auc,
-      bounds?.lower,
-      bounds?.upper,
-      p,
-    ]);
-    saveTables("ranking", [["Ranking", headings, cells]]);
-  };
-  return html`<${Takeaway} answer=${ranking} subject="its" report=${report} tables=${tables} />`;
+  const report = () => ({ ...ranking.question.request, kind: "compare" });
+  const headings = [
+    "Measurement",
+    "Cost on unseen rows",
+    "Their error rate",
+    "AUC",
+    "From",
+    "To",
+    "p against the best",
+  ];
+  const cells = ({ name, cost, errors, auc, bounds, p }) => [name, cost, errors, auc, bounds?.lower, bounds?.upper, p];
+  const tables = ({ rows }) => [["Ranking", headings, rows.map(cells)]];
+  return html`<${Takeaway} answer=${ranking} subject="ranking" report=${report} tables=${tables} />`;
 }
 
 /** A table with the rows of each segment, which it names in a first column. */
