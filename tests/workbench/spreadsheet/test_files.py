@@ -1,6 +1,7 @@
 """Files and pastes as spreadsheets make them, and what outlasts a newer file or a reload."""
 
 import datetime as dt
+import html
 import io
 
 import xlsxwriter
@@ -60,13 +61,20 @@ def test_a_workbook_and_its_newer_copies_keep_the_work(visit):
     expect(page.get_by_role("alert")).to_contain_text("Choose “Measurement”")
 
 
-PASTE = """([text, markup]) => {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  clipboardData.setData("text/html", markup);
-  clipboardData.items.add(new File([new Uint8Array([137, 80, 78, 71])], "image.png", { type: "image/png" }));
-  document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+COPY_AS_EXCEL = """async ([text, markup]) => {
+  const canvas = new OffscreenCanvas(9, 9);
+  canvas.getContext("2d");
+  const flavours = { "text/plain": text, "text/html": markup, "image/png": await canvas.convertToBlob() };
+  const blobs = Object.entries(flavours).map(([type, content]) => [type, new Blob([content], { type })]);
+  await navigator.clipboard.write([new ClipboardItem(Object.fromEntries(blobs))]);
 }"""
+
+
+def paste(page, rows):
+    text = "".join("\t".join(row) + "\r\n" for row in rows)
+    markup = "".join("<tr><td>" + "</td><td>".join(map(html.escape, row)) + "</td></tr>" for row in rows)
+    page.evaluate(COPY_AS_EXCEL, [text, f"<html><body><!--StartFragment--><table>{markup}</table></body></html>"])
+    page.keyboard.press("Control+V")
 
 
 def test_a_paste_outlasts_a_reload_and_its_text_stays_text(visit):
@@ -76,10 +84,11 @@ def test_a_paste_outlasts_a_reload_and_its_text_stays_text(visit):
         (f"{size}".replace(".", ","), classes[name], note)
         for size, name, note in zip(SIZES, OUTCOMES, notes, strict=True)
     ]
-    text = "".join("\t".join(row) + "\r\n" for row in [('"size\n(mm)"', "outcome", "note"), *cells])
-    page = visit("spreadsheet", locale="de-DE")
+    page = visit("spreadsheet", locale="de-DE", permissions=["clipboard-read", "clipboard-write"])
     expect(page.get_by_text("Drop a spreadsheet")).to_be_visible()
-    page.evaluate(PASTE, [text, "<html><body><!--StartFragment--><table><tr><td>0,5</td></tr></table></body></html>"])
+    paste(page, [["size"], *([row[0]] for row in cells)])
+    expect(named(page, "Measurement").get_by_role("option")).to_have_text(["size"])
+    paste(page, [('"size\n(mm)"', "outcome", "note"), *cells])
     expect(page.get_by_text('From 20 =1+1, 20 très "bad"')).to_be_visible()
     cutoff = named(page, "Cutoff").inner_text()
     assert 6.5 < float(cutoff) <= 10.5

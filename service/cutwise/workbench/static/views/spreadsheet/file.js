@@ -10,6 +10,8 @@ const LARGEST_KEPT = 100 * 2 ** 20;
 const files = signal({});
 
 export const chosen = computed(() => files.value[work.state.$file?.id]);
+/** The browser's copy, which is older than the disk's if that has been edited since. */
+export const restored = signal(/** @type {File | undefined} */ (undefined));
 export const isRestoring = signal(true);
 
 /** The settings stay for as far as they fit the file. Only one of the same name is read in the same way. */
@@ -71,6 +73,7 @@ async function restore() {
   const kept = await inDatabase((shelf, key) => shelf.get(key));
   if (!kept || kept.id !== work.state.$file?.id) return;
   stored = new File([kept.bytes], kept.name);
+  restored.value = stored;
   files.value = { ...files.value, [kept.id]: stored };
 }
 
