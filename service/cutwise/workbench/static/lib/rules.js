@@ -14,7 +14,7 @@ const onALine = (problem) => problem.classes.length === 2 || hasOneScore(problem
 /** @type {[kind: string, label: string, applies: (problem: any) => boolean][]} */
 const CHARTS = [
   ["densities", "Densities", onALine],
-  ["boundary", "Boundary", (problem) => problem.features?.length === 2],
+  ["boundary", "Boundary", (problem) => problem.features?.length === 2 && !problem.categories],
   ["posteriors", "Probabilities", onALine],
   ["utility", "Other cutoffs", onALine],
   ["roc", "ROC", onALine],

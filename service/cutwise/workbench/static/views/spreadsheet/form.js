@@ -109,7 +109,10 @@ function priorFields({ classes, positive, detected }) {
     const slot = root.at("classes", index, "prior").sentAs(root.at("priors", name).pointer);
     return priorField(`Prior of ${name}`, slot, classes, index, { placeholder: "as in the file", width: "wide" });
   };
-  const toDetect = { choices: namedChoices(classes), chosen: positive ?? detected };
+  const toDetect = {
+    choices: [...(detected ? [] : [[undefined, "–"]]), ...namedChoices(classes)],
+    chosen: positive ?? detected,
+  };
   return group(
     "Where the rule will be used",
     root.at("priors"),

@@ -16,6 +16,9 @@ const DATE_OR_TIME = [
 // A leading zero, or the length of a serial number or of a Unix time.
 const CODE = /^(0\d+|\d{9,})$/;
 
+/** Numbers with more values than this are taken for amounts. */
+export const MOST_CODES = 12;
+
 export const namesOf = (columns) => columns.map((column) => column.name);
 export const columnNamed = (columns, name) => columns.find((column) => column.name === name);
 
@@ -65,8 +68,11 @@ export const measurements = (contents, state) =>
 
 /** A class column is named like one, has few values, is text and comes late. */
 function guessLabel({ columns, rows }) {
+  const mayBeCodes = ({ distinct }) =>
+    distinct.length <= MOST_CODES && distinct.every(({ value }) => /^-?\d+$/.test(value));
   return columns
     .filter((column) => holdsNames(column, rows) && !isDateOrId(column, rows))
+    .filter((column) => !column.numeric || (columns.length > 1 && (mayBeCodes(column) || column.distinct.length === 2)))
     .toReversed()
     .toSorted(
       (a, b) =>

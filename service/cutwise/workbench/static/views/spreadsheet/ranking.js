@@ -74,12 +74,12 @@ function rowsOf({ markers, best, pairs, combined }, isByCost) {
   return combined ? [...alone, row(TOGETHER, namesOf(alone), combined, combined.p_value)] : alone;
 }
 
-const chance = (p) => (p < 0.001 ? "< 0.001" : number(p, 2));
+const chance = (p) => (p < 0.001 ? "<0.001" : number(p, 2));
 
 function Ranked({ compared: { rows, best, p_value: p, curves, dropped, warnings } }) {
   const use = ({ name, features }) => {
     const act = () => work.set(withColumns(work.state, { ...work.state, features }, contents.value));
-    if (same(features.toSorted(), work.state.features?.toSorted())) return html`<strong>in use</strong>`;
+    if (same(features.toSorted(), work.state.features?.toSorted())) return html`<strong class="line">in use</strong>`;
     return button("Use", act, { class: "quiet", "aria-label": `Use ${name}` });
   };
   const area = (value) => number(value, 3);
@@ -89,14 +89,14 @@ function Ranked({ compared: { rows, best, p_value: p, curves, dropped, warnings 
     ["Errors on unseen rows", (row) => percent(row.errors)],
     curves && [
       "Area under the curve",
-      (row) => [area(row.auc), row.bounds && html` <small>${interval(row.bounds, area)}</small>`],
+      (row) => [area(row.auc), row.bounds && html`<small class="line">${interval(row.bounds, area)}</small>`],
     ],
-    curves && ["p, if the area were the best one’s", (row) => (Number.isFinite(row.p) ? chance(row.p) : "")],
+    curves && ["p against the best", (row) => (Number.isFinite(row.p) ? chance(row.p) : "")],
     ["Rule", use],
   ].filter(Boolean);
   const verdict = p < 0.05 ? "It beats not measuring" : "The rows cannot show that it beats not measuring";
   return html`<p role="status">
-      <strong>${best}</strong> does best alone. ${verdict} (p ${p < 0.001 ? "" : "= "}${chance(p)}, allowing for the choice).
+      <strong>${best}</strong> does best alone. ${verdict} (p ${p < 0.001 ? "< 0.001" : `= ${chance(p)}`}, allowing for the choice).
     </p>
     ${table(
       "Ranking",
@@ -104,6 +104,7 @@ function Ranked({ compared: { rows, best, p_value: p, curves, dropped, warnings 
       rows.map((row) => columns.map(([, cell]) => cell(row))),
     )}
     ${hint(
+      curves && "A small p says that an area differs from the best one’s. ",
       "The winner of many looks better than it is: confirm it on new rows.",
       dropped > 0 && ` ${count(dropped)} rows that lack a value are left out for all.`,
       (work.state.segment || work.state.stake) && " Segments and stakes play no part in the ranking.",
@@ -120,7 +121,7 @@ export function Ranking() {
     );
   const choices = markersIn(contents.value).map(choice);
   const top = useRef(/** @type {any} */ (null));
-  useEffect(() => void top.current.closest(".card").scrollIntoView({ block: "nearest" }), []);
+  useEffect(() => void top.current.closest(".card").scrollIntoView({ block: "nearest" }), [Boolean(ranking.value)]);
   return html`<${Card} title="Which measurement is best">
     ${failure(ranking.error)}
     <${Derived} from=${ranking}>${ranking.value ? html`<${Ranked} compared=${ranking.value} />` : !ranking.error && hint("Ranking…")}<//>

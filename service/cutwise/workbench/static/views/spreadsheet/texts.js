@@ -4,10 +4,9 @@ import { html } from "../../core/preact.js";
 import { Select } from "../../forms/controls.js";
 import { field, fields } from "../../forms/form.js";
 import { button, hint } from "../../ui/elements.js";
-import { columnNamed, holdsNames, valuesIn } from "./guess.js";
+import { columnNamed, holdsNames, MOST_CODES, valuesIn } from "./guess.js";
 import { work } from "./work.js";
 
-const MOST_CODES = 12;
 const RISING =
   /^(?:(none|neg\w*|absent)|(trace)|(low|mild|small|weak)|(mid\w*|medium|moderate)|(high|severe|large|strong))$/i;
 

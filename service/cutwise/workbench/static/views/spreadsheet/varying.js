@@ -33,7 +33,9 @@ function segmentTable(parts, fit) {
   const row = (part) => [
     part.name,
     percent(part.share),
-    ...(fit.problem.costs_per_stake ? [] : [html`<span>${inBrief(part.solution.regions, part)}</span>`]),
+    ...(fit.problem.costs_per_stake
+      ? []
+      : [part.solution.regions.map((region) => html`<span class="line">${inBrief([region], part)}</span>`)]),
     ...fit.solution.actions.map((action) => percent(part.solution.action_rates[action])),
     percent(part.validation?.error_rate),
   ];
