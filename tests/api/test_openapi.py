@@ -12,6 +12,7 @@ from cutwise.api.bodies import FORM
 from cutwise.decision.problem import THREE_EVENTS
 
 DOCUMENT = orjson.loads(openapi.document(create_app(Settings()), ""))
+SCHEMA = schemathesis.openapi.from_dict(DOCUMENT)
 OPERATIONS = {
     operation["operationId"]: (method, path, operation)
     for path, methods in DOCUMENT["paths"].items()
@@ -32,7 +33,7 @@ def test_the_committed_file_is_current(client):
 
 
 def test_the_file_is_valid_and_its_names_are_distinct():
-    schemathesis.openapi.from_dict(DOCUMENT).validate()
+    SCHEMA.validate()
     assert len(OPERATIONS) == sum(map(len, DOCUMENT["paths"].values()))
     # pydantic spells out the module of two models that share a name, and generated clients inherit that.
     assert [name for name in DOCUMENT["components"]["schemas"] if "__" in name] == []
@@ -86,7 +87,8 @@ def example_bodies(name, operation):
             {"data": fields, "files": {"file": (Path(__file__).parents[2] / "examples/network-seal.dne").read_bytes()}}
         ]
     table = "size,feed,fines,coarse\n0,30,55,5\n10,25,30,20\n20,25,13,37\n40,20,2,38"
-    return [{"data": fields, "files": {"file": ("table.csv", table if "separation" in name else table_for(fields))}}]
+    is_sieved = "Separation" in operation["tags"]
+    return [{"data": fields, "files": {"file": ("table.csv", table if is_sieved else table_for(fields))}}]
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
@@ -96,7 +98,7 @@ def test_every_example_runs_as_it_stands(stored, name):
     query = {
         each["name"]: each["example"] for each in operation["parameters"] if each["in"] == "query" and "example" in each
     }
-    described = schemathesis.openapi.from_dict(DOCUMENT)[path][method]
+    described = SCHEMA[path][method]
     bodies = example_bodies(name, operation)
     assert bodies, "the request model has no example"
     for body in bodies:

@@ -18,10 +18,9 @@ from schemathesis.specs.openapi import checks
 
 from cutwise.api.bodies import FORM
 from tests.api.generated.stock import stocks
-from tests.api.test_openapi import DOCUMENT, OPERATIONS, example_bodies
+from tests.api.test_openapi import DOCUMENT, OPERATIONS, SCHEMA, example_bodies
 
 COUNT = int(os.environ.get("GENERATED_REQUESTS", "5"))
-SCHEMA = schemathesis.openapi.from_dict(DOCUMENT)
 CHECKS = [
     schemathesis.checks.not_a_server_error,
     checks.status_code_conformance,
@@ -66,12 +65,15 @@ def sound_body(name, stock, file_format):
     operation = OPERATIONS[name][2]
     example = example_bodies(name, operation)[0]
     if FORM in operation.get("requestBody", {}).get("content", {}):
-        if not (own := only(stock.form(), name)) or "separation" in name or "tolerance" in name:
+        if not (own := only(stock.form(), name)) or "Separation" in operation["tags"] or "tolerance" in name:
             return example
         getattr(stock.table(), f"write_{file_format}")(file := io.BytesIO())
         return {"data": as_form(own), "files": {"file": (f"cases.{file_format}", file.getvalue())}}
     if name == "store_classifier" or name == ("solve_network" if stock.is_network else "solve"):
         return {"json": stock.subject}
+    if name == "sensitivity" and stock.is_network:
+        # The default, to vary every number, takes seconds at each call.
+        return {"json": {"network": stock.subject, "vary": [{"pointer": "/nodes/fee/table/2", "values": [-0.1, -9]}]}}
     own = only(stock.fields(), name)
     if own.keys() & {"problem", "network", "observations", "values", "ids"}:
         return {"json": own | {field: example["json"][field] for field in example["json"].keys() & {"dialect"}}}
@@ -87,9 +89,11 @@ def test_generated_requests_get_described_answers(server, name):
         cases |= described.as_strategy(GenerationMode.NEGATIVE)
     examples = {each["name"]: each["example"] for each in operation["parameters"] if "example" in each}
     query = {key: value for key, value in examples.items() if f"{{{key}}}" not in path}
+    # Storing a rule solves it, so the operations that leave it as it is share one.
+    owner = name.replace("_", "-") if method in ("put", "delete") or name == "rollback" else "shared"
 
     def status(kind, options):
-        places = examples | {"name": f"generated-{kind}-{name if method != 'get' else 'read'}".replace("_", "-")}
+        places = examples | {"name": f"generated-{kind}-{owner}"}
         if "{name}" in path and server.client.get(f"/v1/classifiers/{places['name']}").is_error:
             store(server.client, kind, places["name"])
         try:
