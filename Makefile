@@ -12,8 +12,9 @@ help:
 run: .venv/run.installed ## serve on http://127.0.0.1:8000 (ARGS="--port 9000")
 	exec $(BIN)/cutwise serve $(ARGS)
 
+# The workers fill the cores, so threads of BLAS would only spin in each other's way.
 test: .venv/test.installed ## run the tests in parallel (ARGS="tests/cli -x -n0")
-	$(BIN)/pytest -rfEs -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -rfEs -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/lint.installed node_modules/.package-lock.json ## check style, types and the direction of imports
 	$(BIN)/ruff check

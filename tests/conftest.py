@@ -1,9 +1,17 @@
+import gc
 import os
 
 import pytest
 from starlette.testclient import TestClient
 
 from tests.servers import Postgres, Server
+
+# At the usual pace, the collector would keep walking every imported library and collected test.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,17 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx2
+import pytest
 
 import cutwise
+
+
+def installed(*names):
+    """The path of a program by any of its names. Without it the test is skipped, or in CI fails."""
+    for name in names:
+        if path := shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin"):
+            return path
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
 
 
 def free_port():

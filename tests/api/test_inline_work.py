@@ -160,7 +160,7 @@ def with_stakes(form):
 
 
 def fitted(values, labels, **fields):
-    return json.loads(to_json(cutwise.fit(values, labels, **fields).problem))
+    return json.loads(to_json(cutwise.fit(values, labels, validation={"folds": 0}, **fields).problem))
 
 
 def learnt(rng, model, classes, width):

@@ -1,7 +1,5 @@
 """Under a path prefix: mounted in another application, and behind nginx."""
 
-import os
-import shutil
 import subprocess
 
 import httpx2
@@ -13,8 +11,9 @@ from starlette.testclient import TestClient
 from cutwise.api import Settings, create_app
 from tests.api import trials
 from tests.api.conftest import served
+from tests.browsers import launch_chromium
 from tests.problems import pair, refusal
-from tests.servers import eventually, free_port, is_running
+from tests.servers import eventually, free_port, installed, is_running
 
 NGINX = """
 daemon off; master_process off; pid nginx.pid; events {}
@@ -24,12 +23,6 @@ http {
   server { listen 127.0.0.1:%d; location /cutwise/ { proxy_pass %s/; proxy_set_header Host $http_host; } }
 }
 """
-
-
-def installed(program):
-    if not (path := shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-    return path
 
 
 def host_of(folder, **settings):
@@ -109,7 +102,7 @@ def test_behind_nginx_the_root_path_is_in_every_address(nginx):
 def test_behind_nginx_the_pages_work_with_no_setting(nginx):
     url, strays = nginx(), []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=installed("chromium")).new_page()
+        page = launch_chromium(playwright).new_page()
         page.on("response", lambda reply: (reply.ok and reply.url.startswith(url)) or strays.append(reply.url))
         page.goto(f"{url}/")
         expect(page.get_by_text("Try it", exact=True)).to_be_visible(timeout=60_000)

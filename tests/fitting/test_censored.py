@@ -103,7 +103,9 @@ def test_ranks_are_those_of_the_known_readings_tied_at_the_widest_limit():
 def test_every_row_is_classified_as_the_fit_counted_it(model, sign, criterion):
     x, sick = assay()
     values = reported(x, low=3.5) if sign > 0 else reported(x, high=1.2)
-    fit = cutwise.fit(values, sick, model=model, criterion=criterion, positive="1", bootstrap=0)
+    fit = cutwise.fit(
+        values, sick, model=model, criterion=criterion, positive="1", bootstrap=0, validation={"folds": 2}
+    )
     assert all(cut >= 3.5 if sign > 0 else cut <= np.nextafter(1.2, 2) for cut in fit.solution.thresholds)
     assert None not in list(fit.classifier.classify(values).actions)
     assert cutwise.validate(fit.problem, values, sick, positive="1").diagnostics == fit.diagnostics

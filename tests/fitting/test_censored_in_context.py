@@ -27,7 +27,8 @@ def patients(size=300, seed=0, low=3.0, high=40.0):
 def test_by_segment_every_row_is_classified_as_it_was_counted(model, limits):
     rows, ill, _ = patients(low=1.5)
     criterion = {"type": "expected_utility", "limits": limits}
-    fit = cutwise.fit(rows["marker"], ill, segments=rows["sex"], model=model, criterion=criterion, positive="1")
+    terms = {"model": model, "criterion": criterion, "positive": "1", "validation": {"folds": 2}}
+    fit = cutwise.fit(rows["marker"], ill, segments=rows["sex"], **terms)
     actions = fit.classifier.predict(rows["marker"], segments=rows["sex"])
     assert actions[ill == 1].mean() == pytest.approx(fit.diagnostics.sensitivity)
     assert actions[ill == 0].mean() == pytest.approx(1 - fit.diagnostics.specificity)

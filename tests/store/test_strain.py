@@ -19,9 +19,20 @@ def classify(server, name="line"):
     return server.client.post(f"/v1/classifiers/{name}/classify", json={"observations": [0]})
 
 
+def check_that_changes_reach(reader, writer):
+    path = "/v1/classifiers/other"
+    writer.client.put(path, json=pair(1))
+    assert classify(reader, "other").json()["version"] == 1
+    writer.client.put(path, json=pair(-1))
+    eventually(lambda: classify(reader, "other").json()["actions"] == ["high"])
+    writer.client.delete(path)
+    eventually(lambda: classify(reader, "other").status_code == 404)
+
+
 def test_two_servers_share_versions_and_a_kill_loses_no_acknowledged_write(start_server, database_url):
     with ThreadPoolExecutor(6) as threads:
         doomed, survivor = threads.map(lambda _: start_server(database_url=database_url), range(2))
+        check_that_changes_reach(survivor, doomed)
         cuts, acknowledged, refused = itertools.count(), [], []
 
         def write(server):
@@ -44,16 +55,6 @@ def test_two_servers_share_versions_and_a_kill_loses_no_acknowledged_write(start
         assert stored["solution"]["thresholds"] == [pytest.approx(cut, abs=1e-9)]
     numbers = [item["version"] for item in survivor.client.get(f"{URL}/versions?limit=1000").json()["items"]]
     assert numbers == list(range(1, len(numbers) + 1))
-
-
-def test_a_change_reaches_another_server(start_server, database_url):
-    writer, reader = (start_server(database_url=database_url) for _ in range(2))
-    writer.client.put(URL, json=pair(1))
-    assert classify(reader).json()["version"] == 1
-    writer.client.put(URL, json=pair(-1))
-    eventually(lambda: classify(reader).json()["actions"] == ["high"])
-    writer.client.delete(URL)
-    eventually(lambda: classify(reader).status_code == 404)
 
 
 def test_replicas_may_migrate_at_once(database_url):

@@ -1,8 +1,7 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.browsers import launch_chromium
 
 PATIENCE_MS = 30_000
 
@@ -10,11 +9,9 @@ PATIENCE_MS = 30_000
 @pytest.fixture(scope="module")
 def browser():
     """Not kept for the session: while Playwright runs, no other test can start an event loop."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH, so the page is not tested")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture

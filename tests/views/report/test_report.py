@@ -1,8 +1,6 @@
 """A report says what its operation answered, through every interface, and users' text stays text."""
 
 import json
-import shutil
-import subprocess
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
@@ -22,6 +21,7 @@ from cutwise.views.report.figures import roc_of_rows
 from cutwise.views.report.method import _AIMS
 from cutwise.views.report.rounding import cell
 from cutwise.views.text.blocks import Interval, Percent, PValue
+from tests.browsers import launch_chromium
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 RNG = np.random.default_rng(0)
@@ -227,22 +227,16 @@ def test_a_report_names_its_extra_when_it_is_missing(monkeypatch):
         cutwise.report(ROWS)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_a_browser_applies_the_style_under_the_policy_and_the_page_fits_a4(tmp_path):
     (tmp_path / "page.html").write_text(cutwise.report(BOTH, kind="compare"))
-    script = """
-import shutil, sys
-from playwright.sync_api import sync_playwright
-with sync_playwright() as playwright:
-    page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-    page.on("console", lambda message: print(message.text))
-    page.set_viewport_size({"width": 658, "height": 900})
-    page.emulate_media(media="print")
-    page.goto(sys.argv[1])
-    print(*page.evaluate("[document.documentElement.scrollWidth, getComputedStyle(document.body).margin]"))
-"""
-    printed = subprocess.check_output([sys.executable, "-c", script, (tmp_path / "page.html").as_uri()], text=True)
-    assert printed.split() == ["658", "0px"]
+    messages = []
+    with sync_playwright() as playwright:
+        page = launch_chromium(playwright).new_page(viewport={"width": 658, "height": 900})
+        page.on("console", lambda message: messages.append(message.text))
+        page.emulate_media(media="print")
+        page.goto((tmp_path / "page.html").as_uri())
+        measures = page.evaluate("[document.documentElement.scrollWidth, getComputedStyle(document.body).margin]")
+    assert (measures, messages) == ([658, "0px"], [])
 
 
 def test_several_features_with_a_model_of_one_are_a_comparison(client):
