@@ -176,8 +176,10 @@ def test_networks_open_from_files(visit):
     expect(named(page, "Expected gain")).to_have_text(figure(WELL_EARNS))
     choose_file(page, "well.dne", WELL["dne"][:-9])
     expect(page.get_by_role("alert")).to_contain_text("cut short")
+    choose_file(page, "timber.json", (EXAMPLES / "timber.json").read_text())
+    expect(page.get_by_role("alert")).to_contain_text("holds no network")
 
-    choose_file(page, "seal.dne", (seal := EXAMPLES / "network-seal.dne").read_text())
+    named(page, "Open a request").set_input_files(seal := EXAMPLES / "network-seal.dne")
     press(page, "Use the bins instead")
     binned = cutwise.solve_network(cutwise.read_network(seal, equations="ignore").network)
     expect(named(page, "Expected gain")).to_have_text(figure(binned.expected_utility))

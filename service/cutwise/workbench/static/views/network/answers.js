@@ -36,11 +36,6 @@ function refuse(errors) {
   if (errors.length) throw new ApiError({ status: 422, detail: "", errors });
 }
 
-export const solved = new Answer(asked, async ({ network, errors }) => {
-  refuse(errors);
-  return { problem: network, solution: await post("v1/networks/solve", network) };
-});
-
 /** A node's finding as the API takes it. One on a state that has since been removed is none. */
 export const findingOf = (node) => node.reading ?? shownStates(node).find(({ id }) => id === node.finding)?.name;
 
@@ -69,6 +64,13 @@ export const beliefs = new Answer(findingsQuestion, async ({ network, errors, no
     return [id, { chances, gains, utility: own(answer.utilities) }];
   };
   return { ...answer, nodes: Object.fromEntries(nodes.map(shown)) };
+});
+
+export const solved = new Answer(asked, async ({ network, errors }) => {
+  refuse(errors);
+  // The bars come first. A second call at once would have a new server start another worker.
+  await beliefs.current();
+  return { problem: network, solution: await post("v1/networks/solve", network) };
 });
 
 /** Where the node is a decision with no path of links to or from another, the words and the remedy for that. */

@@ -18,10 +18,12 @@ export function Bars({ node, slot }) {
     const isFound = node.reading === undefined && node.finding === id;
     const onClick = () => change(node, { finding: isFound ? undefined : id, reading: undefined });
     const share = chances?.[id];
-    const title = gains ? `${name}: expected gain ${number(gains[id], 7)}; best in ${percent(share)} of cases` : name;
+    // Until all that the decision knows is entered, no one action need be the best.
+    const isBest = gains?.[id] === most && share > 1 - 1e-9;
+    const title = gains ? `${name}: expected gain ${number(gains[id], 7)}; chosen in ${percent(share)} of cases` : name;
     return html`<button key=${id} type="button" class="bar" aria-pressed=${isFound} title=${title} onClick=${onClick}>
       <i style=${{ scale: `${share ?? 0} 1` }} /><span>${name}</span>${" "}
-      <b class=${gains?.[id] === most ? "best" : undefined}>
+      <b class=${isBest ? "best" : undefined}>
         ${gains ? number(gains[id]) : brief(share)}
       </b>
     </button>`;

@@ -7,6 +7,7 @@ import { inPageWords } from "../../lib/words.js";
 import { button } from "../../ui/elements.js";
 import { beliefs, faults } from "./answers.js";
 import { Bars } from "./bars.js";
+import { revealEditor } from "./editor.js";
 import { change, link, refusal, removeNode, unlink } from "./edits.js";
 import { boxOf, MARGIN, WIDTH } from "./layout.js";
 import { Arrows, route } from "./links.js";
@@ -74,10 +75,12 @@ function Node({ node, index, box, scale, gesture, fault }) {
   };
   const choose = () => {
     selection.set(node.id);
+    revealEditor(false);
     during({});
   };
   const onKeyDown = (event) => {
     if (event.key === "Delete") removeNode(node);
+    if (event.key === "Enter" && !linking) revealEditor(true);
     if (!STEPS[event.key]) return;
     event.preventDefault();
     change(node, { at: moved(node.at, STEPS[event.key]) }, `move ${node.id}`);

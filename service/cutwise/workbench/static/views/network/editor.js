@@ -15,6 +15,15 @@ import { selection, work } from "./work.js";
 
 const NAME = { required: true, blank: "" };
 
+/** Brings the chosen node's name into sight, once it is drawn. If `isToType`, what is typed next replaces it. */
+export function revealEditor(isToType) {
+  requestAnimationFrame(() => {
+    const name = /** @type {HTMLInputElement | null} */ (document.querySelector("input[name=node]"));
+    name?.scrollIntoView({ block: "nearest" });
+    if (isToType) name?.select();
+  });
+}
+
 function stateFields(node, slot) {
   const word = stateWord(node.type);
   const item = ({ id }, index) =>

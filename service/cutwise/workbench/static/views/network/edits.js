@@ -21,8 +21,7 @@ export function change({ id }, fields, gesture = "") {
   setNodes(changed, gesture);
 }
 
-function fresh(stem, others) {
-  let number = 1;
+function fresh(stem, others, number = 1) {
   while (others.some(({ name }) => name === `${stem} ${number}`)) number++;
   return { id: freshId(), name: `${stem} ${number}` };
 }
@@ -45,7 +44,7 @@ const mapped = (node, changed) => nested(parentsOf(node, work.state.nodes), (ids
 
 /** The new state has no chance in the rows that are filled in, which so keep their meaning. */
 export function addState(node) {
-  const state = fresh(stateWord(node.type), node.states);
+  const state = fresh(stateWord(node.type), node.states, node.states.length + 1);
   const table = node.table && mapped(node, (row) => row && { ...row, [state.id]: 0 });
   change(node, { states: [...node.states, state], table });
 }

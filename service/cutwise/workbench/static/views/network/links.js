@@ -2,8 +2,8 @@
 
 import { html } from "../../core/preact.js";
 
-const BOWS = [0, 70, -70, 140, -140, 220, -220, 300, -300];
-const STEPS = Array.from({ length: 15 }, (_, step) => (step + 1) / 16);
+const BOWS = [0, 70, -70, 140, -140, 220, -220, 300, -300, 400, -400];
+const STEPS = Array.from({ length: 23 }, (_, step) => (step + 1) / 24);
 const CLEARANCE = 8;
 // Finding the bows takes time in proportion to links × nodes.
 const MOST_TO_AVOID = 100;

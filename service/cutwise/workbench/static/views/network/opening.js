@@ -10,8 +10,15 @@ import { selection, work } from "./work.js";
 /** @type {import("../../core/preact.js").Signal<{file?: File, error?: ApiError}>} The last file that was chosen. */
 const latest = signal({});
 
+function stateInJson(text) {
+  if (!text.includes('"nodes"')) throw new ApiError({ detail: "This file holds no network. Open it in its own view." });
+  if (text.includes("\ufffd"))
+    throw new ApiError({ detail: "Some of this file’s letters cannot be read. Save it as UTF-8." });
+  return stateFor(work, text);
+}
+
 async function stateIn(file, equations) {
-  if ((await file.slice(0, 1024).text()).trimStart().startsWith("{")) return stateFor(work, await file.text());
+  if ((await file.slice(0, 1024).text()).trimStart().startsWith("{")) return stateInJson(await file.text());
   const reply = await sendFile("v1/networks/read/file", upload(file, { equations }), "Reading the network");
   const { network, warnings } = reply.json();
   return { ...work.fromRequest(network), $warnings: warnings };

@@ -1,6 +1,6 @@
 // The editor of a node's table.
 
-import { html, useSignal } from "../../core/preact.js";
+import { html, useRef, useSignal } from "../../core/preact.js";
 import { checkbox, NumberInput, PriorInput } from "../../forms/controls.js";
 import { Box, field, group } from "../../forms/form.js";
 import { union } from "../../forms/generated.js";
@@ -53,16 +53,15 @@ function gainGrid(last, rows, heading) {
   return [note, table("Gains", [heading, ...namesOf(last.states)], rows.map(cells))];
 }
 
-function readingFields({ label, slot }) {
+function Spread({ label, slot }) {
   const isMeasured = slot.value !== UNMEASURED;
-  // The distribution is kept aside, so that ticking the box again brings it back.
-  const aside = work.notes.at("unmeasured", slot.path.join());
+  // Ticking the box again brings the distribution back.
+  const aside = useRef();
   const toggle = (on) => {
-    const held = aside.value;
-    aside.set(on ? undefined : slot.value);
-    slot.set(on ? held : UNMEASURED);
+    if (!on) aside.current = slot.value;
+    slot.set(on ? aside.current : UNMEASURED);
   };
-  return html`<${Box} key=${slot.path.join()} class="class" role="group" aria-label="Spread: ${label}" slot=${slot}>
+  return html`<${Box} class="class" role="group" aria-label="Spread: ${label}" slot=${slot}>
     <div class="toolbar"><strong>${label}</strong>${checkbox("Measured", isMeasured, toggle)}</div>
     ${isMeasured && openapi.value && union(distributionSchema(), slot, "Distribution")}
   <//>`;
@@ -85,7 +84,8 @@ export function Table({ node, slot }) {
     all.length > rows.length && button(`Show more of the ${count(all.length)} rows`, showMore, { class: "quiet" });
   if (node.type === "observation") {
     const note = hint(heading ? `By ${heading}.` : "Link to it from what moves the reading.");
-    return group("How the reading is spread", slot, note, rows.map(readingFields), further);
+    const spreads = rows.map((row) => html`<${Spread} key=${row.slot.path.join()} ...${row} />`);
+    return group("How the reading is spread", slot, note, spreads, further);
   }
   const isChance = node.type === "chance";
   const grid = isChance ? chanceGrid(node, rows, heading) : gainGrid(parents.at(-1), rows, heading);

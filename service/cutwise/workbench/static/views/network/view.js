@@ -9,7 +9,7 @@ import { button, Derived, hint } from "../../ui/elements.js";
 import { worded } from "../../ui/messages.js";
 import { beliefs, faults, findingOf, solved } from "./answers.js";
 import { Diagram } from "./diagram.js";
-import { Editor } from "./editor.js";
+import { Editor, revealEditor } from "./editor.js";
 import { addNode, clearFindings, tidy } from "./edits.js";
 import { KINDS } from "./nodes.js";
 import { Opener, takeFile } from "./opening.js";
@@ -55,10 +55,8 @@ function Findings() {
 /** The new node is ready for its name to be typed. */
 function add(type) {
   addNode(type);
-  requestAnimationFrame(() => {
-    document.querySelector(".node.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    /** @type {HTMLInputElement | null} */ (document.querySelector("input[name=node]"))?.select();
-  });
+  requestAnimationFrame(() => document.querySelector(".node.chosen")?.scrollIntoView({ block: "nearest" }));
+  revealEditor(true);
 }
 
 function Board() {
@@ -76,7 +74,7 @@ function Board() {
     <${Diagram} isFullSize=${Boolean(fullSize.value)} />
     ${hint(
       "Drag a name to move its node, and its → to draw a link. Click a link to remove it. A dashed link is what a ",
-      "decision knows. Beside each action stands the expected gain of taking it, and its bar is how often it is chosen.",
+      "decision knows. Beside each action stands the expected gain of always taking it, given the findings. Its bar is how often the best policy does.",
     )}
   </section>`;
 }
@@ -87,7 +85,7 @@ export function View() {
       <h2>Several decisions in a row</h2>
       ${hint("The example asks whether a weld is worth scanning, and then whether to ship it.")}
     </div>
-    <section class="card inspector" aria-label="Editor"><${Toolbar} work=${work} /><${Opener} /><${Editor} /></section>
+    <section class="card inspector" aria-label="Editor"><${Toolbar} work=${work} onFile=${takeFile} /><${Opener} /><${Editor} /></section>
     <div class="beside stack"><${Board} /><${Derived} from=${solved}><${Results} /><//></div>
   </div>`;
 }
