@@ -83,12 +83,14 @@ function unordered(node, nodes) {
   return { detail, label: `Decide “${other.name}” first`, act: () => link(other, node) };
 }
 
+const forAGrid = (detail) => detail.replace(/Transpose it: .*/, "Each row is one case: make it add up to 1.");
+
 /** The faults of the network, each with its `node` if it has one, and its `remedy`. */
 export const faults = computed(() =>
   (solved.error?.faults ?? []).map((fault) => {
     const [, index, rest] = fault.pointer.match(/^\/nodes\/(\d+)(.*)/) ?? [];
     const node = work.state.nodes[index];
     const remedy = rest === "/parents" ? unordered(node, work.state.nodes) : undefined;
-    return { ...fault, node, remedy, detail: remedy?.detail ?? fault.detail };
+    return { ...fault, node, remedy, detail: remedy?.detail ?? forAGrid(fault.detail) };
   }),
 );

@@ -34,9 +34,7 @@ function policyTable([decision, entries]) {
     .map((entry) => [
       html`<span>${known(entry)}</span>`,
       entry.action ?? [
-        entry.regions?.length
-          ? entry.regions.map((region) => html`<div>${inBrief([region])}</div>`)
-          : `Depends on ${entry.readings.join(" and ")} together`,
+        entry.regions?.length ? inBrief(entry.regions) : `Depends on ${entry.readings.join(" and ")} together`,
         " ",
         hasAxis(entry) && button("Chart", () => charted.set(known(entry)), { class: "quiet" }),
       ],

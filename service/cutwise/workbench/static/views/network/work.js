@@ -61,10 +61,3 @@ export const work = new Work({
 
 /** Holds the id of the node in the editor. */
 export const selection = work.notes.at("node");
-
-/** Takes over a network from another view, to be saved under `name`. */
-export function openAsNetwork(network, name) {
-  work.replace(fromRequest(network));
-  work.notes.at("name").set(name);
-  location.hash = "network";
-}
