@@ -35,7 +35,8 @@ export function CopyLink({ work, state = work.linked }) {
     }`;
 }
 
-export function Toolbar({ work }) {
+/** `onFile` is for a view that opens more than requests. */
+export function Toolbar({ work, onFile }) {
   const opening = useAction();
   const open = (file) => opening.run(async () => work.replace(await stateFor(work, await file.text())));
   const save = () =>
@@ -49,7 +50,7 @@ export function Toolbar({ work }) {
       <button type="button" class="quiet" disabled=${!work.canUndo} onClick=${() => work.undo()}>Undo</button>
       <button type="button" class="quiet" disabled=${!work.canRedo} onClick=${() => work.redo()}>Redo</button>
       <${CopyLink} work=${work} />
-      ${work.endpoint && [button("Download", save, QUIET), html`<label>${fileInput("Open a request", open)}Open</label>`]}
+      ${work.endpoint && [button("Download", save, QUIET), html`<label>${fileInput("Open a request", onFile ?? open)}Open</label>`]}
       ${button("Start afresh", () => work.replace(work.example), QUIET)}
     </div>
     ${failure(opening.error)}
