@@ -1,55 +1,34 @@
 // Acceptance limits for parts measured with a noisy gauge.
 
-import { Answer } from "../../core/answer.js";
 import { html } from "../../core/preact.js";
-import { Rule } from "../../core/rule.js";
-import { NumberInput } from "../../forms/controls.js";
-import { criterionFields } from "../../forms/criterion.js";
-import { field, fields, group } from "../../forms/form.js";
-import { anyField, generated } from "../../forms/generated.js";
-import { payoffFields } from "../../forms/payoffs.js";
-import { post } from "../../lib/api.js";
-import { number, percent, roundedWriter } from "../../lib/numbers.js";
-import { requestSchema } from "../../lib/schema.js";
-import { stretch } from "../../panels/outcomes.js";
-import { RuleCard } from "../../panels/rule.js";
+import { count, interval, number, percent, roundedWriter } from "../../lib/numbers.js";
+import { confusionTable, regionTable, worthFigure } from "../../panels/outcomes.js";
+import { Report } from "../../panels/report.js";
+import { Charts, Verdict } from "../../panels/rule.js";
 import { Usage } from "../../panels/usage.js";
 import { Workspace } from "../../panels/workspace.js";
-import { Card, figures } from "../../ui/elements.js";
+import { Card, figures, hint } from "../../ui/elements.js";
 import { notices } from "../../ui/messages.js";
+import { chosen, rule, takeFile } from "./answers.js";
+import { Fields, remedies } from "./form.js";
+import { RetestStages, RetestUsage } from "./retest.js";
 import { work } from "./work.js";
 
-export { work };
+export { takeFile, work };
 
-const ask = (request) => post("v1/tolerance", request);
+// Any other warning is about the readings, and holds wherever the limits are put.
+const OF_THE_LIMITS = ["nothing_accepted", "acceptance_not_an_interval", "no_acceptance_limit", "parts_sent_on"];
+const isOfTheLimits = ({ code }) => OF_THE_LIMITS.includes(code);
+const PER_MILLION_BELOW = 1e-3;
 
-/** Moved limits keep the valid range that the best ones were given. */
-const judge = ({ criterion, valid_range, fallback_action }, request) =>
-  ask({ ...request, order: undefined, criterion, valid_range, fallback_action });
+const risk = (share) => (share >= 1e-12 && share < PER_MILLION_BELOW ? `${number(1e6 * share, 3)} ppm` : percent(share));
 
-const rule = new Rule(work, new Answer(() => work.request.value, ask), judge);
-
-function Fields() {
-  const { root } = work;
-  const schema = requestSchema("/v1/tolerance");
-  const noise = field("SD of its error", NumberInput, root.at("noise_sd"), { required: true });
-  return [
-    anyField("True sizes of the parts", schema.properties.process, root.at("process")),
-    generated(schema, root, ["specification"]),
-    group("Gauge", null, fields(noise, generated(schema, root, ["retest_cost"]))),
-    payoffFields(root),
-    criterionFields(schema, rule),
-  ];
-}
-
-/** Ranges of readings, rounded, with their exact ends in the note. */
-function rangeFigure(label, ranges, write, note = "") {
+function rangeFigure(label, ranges, write, note) {
   const brief = ({ lower, upper }) => {
     if (lower === null) return upper === null ? "Always" : `Up to ${write(upper)}`;
     return upper === null ? `From ${write(lower)}` : `${write(lower)} to ${write(upper)}`;
   };
-  const present = ranges.filter(Boolean);
-  return [label, present.map(brief).join("; ") || "Never", note || present.map((each) => stretch(each)).join("; ")];
+  return [label, ranges.filter(Boolean).map(brief).join("; ") || "Never", note];
 }
 
 function oneStageFigure({ problem, solution }) {
@@ -57,39 +36,87 @@ function oneStageFigure({ problem, solution }) {
   const believed = (region) => ({ lower: region.lower ?? lower, upper: region.upper ?? upper });
   const accepted = solution.regions.filter((region) => region.action === "accept");
   const isCut = problem.valid_range && problem.fallback_action !== "accept";
-  return rangeFigure(
-    "Accept readings",
-    isCut ? accepted.map(believed) : accepted,
-    rule.rounded,
-    "rounded; see “The rule”",
-  );
+  return rangeFigure("Accept readings", isCut ? accepted.map(believed) : accepted, rule.rounded, "rounded here");
 }
 
-function retestFigures({ acceptance, retest, expected_cost }) {
-  const write = roundedWriter(
-    [acceptance, retest.within, retest.acceptance].flatMap((each) => [each?.lower, each?.upper]),
-  );
-  return [
-    rangeFigure("Accept at once", [acceptance], write),
+function retestFigures({ acceptance, retest }) {
+  const write = roundedWriter([acceptance, retest.within, retest.acceptance].flatMap((each) => [each?.lower, each?.upper]));
+  return figures(
     rangeFigure("Else measure again", [retest.within], write, `${percent(retest.rate)} of parts; reject the rest`),
-    rangeFigure("Then accept a mean", [retest.acceptance], write),
-    ["Cost", number(expected_cost), "per part, both stages together"],
-  ];
+    rangeFigure("Then accept a mean", [retest.acceptance], write, "of the two readings"),
+  );
 }
 
-function Results({ shown }) {
-  const limits = figures(
-    ...(shown.solution ? [oneStageFigure(shown)] : retestFigures(shown)),
-    ["Consumer’s risk", percent(shown.consumer_risk), "of parts are bad, and accepted"],
-    ["Producer’s risk", percent(shown.producer_risk), "of parts are good, and rejected"],
-  );
-  return html`<${Card} title="${shown.moved ? "Your" : "Best"} acceptance limits">${limits}${notices(shown.warnings)}<//>
-    ${shown.solution && html`<${RuleCard} rule=${rule} /><${Usage} rule=${rule} />`}`;
+function guardBandFigures({ guard_bands: bands }) {
+  const figure = (label, band) =>
+    Number.isFinite(band) && [label, number(band, 3), `${band < 0 ? "outside" : "inside"} the specification`];
+  return [figure("Lower guard band", bands?.lower), figure("Upper guard band", bands?.upper)];
+}
+
+function costFigure({ solution, expected_cost: cost, tolerance }) {
+  if (!tolerance.costs && !tolerance.utilities) return undefined;
+  if (solution) return worthFigure(-cost, solution, (word) => `Expected ${word}`);
+  return [cost < 0 ? "Expected gain" : "Expected cost", number(Math.abs(cost)), "per part, both stages together"];
+}
+
+/** Without costs, limits are judged by the target alone. */
+function againstTarget({ solution, consumer_risk, moved }) {
+  const { max, among } = work.state.target ?? {};
+  const share = among ? (solution.confidence.accept?.nonconforming ?? 0) : consumer_risk;
+  const verdict = share <= max * (1 + 1e-6) ? "keep to" : html`<strong>miss</strong>`;
+  const found = `${risk(share)} of ${among ? "the accepted parts are bad" : "all parts are bad and accepted"}`;
+  return typeof max === "number" && html`${moved ? "Your" : "These"} limits ${verdict} the target of ${risk(max)}: ${found}.`;
+}
+
+function OneStage({ shown }) {
+  const { solution, tolerance } = shown;
+  return html`<${Charts} rule=${rule} specification=${tolerance.specification} />
+    <${Verdict} rule=${rule} finding=${work.state.goal === "risk" ? againstTarget(shown) : undefined} />
+    <div class="details">${notices(solution.warnings)}${regionTable(solution.regions, shown)}${confusionTable(solution)}</div>`;
+}
+
+function Limits({ shown }) {
+  const { acceptance, retest } = shown;
+  const accepted = retest
+    ? rangeFigure("Accept at once", [acceptance], roundedWriter([acceptance?.lower, acceptance?.upper]), "rounded here")
+    : oneStageFigure(shown);
+  const report = html`<${Report} answer=${rule} name="tolerance" request=${({ asked }) => ({ ...asked, kind: "tolerance" })} />`;
+  return html`<${Card} title="${shown.moved ? "Your" : "Best"} acceptance limits" kind="limits" aside=${report}>
+    ${figures(accepted, ...guardBandFigures(shown))}${retest && retestFigures(shown)}
+    ${figures(
+      ["Consumer’s risk", risk(shown.consumer_risk), "of parts are bad, and accepted"],
+      ["Producer’s risk", risk(shown.producer_risk), "of parts are good, and rejected"],
+      costFigure(shown),
+    )}
+    ${notices(rule.best.value.warnings.filter((each) => !isOfTheLimits(each)))}${notices(shown.warnings.filter(isOfTheLimits))}
+    <${retest ? RetestStages : OneStage} shown=${shown} />
+  <//>`;
+}
+
+function FittedProcess({ fit }) {
+  const left = fit.dropped ? `${count(fit.dropped)} left out` : "none left out";
+  return html`<${Card} title="What the readings show">
+    ${figures(
+      ["True SD", number(fit.sd), `95% interval ${interval(fit.sd_interval, number)}; ${number(fit.readings_sd)} as read`],
+      ["Readings used", count(fit.n), left],
+      ["Read as out of specification", count(fit.observed_outside), `the fit expects ${number(fit.expected_outside, 3)}`],
+    )}
+  <//>`;
+}
+
+function whatIsMissing() {
+  if (work.state.source === "readings") return "Paste the readings, and the limits appear here.";
+  if (chosen.value) return "Choose the column that holds the readings.";
+  return `Choose ${work.notes.at("file").value ?? "a file of readings"}. A file is never kept, and so does not outlast a reload.`;
 }
 
 export function View() {
-  return html`<${Workspace} title="Guard bands for a noisy gauge" work=${work} answer=${rule} Fields=${Fields}
+  const shown = rule.value;
+  const fit = rule.best.value?.process_fit;
+  return html`<${Workspace} title="Guard bands for a noisy gauge" work=${work} answer=${rule} Fields=${Fields} remedies=${remedies}
     purpose="A part that reads just inside its specification may be outside it. Find the readings worth accepting.">
-    ${rule.value && html`<${Results} shown=${rule.value} />`}
+    ${shown && rule.best.value && html`<${Limits} shown=${shown} />${fit && html`<${FittedProcess} fit=${fit} />`}`}
+    ${shown && (shown.retest ? html`<${RetestUsage} />` : html`<${Usage} rule=${rule} />`)}
+    ${!shown && rule.isCurrent && html`<${Card} title="No readings yet">${hint(whatIsMissing())}<//>`}
   <//>`;
 }

@@ -1,0 +1,90 @@
+// Taking a whole sieve table, from a file or the clipboard. The server reads it, and the grid then holds it.
+
+import { Answer } from "../../core/answer.js";
+import { html, signal } from "../../core/preact.js";
+import { Select, textChoices } from "../../forms/controls.js";
+import { field } from "../../forms/form.js";
+import { upload } from "../../lib/api.js";
+import { DECIMAL_MARKS, DropZone, sendFile } from "../../panels/files.js";
+import { button, hint } from "../../ui/elements.js";
+import { failure, notices } from "../../ui/messages.js";
+import { work } from "./work.js";
+
+export const BASES = [
+  ["mass", "The mass on each sieve"],
+  ["passing", "Cumulative % passing"],
+  ["retained", "Cumulative % retained"],
+];
+const SIZE_IS = [
+  ["lower", "The sieve that holds the class"],
+  ["upper", "The sieve that the class passed"],
+];
+const COLUMN_LABELS = { size: "Column of sizes", feed: "Feed’s column", fines: "Fines’ column", coarse: "Coarse column" };
+/** What the table left open, by the field that settles it. */
+const QUESTIONS = {
+  "/size": "Choose the column that holds the sieves’ openings. Mesh numbers are not sizes.",
+  "/basis": "The headings do not say whether the numbers are cumulative. Choose what they are.",
+  "/size_is": "The table does not show which edge of its class a size is. Choose that, or add a row for the pan.",
+  ...Object.fromEntries(
+    ["/feed", "/fines", "/coarse"].map((pointer) => [pointer, "Choose a column of its own for at least two of the streams."]),
+  ),
+};
+
+/** @type {import("../../core/preact.js").Signal<any>} The file, and what the user has said of how to read it. */
+const opened = signal(undefined);
+
+export function takeFile(file, reading = {}) {
+  opened.value = { file, ...reading };
+}
+
+const read = async (path, { file, ...reading }) => (await sendFile(path, upload(file, reading), "Reading the table")).json();
+
+const reading = new Answer(
+  () => opened.value,
+  async (asked) => {
+    const table = await read("v1/separation/read/file", asked);
+    if (asked === opened.value) work.replace(work.fromRequest(table.trial));
+    return { ...table, state: work.state };
+  },
+);
+
+const overview = new Answer(
+  () => opened.value && { file: opened.value.file, sheet: opened.value.sheet },
+  (asked) => read("v1/columns/file", asked),
+);
+
+function readingFields() {
+  const { sheets = [], columns = [] } = overview.value ?? {};
+  const choice = (label, key, choices) =>
+    field(label, Select, null, {
+      choices: [[undefined, "Detect"], ...choices],
+      chosen: opened.value[key],
+      onChoose: (value) => takeFile(opened.value.file, { ...opened.value, [key]: value }),
+      width: "wide",
+    });
+  const names = textChoices(columns.map((column) => column.name));
+  return html`<div class="fields">
+    ${sheets.length > 1 && choice("Sheet", "sheet", textChoices(sheets))}
+    ${Object.entries(COLUMN_LABELS).map(([key, label]) => choice(label, key, names))}
+    ${choice("Its numbers are", "basis", BASES)}${choice("A size is", "size_is", SIZE_IS)}
+    ${choice("Decimal mark", "decimal", DECIMAL_MARKS.slice(1))}
+  </div>`;
+}
+
+function outcome({ error, value, isCurrent }) {
+  if (error) {
+    const message = QUESTIONS[error.faults[0].pointer] ?? error.message;
+    const leave = button("Leave this table", () => (opened.value = undefined), { class: "quiet" });
+    return html`${failure({ message: `The table is not read yet. ${message}` })}${readingFields()}<div>${leave}</div>`;
+  }
+  // Once the grid has been edited, it no longer shows what was read.
+  if (!isCurrent || value?.state.rows !== work.state.rows) return undefined;
+  const taken = Object.entries(value.columns).map(([stream, name]) => `“${name}” as the ${stream}`);
+  return html`${hint(`Took ${taken.join(", ")}.`)}${notices(value.warnings)}
+    <details><summary>Read it differently</summary>${readingFields()}</details>`;
+}
+
+export function TableOpener() {
+  return html`<${DropZone} label="Drop a sieve table here, or choose one" note="Or paste one into the grid" onFile=${(file) => takeFile(file)} />
+    ${opened.value && outcome(reading)}`;
+}

@@ -1,0 +1,69 @@
+// The server's answers about a tolerance: the columns of its file, the best limits, and the limits on show.
+
+import { Answer } from "../../core/answer.js";
+import { batch, signal } from "../../core/preact.js";
+import { Rule } from "../../core/rule.js";
+import { post, upload } from "../../lib/api.js";
+import { sendFile } from "../../panels/files.js";
+import { withSource, work } from "./work.js";
+
+/** @type {import("../../core/preact.js").Signal<File | undefined>} */
+export const chosen = signal(undefined);
+
+/** A newer copy of a file is read as the one before was. */
+export function takeFile(file) {
+  const name = work.notes.at("file");
+  batch(() => {
+    work.set({ ...withSource(work.state, "file"), ...(file.name !== name.value && { table: undefined }) });
+    name.set(file.name);
+    chosen.value = file;
+  });
+}
+
+function fileQuestion() {
+  const { source, table: { sheet, decimal } = /** @type {any} */ ({}) } = work.state;
+  return source === "file" && chosen.value ? { file: chosen.value, sheet, decimal } : undefined;
+}
+
+export const contents = new Answer(fileQuestion, async ({ file, ...reading }, outdated) =>
+  (await sendFile("v1/columns/file", upload(file, reading), "Reading the columns", outdated)).json(),
+);
+
+/** The column that was chosen, or else the only one with numbers. A guess among several could be a serial number. */
+export function readingsColumn() {
+  const columns = contents.value?.columns ?? [];
+  const numeric = columns.filter((column) => column.numeric || column.fault);
+  const asked = columns.find(({ name }) => name === work.state.table?.column);
+  return (asked ?? (numeric.length === 1 ? numeric[0] : undefined))?.name;
+}
+
+function question() {
+  const request = work.request.value;
+  if (request.process || request.readings) return request;
+  const [reading, column] = [fileQuestion(), readingsColumn()];
+  return reading && column ? { ...request, ...reading, features: [column] } : undefined;
+}
+
+/** Beside the answer stand what was `asked` and the `tolerance`: the same, with any fitted process for its readings. */
+async function answered(asked, outdated) {
+  const { file, ...fields } = asked;
+  const answer = file
+    ? (await sendFile("v1/tolerance/file", upload(file, fields), "Fitting the process", outdated)).json()
+    : await post("v1/tolerance", fields);
+  const { readings, model, features, sheet, decimal, ...terms } = fields;
+  const tolerance = { ...terms, process: answer.process_fit?.process ?? terms.process };
+  // A retest's problem is a network. The classes of its first reading are those of a tolerance without one.
+  const once = answer.retest ? await post("v1/tolerance", { ...tolerance, retest_cost: undefined }) : answer;
+  return { ...answer, asked, tolerance, classes: once.problem.classes };
+}
+
+const best = new Answer(question, answered, contents);
+
+/** Moved limits keep the best ones' process and valid range. */
+async function judge({ criterion, valid_range, fallback_action }) {
+  const own = { order: undefined, criterion, valid_range, fallback_action };
+  const { asked, tolerance } = best.value;
+  return { ...(await answered({ ...tolerance, ...own })), asked: { ...asked, ...own } };
+}
+
+export const rule = new Rule(work, best, judge);
