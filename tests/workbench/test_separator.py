@@ -1,0 +1,73 @@
+"""The separator's view, on a trial whose figures can be worked by hand.
+
+Half of the feed leaves as coarse. Its classes stand at sizes 2, 8 and 32, of which 20%, 50% and 80% go that way.
+"""
+
+import io
+
+import pytest
+from playwright.sync_api import expect
+from xlsxwriter import Workbook
+
+from tests.workbench.parts import chart, csv_file, downloaded, drop, named, paste, press, request_in
+
+HEADINGS = ["Size", "Feed", "Overflow", "Underflow"]
+ROWS = [["-64+16", 2.5, 0.5, 2.0], ["-16+4", 2.5, 1.25, 1.25], ["-4+1", 2.5, 2.0, 0.5]]
+TRIAL = {"edges": [64, 16, 4, 1], "feed": [2.5] * 3, "fines": [0.5, 1.25, 2], "coarse": [2, 1.25, 0.5], "basis": "mass"}
+
+
+def copied_from_excel(rows):
+    return "".join("\t".join(map(str, row)).replace(".", ",") + "\r\n" for row in rows)
+
+
+def workbook(rows):
+    with Workbook(held := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate(rows):
+            sheet.write_row(at, 0, row)
+    return {"name": "trial.xlsx", "mimeType": "application/octet-stream", "buffer": held.getvalue()}
+
+
+def test_a_table_is_taken_from_a_drop_a_workbook_or_a_paste(visit):
+    page = visit("separator")
+    table, corner = [HEADINGS, *ROWS], named(page, "Size, row 1")
+    for give in (
+        lambda: drop(page.get_by_role("heading", name="Grade efficiency"), copied_from_excel(table)),
+        lambda: page.get_by_label("Drop a sieve table").set_input_files(workbook([["Trial 7"], [], *table])),
+        lambda: paste(corner, copied_from_excel(table)),
+        lambda: paste(corner, copied_from_excel(ROWS)),
+    ):
+        press(page, "Start afresh")
+        expect(named(page, "Total feed")).to_have_text("100")
+        give()
+        expect(named(page, "Total feed")).to_have_text("7.5")
+        assert request_in(page) == TRIAL
+    expect(chart(page, "grade_efficiency")).to_contain_text("Cut size 8")
+    # Without the bypass of 20%, the curve rises from 3/8 to 3/4 between sizes 8 and 32.
+    expect(named(page, "Corrected cut size")).to_have_text(f"{8 * 4 ** (1 / 3):.4g}")
+    assert "cuts at a size of 8" in downloaded(page, lambda: press(page, "Download a report")).decode()
+
+
+def test_a_table_that_leaves_something_open_asks_and_errors_stand_in_their_rows(visit):
+    page = visit("separator", refusals=[422])
+    text = "Size,Left,Right\n16,8,2\n4,5,5\npan,2,8\n"
+    page.get_by_label("Drop a sieve table").set_input_files(csv_file(text))
+    named(page, "Fines\N{RIGHT SINGLE QUOTATION MARK} column").select_option("Left")
+    named(page, "Coarse column").select_option("Right")
+    expect(named(page, "Total fines")).to_have_text("15")
+    named(page, "Share that leaves as coarse").fill("50%")
+    press(page, "Swap them")
+    expect(named(page, "Cut size")).to_have_text("8")
+
+    press(page, "Add row")
+    paste(named(page, "Size, row 4"), "8\t\r\n")
+    expect(named(page, "Row 4").get_by_role("alert").first).to_contain_text("Fill in")
+    paste(named(page, "Fines, row 4"), "0,5\t1,5\r\n")
+    named(page, "Row 4").get_by_role("button", name="Sort the rows").click()
+    expect(named(page, "Coarse, row 2")).to_have_value("1.5")
+    named(page, "Coarse, row 2").press("Enter")
+    page.keyboard.type("five")
+    expect(named(page, "Row 3").get_by_role("alert")).to_contain_text("is not a number")
+    press(page, "Remove row 1")
+    expect(named(page, "Row 2").get_by_role("alert")).to_contain_text("five")
+    assert request_in(page)["fines"] == pytest.approx([0.5, 5, 8])
