@@ -24,6 +24,15 @@ def drop(place, text):
     place.dispatch_event("drop", {"dataTransfer": place.page.evaluate_handle(carry, text)})
 
 
+def paste(place, text):
+    script = """(place, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      place.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }"""
+    place.evaluate(script, text)
+
+
 def chart(page, kind):
     return page.locator(f".chart[data-kind={kind}] svg")
 

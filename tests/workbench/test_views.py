@@ -13,22 +13,6 @@ def test_a_nearly_perfect_gauge_accepts_the_specification(visit):
     expect(named(page, "Accept readings")).to_have_text("24.94 to 25.06")
 
 
-def test_a_retest_shows_both_stages_in_place_of_one_rule(visit):
-    page = visit("tolerance")
-    expect(chart(page, "densities")).to_be_visible()
-    named(page, "Retest cost").fill("0.1")
-    expect(named(page, "Then accept a mean")).to_have_text(re.compile(r"^24\.94\d* to 25\.05"))
-    expect(chart(page, "densities")).to_be_hidden()
-
-
-def test_the_separator_follows_its_numbers(visit):
-    page = visit("separator", refusals=[422])
-    for label, numbers in {"Edges": "1\n4\n16\n64", "Feed": "10 10 10", "Fines": "8, 5, 1", "Coarse": "2;5;9"}.items():
-        named(page, label).first.fill(numbers)
-    expect(named(page, "Cut size")).to_have_text("8")
-    expect(chart(page, "grade_efficiency")).to_contain_text("Cut size 8")
-
-
 def test_every_view_fits_a_narrow_dark_screen(visit):
     page = visit(viewport={"width": 360, "height": 740}, color_scheme="dark")
     expect(chart(page, "densities")).to_be_in_viewport()

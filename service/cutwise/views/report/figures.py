@@ -60,7 +60,7 @@ def of_retest(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -> I
     fixed = {"type": "fixed", "thresholds": rule.thresholds, "actions": [actions[at] for at in rule.actions]}
     classes = conformance(process, request.specification, request.noise_sd)[0]
     terms = {"features": ["first reading"], "actions": actions, "costs": [[1, 0, 0], [0, 0, 1]], "criterion": fixed}
-    yield from of_rule(Classifier({"classes": classes, **terms}))
+    yield from of_rule(Classifier({"classes": classes, **terms}), request.specification)
 
 
 def _ends(bounds: Bounds) -> tuple[float, float]:

@@ -28,10 +28,11 @@ export function parseNumber(text) {
   return PLAIN.test(spelt) && Number.isFinite(Number(spelt)) ? Number(spelt) : typed;
 }
 
-/** The same, where "5%" is 0.05. */
+/** The same, where "5%" is 0.05 and "5 ppm" is 5 in a million. */
 export function parseShare(text) {
-  const percentage = text.trim().endsWith("%") && parseNumber(text.trim().slice(0, -1));
-  return typeof percentage === "number" ? Number((percentage / 100).toPrecision(15)) : parseNumber(text);
+  const [, amount = "", unit] = text.trim().match(/^(.*)(%|ppm)$/i) ?? [];
+  const parts = parseNumber(amount);
+  return typeof parts === "number" ? Number((parts / (unit === "%" ? 100 : 1e6)).toPrecision(15)) : parseNumber(text);
 }
 
 /** What is wrong with text that `parseNumber` has handed back. */
