@@ -54,7 +54,10 @@ def test_a_retest_is_drawn_tried_and_saved(visit, server):
     save(page, "read-twice")
     expect(page.get_by_text("as version 1")).to_be_visible()
     parts = {"observations": [{"reading": 25}, {"reading": limit}]}
-    assert server.client.post("/v1/classifiers/read-twice/classify", json=parts).json()["actions"] == ["accept", "retest"]
+    assert server.client.post("/v1/classifiers/read-twice/classify", json=parts).json()["actions"] == [
+        "accept",
+        "retest",
+    ]
 
 
 def test_the_process_is_fitted_to_pasted_readings_or_to_a_file(visit):

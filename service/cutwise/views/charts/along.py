@@ -27,17 +27,20 @@ def along_the_line(classifier: Classifier, drawing: Drawing) -> tuple[Figure, Sp
     name = reading_name(classifier)
     figure.axis("x", f"{name} (log scale)" if span.log else name, log_over=span.log_range)
     if drawing.specification:
-        _mark_specification(figure, limits, span)
+        _mark_specification(figure, limits, np.array(classifier.rule.thresholds), span)
     return figure, span
 
 
-def _mark_specification(figure: Figure, limits: Floats, span: Span) -> None:
-    """Each label runs up the outer side of its line, since acceptance limits mostly lie inside."""
-    rows = (
-        {"limit": limit, "label": f"{side} specification {written(limit, span.resolution(limit))}", "shift": shift}
-        for limit, side, shift in zip(limits.tolist(), ("Lower", "Upper"), (-14, 15), strict=True)
-        if span.lower <= limit <= span.upper
-    )
+def _mark_specification(figure: Figure, limits: Floats, thresholds: Floats, span: Span) -> None:
+    """Each label runs up the outer side of its line, clear of any threshold there."""
+    rows = []
+    for limit, side, outwards in zip(limits.tolist(), ("Lower", "Upper"), (-1, 1), strict=True):
+        if not span.lower <= limit <= span.upper:
+            continue
+        gaps = outwards * figure.width * (span.shares(span.inside(thresholds)) - span.shares(np.array(limit)))
+        shift = _ROW_PIXELS + gaps[gaps < 2 * _ROW_PIXELS].max(initial=0)
+        text = f"{side} specification {written(limit, span.resolution(limit))}"
+        rows.append({"limit": limit, "label": text, "shift": outwards * shift})
     lines = figure.data("specification", rows)
     figure.layer(lines, "rule", {"y": 0, "y2": figure.height, "color": INK, "strokeDash": [5, 4]}, x="limit")
     words = {"y": 4, "angle": 270, "align": "right", "dy": {"expr": "datum.shift"}, "fontSize": 11}

@@ -43,6 +43,10 @@ def efficiency_curve(result: Separation, drawing: Drawing) -> Spec:
     cut = figure.data("cut_size", cuts)
     figure.layer(cut, "rule", {"y": 0, "y2": figure.height, "color": INK, "strokeWidth": 1.25}, x="size")
     figure.layer(cut, "text", {"y": -9, "fontWeight": "bold"}, x="size", text="label")
+    if len(curves) > 1 and (size := result.corrected.cut_size) is not None:
+        corrected = figure.data("corrected", [{"size": size, "share": 0.5, "label": f"Corrected {written(size)}"}])
+        figure.layer(corrected, "point", dots | {"color": colour(1)}, x="size", y="share")
+        figure.layer(corrected, "text", {"align": "left", "dx": 6, "dy": 12}, x="size", y="share", text="label")
     figure.notes.append(
         f"{result.overall_efficiency:.1%} of the feed leaves as coarse. The bypass is {result.bypass:.1%}."
     )

@@ -52,7 +52,10 @@ export function parseNumbers(text) {
   if (LIST_OR_NUMBER.test(typed)) return [typed];
   const isParted = /[ \t\r\n;]|^[^,.]*,\d+$/.test(typed) || GROUPED.some((pattern) => pattern.test(typed));
   const parts = typed.split(isParted ? /,?[ \t\r\n;]+/ : ",").filter(Boolean);
-  return parts.map((part) => (/^(na|null)$/i.test(part) ? null : parseNumber(part)));
+  // Beside 24,98 there is no doubt about 25,004.
+  const hasDecimalComma = parts.some((part) => /^[-+]?\d+,\d+$/.test(part) && !MAYBE_THOUSANDS.test(part));
+  const settled = (part) => (hasDecimalComma && MAYBE_THOUSANDS.test(part) ? part.replace(",", ".") : part);
+  return parts.map((part) => (/^(na|null)$/i.test(part) ? null : parseNumber(settled(part))));
 }
 
 export function number(value, digits = 4) {

@@ -7,7 +7,17 @@ import { number, parseNumber } from "../../lib/numbers.js";
 import { inWords } from "../../lib/words.js";
 import { sum } from "../../model/priors.js";
 import { takeFile } from "./table.js";
-import { COLUMNS, edgesBefore, emptyRow, filledRows, holdsMasses, STREAMS, streamsIn, withCells, work } from "./work.js";
+import {
+  COLUMNS,
+  edgesBefore,
+  emptyRow,
+  filledRows,
+  holdsMasses,
+  STREAMS,
+  streamsIn,
+  withCells,
+  work,
+} from "./work.js";
 
 const { root } = work;
 const ROWS_PER_KEY = { ArrowUp: -1, ArrowDown: 1, Enter: 1 };
@@ -24,7 +34,10 @@ function takeTable(text, cells) {
   const streams = used.length === width - 1 ? used : STREAMS.slice(1 - width);
   const headings = streams.map((_, at) => `column ${at + 2}`);
   const file = new File([["size", ...headings].join("\t"), "\n", text], "pasted");
-  takeFile(file, { basis: work.state.basis, ...Object.fromEntries(streams.map((stream, at) => [stream, headings[at]])) });
+  takeFile(file, {
+    basis: work.state.basis,
+    ...Object.fromEntries(streams.map((stream, at) => [stream, headings[at]])),
+  });
 }
 
 function paste(event, id, key) {
@@ -38,7 +51,14 @@ function paste(event, id, key) {
   event.preventDefault();
   const isTable = width > COLUMNS.length - COLUMNS.indexOf(key) || (key === "size" && width > 2 && cells.length > 1);
   if (isTable) return takeTable(text, cells);
-  work.set(withCells(work.state, id, key, cells.slice(Number(cells[0].every(isHeading))).map((row) => row.map(cellValue))));
+  work.set(
+    withCells(
+      work.state,
+      id,
+      key,
+      cells.slice(Number(cells[0].every(isHeading))).map((row) => row.map(cellValue)),
+    ),
+  );
 }
 
 /** Up and down a column, as in a spreadsheet. */

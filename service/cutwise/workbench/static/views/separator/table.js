@@ -3,7 +3,7 @@
 import { Answer } from "../../core/answer.js";
 import { html, signal } from "../../core/preact.js";
 import { Select, textChoices } from "../../forms/controls.js";
-import { field } from "../../forms/form.js";
+import { field, more } from "../../forms/form.js";
 import { upload } from "../../lib/api.js";
 import { DECIMAL_MARKS, DropZone, sendFile } from "../../panels/files.js";
 import { button, hint } from "../../ui/elements.js";
@@ -19,14 +19,22 @@ const SIZE_IS = [
   ["lower", "The sieve that holds the class"],
   ["upper", "The sieve that the class passed"],
 ];
-const COLUMN_LABELS = { size: "Column of sizes", feed: "Feed’s column", fines: "Fines’ column", coarse: "Coarse column" };
+const COLUMN_LABELS = {
+  size: "Column of sizes",
+  feed: "Feed’s column",
+  fines: "Fines’ column",
+  coarse: "Coarse column",
+};
 /** What the table left open, by the field that settles it. */
 const QUESTIONS = {
   "/size": "Choose the column that holds the sieves’ openings. Mesh numbers are not sizes.",
   "/basis": "The headings do not say whether the numbers are cumulative. Choose what they are.",
   "/size_is": "The table does not show which edge of its class a size is. Choose that, or add a row for the pan.",
   ...Object.fromEntries(
-    ["/feed", "/fines", "/coarse"].map((pointer) => [pointer, "Choose a column of its own for at least two of the streams."]),
+    ["/feed", "/fines", "/coarse"].map((pointer) => [
+      pointer,
+      "Choose a column of its own for at least two of the streams.",
+    ]),
   ),
 };
 
@@ -37,21 +45,22 @@ export function takeFile(file, reading = {}) {
   opened.value = { file, ...reading };
 }
 
-const read = async (path, { file, ...reading }) => (await sendFile(path, upload(file, reading), "Reading the table")).json();
+const read = async (path, { file, ...reading }) =>
+  (await sendFile(path, upload(file, reading), "Reading the table")).json();
 
-const reading = new Answer(
-  () => opened.value,
-  async (asked) => {
-    const table = await read("v1/separation/read/file", asked);
-    if (asked === opened.value) work.replace(work.fromRequest(table.trial));
-    return { ...table, state: work.state };
-  },
-);
-
+// Only for the choices below. Why a file cannot be read is said by the next answer.
 const overview = new Answer(
   () => opened.value && { file: opened.value.file, sheet: opened.value.sheet },
-  (asked) => read("v1/columns/file", asked),
+  (asked) => read("v1/columns/file", asked).catch((error) => (error.status === 422 ? {} : Promise.reject(error))),
 );
+
+async function readIntoGrid(asked) {
+  const table = await read("v1/separation/read/file", asked);
+  if (asked === opened.value) work.replace(work.fromRequest(table.trial));
+  return { ...table, rows: work.state.rows };
+}
+
+const reading = new Answer(() => opened.value, readIntoGrid, overview);
 
 function readingFields() {
   const { sheets = [], columns = [] } = overview.value ?? {};
@@ -71,20 +80,25 @@ function readingFields() {
   </div>`;
 }
 
-function outcome({ error, value, isCurrent }) {
-  if (error) {
-    const message = QUESTIONS[error.faults[0].pointer] ?? error.message;
-    const leave = button("Leave this table", () => (opened.value = undefined), { class: "quiet" });
-    return html`${failure({ message: `The table is not read yet. ${message}` })}${readingFields()}<div>${leave}</div>`;
-  }
+function refusal({ faults, message }) {
+  const leave = button("Leave this table", () => (opened.value = undefined), { class: "quiet" });
+  return html`${failure({ message: `The table is not read yet. ${QUESTIONS[faults[0].pointer] ?? message}` })}<div>${leave}</div>`;
+}
+
+function findings({ columns, warnings }) {
+  const taken = Object.entries(columns).map(([stream, name]) => `“${name}” as the ${stream}`);
+  return [hint(`Took ${taken.join(", ")}.`), notices(warnings)];
+}
+
+function Outcome() {
+  const { error, value, isCurrent } = reading;
   // Once the grid has been edited, it no longer shows what was read.
-  if (!isCurrent || value?.state.rows !== work.state.rows) return undefined;
-  const taken = Object.entries(value.columns).map(([stream, name]) => `“${name}” as the ${stream}`);
-  return html`${hint(`Took ${taken.join(", ")}.`)}${notices(value.warnings)}
-    <details><summary>Read it differently</summary>${readingFields()}</details>`;
+  if (isCurrent && value?.rows !== work.state.rows) return null;
+  return html`<div class="stack">${error ? refusal(error) : isCurrent && findings(value)}</div>
+    ${more("How to read the table", error, readingFields())}`;
 }
 
 export function TableOpener() {
   return html`<${DropZone} label="Drop a sieve table here, or choose one" note="Or paste one into the grid" onFile=${(file) => takeFile(file)} />
-    ${opened.value && outcome(reading)}`;
+    ${opened.value && html`<${Outcome} />`}`;
 }

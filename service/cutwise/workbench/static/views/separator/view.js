@@ -28,6 +28,10 @@ const answer = new Answer(
 
 /** @type {import("../../ui/messages.js").Remedies} */
 function remedies({ code, detail }) {
+  if (code === "open_top_class" && holdsMasses(work.state)) {
+    const act = () => /** @type {HTMLElement} */ (document.querySelector("[name=top]")).focus();
+    return { detail: detail.replace(/; `sizes`.*/, "."), label: "Give the top size", act };
+  }
   if (code === "streams_look_swapped") return { label: "Swap them", act: () => work.set(swapped(work.state)) };
   return (
     detail.startsWith("Edges must rise") && {
@@ -40,7 +44,7 @@ function remedies({ code, detail }) {
 
 function topField() {
   const place = edgesBefore(work.state) ? 0 : filledRows(work.state.rows).length;
-  const properties = { placeholder: "not known", title: "The size that all of the material passes" };
+  const properties = { name: "top", placeholder: "not known", title: "The size that all of the material passes" };
   return field("Top size", NumberInput, root.at("top").sentAs(`/edges/${place}`), properties);
 }
 
@@ -63,7 +67,11 @@ function Fields() {
       "How the feed splits",
       null,
       hint("Three streams show that by themselves. With two, give the share or two of the flows."),
-      fields(field("Share that leaves as coarse", PercentInput, root.at("overall_efficiency"), { placeholder: "such as 60%" })),
+      fields(
+        field("Share that leaves as coarse", PercentInput, root.at("overall_efficiency"), {
+          placeholder: "such as 60%",
+        }),
+      ),
       html`<${Box} class="fields" slot=${root.at("flows")}>${STREAMS.map(flow)}<//>`,
     ),
     more(
@@ -75,7 +83,8 @@ function Fields() {
 }
 
 function classTable({ sizes, size_classes, grade_efficiency, corrected, balance }) {
-  const bounds = ({ lower, upper }) => (upper === null ? `Above ${number(lower)}` : `${number(lower)} to ${number(upper)}`);
+  const bounds = ({ lower, upper }) =>
+    upper === null ? `Above ${number(lower)}` : `${number(lower)} to ${number(upper)}`;
   const rows = sizes.map((size, at) => [
     bounds(size_classes[at]),
     number(size),
@@ -83,7 +92,7 @@ function classTable({ sizes, size_classes, grade_efficiency, corrected, balance 
     percent(corrected.grade_efficiency[at]),
     ...(balance ? [`${number(Math.round(1e4 * balance.residuals[at]) / 100)}%`] : []),
   ]);
-  const headings = ["Class", "Size", "To coarse", "Corrected", ...(balance ? ["Imbalance"] : [])];
+  const headings = ["Class", "Size", "To coarse (G)", "Corrected", ...(balance ? ["Imbalance"] : [])];
   return table("Grade efficiency", headings, rows.toReversed());
 }
 

@@ -50,7 +50,13 @@ function toRequest({ rows: all, top = null, ...facts }) {
   return { edges, ...Object.fromEntries(streamsIn(rows).map((stream) => [stream, column(stream)])), ...facts };
 }
 
-export const work = new Work({ name: "separator", example: EXAMPLE, endpoint: "v1/separation", fromRequest, toRequest });
+export const work = new Work({
+  name: "separator",
+  example: EXAMPLE,
+  endpoint: "v1/separation",
+  fromRequest,
+  toRequest,
+});
 
 export const sorted = (state) => ({ ...state, rows: filledRows(state.rows).toSorted((a, b) => b.size - a.size) });
 

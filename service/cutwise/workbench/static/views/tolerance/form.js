@@ -35,7 +35,11 @@ export function Fields() {
   const limit = (label, side) => field(label, NumberInput, root.at("specification", side), { placeholder: "none" });
   return [
     partsFields(schema),
-    group("Specification", root.at("specification"), fields(limit("Lower limit", "lower"), limit("Upper limit", "upper"))),
+    group(
+      "Specification",
+      root.at("specification"),
+      fields(limit("Lower limit", "lower"), limit("Upper limit", "upper")),
+    ),
     group("Gauge", null, fields(field("SD of its error", NumberInput, root.at("noise_sd"), { required: true }))),
     group(
       "Choose the limits by",
@@ -67,12 +71,11 @@ function partsFields(schema) {
   );
 }
 
-/** Cells with a heading or in several columns are a table, of which only one column holds readings. */
+/** More than a bare column of numbers is a table, of which only one column holds readings. */
 function onPaste(event) {
   const text = event.clipboardData.getData("text/plain");
-  const [first, ...others] = text.trim().split(/\r?\n/);
-  const hasHeading = parseNumbers(first).some((cell) => typeof cell === "string");
-  if (!others.length || !(hasHeading || text.includes("\t"))) return;
+  const isBare = !text.includes("\t") && parseNumbers(text).every((cell) => typeof cell !== "string");
+  if (isBare || !text.trim().includes("\n")) return;
   event.preventDefault();
   takeFile(new File([text], "what you pasted"));
 }
@@ -80,14 +83,18 @@ function onPaste(event) {
 function pasteField() {
   const slot = root.at("readings");
   const properties = { width: "whole", placeholder: "Paste a column from a spreadsheet", onPaste };
-  return fields(field("Readings", NumbersInput, slot, properties), slot.value && hint(`${count(slot.value.length)} readings.`));
+  return fields(
+    field("Readings", NumbersInput, slot, properties),
+    slot.value && hint(`${count(slot.value.length)} readings.`),
+  );
 }
 
 function fileFields() {
   const { sheets = [], sheet, columns = [] } = contents.value ?? {};
   const choice = (label, key, pointer, choices, shown) =>
     field(label, Select, root.at("table", key).sentAs(pointer), { choices, chosen: shown, onChoose: onChoose(key) });
-  const onChoose = (key) => (value) => work.set({ ...work.state, table: { ...work.state.table, [key]: value }, $moved: undefined });
+  const onChoose = (key) => (value) =>
+    work.set({ ...work.state, table: { ...work.state.table, [key]: value }, $moved: undefined });
   const names = textChoices(columns.map((column) => column.name));
   return [
     html`<${DropZone} label="Drop readings here, or choose a file" note=${chosen.value?.name} onFile=${takeFile} />`,
@@ -111,12 +118,17 @@ function targetFields() {
 
 function retestField() {
   const title = "What a second reading of a doubtful part costs";
-  return field("Cost of a retest", NumberInput, root.at("retest_cost"), { placeholder: "no retest", title, width: "wide" });
+  return field("Cost of a retest", NumberInput, root.at("retest_cost"), {
+    placeholder: "no retest",
+    title,
+    width: "wide",
+  });
 }
 
 /** @type {import("../../ui/messages.js").Remedies} */
 export function remedies({ pointer, detail }) {
-  if (pointer === "/sheet") return { label: "Read its first sheet", act: () => root.at("table", "sheet").set(undefined) };
+  if (pointer === "/sheet")
+    return { label: "Read its first sheet", act: () => root.at("table", "sheet").set(undefined) };
   return (
     detail.startsWith("With retest_cost") && {
       detail: "A retest is planned by costs alone, with no other criterion, limit or setting.",

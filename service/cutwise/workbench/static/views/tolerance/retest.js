@@ -51,7 +51,11 @@ export function RetestStages({ shown }) {
   ];
   return html`<${Chart} kind="densities" request=${{ problem, specification: tolerance.specification }} />
     <div class="details">
-      ${table("The first reading", ["First reading", "Action"], regions.map((region) => [written(region), region.action]))}
+      ${table(
+        "The first reading",
+        ["First reading", "Action"],
+        regions.map((region) => [written(region), region.action]),
+      )}
       ${second && table("The mean of both", ["Mean of both readings", "Action"], second)}
     </div>`;
 }
@@ -66,7 +70,7 @@ async function judged({ problem, reading, again }) {
 
 function RetestTrial() {
   const part = work.notes.at("part");
-  const asked = part.value?.reading === undefined ? undefined : { problem: rule.value.problem, ...part.value };
+  const asked = part.value?.reading === undefined ? undefined : { problem: rule.value?.problem, ...part.value };
   const answer = useAnswer(asked, judged);
   const [first, second] = answer.value ?? [];
   const verdict =

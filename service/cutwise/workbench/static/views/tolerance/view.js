@@ -21,7 +21,8 @@ const OF_THE_LIMITS = ["nothing_accepted", "acceptance_not_an_interval", "no_acc
 const isOfTheLimits = ({ code }) => OF_THE_LIMITS.includes(code);
 const PER_MILLION_BELOW = 1e-3;
 
-const risk = (share) => (share >= 1e-12 && share < PER_MILLION_BELOW ? `${number(1e6 * share, 3)} ppm` : percent(share));
+const risk = (share) =>
+  share >= 1e-12 && share < PER_MILLION_BELOW ? `${number(1e6 * share, 3)} ppm` : percent(share);
 
 function rangeFigure(label, ranges, write, note) {
   const brief = ({ lower, upper }) => {
@@ -40,7 +41,9 @@ function oneStageFigure({ problem, solution }) {
 }
 
 function retestFigures({ acceptance, retest }) {
-  const write = roundedWriter([acceptance, retest.within, retest.acceptance].flatMap((each) => [each?.lower, each?.upper]));
+  const write = roundedWriter(
+    [acceptance, retest.within, retest.acceptance].flatMap((each) => [each?.lower, each?.upper]),
+  );
   return figures(
     rangeFigure("Else measure again", [retest.within], write, `${percent(retest.rate)} of parts; reject the rest`),
     rangeFigure("Then accept a mean", [retest.acceptance], write, "of the two readings"),
@@ -65,7 +68,9 @@ function againstTarget({ solution, consumer_risk, moved }) {
   const share = among ? (solution.confidence.accept?.nonconforming ?? 0) : consumer_risk;
   const verdict = share <= max * (1 + 1e-6) ? "keep to" : html`<strong>miss</strong>`;
   const found = `${risk(share)} of ${among ? "the accepted parts are bad" : "all parts are bad and accepted"}`;
-  return typeof max === "number" && html`${moved ? "Your" : "These"} limits ${verdict} the target of ${risk(max)}: ${found}.`;
+  return (
+    typeof max === "number" && html`${moved ? "Your" : "These"} limits ${verdict} the target of ${risk(max)}: ${found}.`
+  );
 }
 
 function OneStage({ shown }) {
@@ -81,14 +86,14 @@ function Limits({ shown }) {
     ? rangeFigure("Accept at once", [acceptance], roundedWriter([acceptance?.lower, acceptance?.upper]), "rounded here")
     : oneStageFigure(shown);
   const report = html`<${Report} answer=${rule} name="tolerance" request=${({ asked }) => ({ ...asked, kind: "tolerance" })} />`;
-  return html`<${Card} title="${shown.moved ? "Your" : "Best"} acceptance limits" kind="limits" aside=${report}>
+  return html`<${Card} title="${shown.tolerance.criterion?.type === "fixed" ? "Your" : "Best"} acceptance limits" kind="limits" aside=${report}>
     ${figures(accepted, ...guardBandFigures(shown))}${retest && retestFigures(shown)}
     ${figures(
       ["Consumer’s risk", risk(shown.consumer_risk), "of parts are bad, and accepted"],
       ["Producer’s risk", risk(shown.producer_risk), "of parts are good, and rejected"],
       costFigure(shown),
     )}
-    ${notices(rule.best.value.warnings.filter((each) => !isOfTheLimits(each)))}${notices(shown.warnings.filter(isOfTheLimits))}
+    ${notices(rule.best.value?.warnings.filter((each) => !isOfTheLimits(each)))}${notices(shown.warnings.filter(isOfTheLimits))}
     <${retest ? RetestStages : OneStage} shown=${shown} />
   <//>`;
 }
@@ -97,9 +102,17 @@ function FittedProcess({ fit }) {
   const left = fit.dropped ? `${count(fit.dropped)} left out` : "none left out";
   return html`<${Card} title="What the readings show">
     ${figures(
-      ["True SD", number(fit.sd), `95% interval ${interval(fit.sd_interval, number)}; ${number(fit.readings_sd)} as read`],
+      [
+        "True SD",
+        number(fit.sd),
+        `95% interval ${interval(fit.sd_interval, number)}; ${number(fit.readings_sd)} as read`,
+      ],
       ["Readings used", count(fit.n), left],
-      ["Read as out of specification", count(fit.observed_outside), `the fit expects ${number(fit.expected_outside, 3)}`],
+      [
+        "Read as out of specification",
+        count(fit.observed_outside),
+        `the fit expects ${number(fit.expected_outside, 3)}`,
+      ],
     )}
   <//>`;
 }
