@@ -34,7 +34,7 @@ def test_a_table_is_taken_from_a_drop_a_workbook_or_a_paste(visit):
     for give in (
         lambda: drop(page.get_by_role("heading", name="Grade efficiency"), copied_from_excel(table)),
         lambda: page.get_by_label("Drop a sieve table").set_input_files(workbook([["Trial 7"], [], *table])),
-        lambda: paste(corner, copied_from_excel(table)),
+        lambda: paste(page.locator("body"), copied_from_excel(table)),
         lambda: paste(corner, copied_from_excel(ROWS)),
     ):
         press(page, "Start afresh")

@@ -1,6 +1,6 @@
 // The grid of a trial's sieves. It takes cells from a spreadsheet, and each row shows its own errors.
 
-import { html } from "../../core/preact.js";
+import { html, useEffect } from "../../core/preact.js";
 import { addButton, NumberInput, removeButton } from "../../forms/controls.js";
 import { Box } from "../../forms/form.js";
 import { number, parseNumber } from "../../lib/numbers.js";
@@ -70,7 +70,18 @@ function onKeyDown(event) {
   cells[cells.indexOf(event.target) + step * COLUMNS.length]?.select();
 }
 
+/** Outside any field, only a whole table has a place to go. */
+function pasteOnPage(event) {
+  const isTable = /\t.*\t/.test(event.clipboardData.getData("text/plain"));
+  if (isTable && !event.defaultPrevented && !event.target.matches("input, textarea"))
+    paste(event, work.state.rows[0].id, "size");
+}
+
 export function Grid() {
+  useEffect(() => {
+    addEventListener("paste", pasteOnPage);
+    return () => removeEventListener("paste", pasteOnPage);
+  }, []);
   const { rows } = work.state;
   const [sent, streams, before] = [filledRows(rows), streamsIn(rows), edgesBefore(work.state)];
   const line = (row, index) => {

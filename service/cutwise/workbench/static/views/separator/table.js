@@ -99,6 +99,6 @@ function Outcome() {
 }
 
 export function TableOpener() {
-  return html`<${DropZone} label="Drop a sieve table here, or choose one" note="Or paste one into the grid" onFile=${(file) => takeFile(file)} />
+  return html`<${DropZone} label="Drop a sieve table here, or choose one" note="Or paste one from a spreadsheet" onFile=${(file) => takeFile(file)} />
     ${opened.value && html`<${Outcome} />`}`;
 }
