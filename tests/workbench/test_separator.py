@@ -55,7 +55,7 @@ def test_a_table_that_leaves_something_open_asks_and_errors_stand_in_their_rows(
     named(page, "Fines\N{RIGHT SINGLE QUOTATION MARK} column").select_option("Left")
     named(page, "Coarse column").select_option("Right")
     expect(named(page, "Total fines")).to_have_text("15")
-    named(page, "Share that leaves as coarse").fill("50%")
+    page.get_by_role("textbox", name="Overall efficiency").fill("50%")
     press(page, "Swap them")
     expect(named(page, "Cut size")).to_have_text("8")
 

@@ -34,7 +34,9 @@ function policyTable([decision, entries]) {
     .map((entry) => [
       html`<span>${known(entry)}</span>`,
       entry.action ?? [
-        entry.regions?.length ? inBrief(entry.regions) : `Depends on ${entry.readings.join(" and ")} together`,
+        entry.regions?.length
+          ? inBrief(entry.regions, { problem: entry.problem })
+          : `Depends on ${entry.readings.join(" and ")} together`,
         " ",
         hasAxis(entry) && button("Chart", () => charted.set(known(entry)), { class: "quiet" }),
       ],

@@ -66,9 +66,9 @@ function Fields() {
     group(
       "How the feed splits",
       null,
-      hint("Three streams show that by themselves. With two, give the share or two of the flows."),
+      hint("Three streams show that by themselves. With two, give the share that leaves as coarse, or two flows."),
       fields(
-        field("Share that leaves as coarse", PercentInput, root.at("overall_efficiency"), {
+        field("Overall efficiency", PercentInput, root.at("overall_efficiency"), {
           placeholder: "such as 60%",
         }),
       ),

@@ -25,7 +25,7 @@ const GOALS = [
   ["risk", "A target for the risk"],
 ];
 const POPULATIONS = [
-  [undefined, "all parts (the consumer’s risk)"],
+  [undefined, "all parts"],
   ["accepted", "the accepted parts"],
 ];
 

@@ -45,10 +45,11 @@ export function RetestStages({ shown }) {
     },
   };
   const written = (range) => stretch(range, { problem });
-  const second = retest.acceptance && [
-    [written(retest.acceptance), "accept"],
-    ["Any other", "reject"],
-  ];
+  const second = retest.rate > 0 &&
+    retest.acceptance && [
+      [written(retest.acceptance), "accept"],
+      ["Any other", "reject"],
+    ];
   return html`<${Chart} kind="densities" request=${{ problem, specification: tolerance.specification }} />
     <div class="details">
       ${table(

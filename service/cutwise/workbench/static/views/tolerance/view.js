@@ -12,7 +12,7 @@ import { notices } from "../../ui/messages.js";
 import { chosen, rule, takeFile } from "./answers.js";
 import { Fields, remedies } from "./form.js";
 import { RetestStages, RetestUsage } from "./retest.js";
-import { work } from "./work.js";
+import { withSource, work } from "./work.js";
 
 export { takeFile, work };
 
@@ -41,6 +41,7 @@ function oneStageFigure({ problem, solution }) {
 }
 
 function retestFigures({ acceptance, retest }) {
+  if (!retest.rate) return html`<p class="notice">At this cost, no part is worth measuring again.</p>`;
   const write = roundedWriter(
     [acceptance, retest.within, retest.acceptance].flatMap((each) => [each?.lower, each?.upper]),
   );
@@ -80,6 +81,13 @@ function OneStage({ shown }) {
     <div class="details">${notices(solution.warnings)}${regionTable(solution.regions, shown)}${confusionTable(solution)}</div>`;
 }
 
+/** @type {import("../../ui/messages.js").Remedies} */
+function fitRemedies({ code }) {
+  const { process, sd_interval } = rule.best.value?.process_fit ?? {};
+  const stated = () => ({ ...withSource(work.state, undefined), process: { ...process, sd: sd_interval.upper } });
+  return code === "uncertain_process" && process?.sd && { label: "Use the larger SD", act: () => work.set(stated()) };
+}
+
 function Limits({ shown }) {
   const { acceptance, retest } = shown;
   const accepted = retest
@@ -93,7 +101,10 @@ function Limits({ shown }) {
       ["Producer’s risk", risk(shown.producer_risk), "of parts are good, and rejected"],
       costFigure(shown),
     )}
-    ${notices(rule.best.value?.warnings.filter((each) => !isOfTheLimits(each)))}${notices(shown.warnings.filter(isOfTheLimits))}
+    ${notices(
+      rule.best.value?.warnings.filter((each) => !isOfTheLimits(each)),
+      fitRemedies,
+    )}${notices(shown.warnings.filter(isOfTheLimits))}
     <${retest ? RetestStages : OneStage} shown=${shown} />
   <//>`;
 }

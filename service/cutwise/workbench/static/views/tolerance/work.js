@@ -52,6 +52,7 @@ function toRequest({ source, process, readings, model, table, goal, target, ...s
   const priced = { actions: same(actions, ACTIONS) ? undefined : actions, costs, utilities, criterion, retest_cost };
   return {
     ...(source ? { model } : { process }),
+    specification: {},
     ...others,
     ...(goal === "risk" ? { criterion: criterionFor(target) } : priced),
     ...(source === "readings" && { readings }),
