@@ -101,8 +101,7 @@ def test_typed_columns(saved, kind):
     np.testing.assert_array_equal(
         [table.numbers(at) for at in range(3)], [[1, np.nan, 3], [1.25, np.nan, 2.5], [1.5, np.nan, 2]]
     )
-    spellings, codes = table.labels(3)
-    assert [spellings[code] for code in codes] == ["a", None, "b"]
+    assert table.labels(3).to_list() == ["a", None, "b"]
     for position, name in ((4, "day"), (5, "parts"), (6, "never")):
         with pytest.raises(InputError, match=name):
             table.numbers(position)

@@ -16,9 +16,9 @@ ROWS = [("sound", 1.5), ("fêlé", -2.25), ("sound", 1200.5)]
 
 def rows_of(path, *, named=True, **options):
     table = read_table(path, ReadingOptions(**options), ["état", "width (mm)"] if named else [], whole=not named)
-    spellings, codes = table.labels(table.columns.position("état"))
+    labels = table.labels(table.columns.position("état")).to_list()
     numbers = table.numbers(table.columns.position("width (mm)"))
-    return [(spellings[code], None if np.isnan(x) else x) for code, x in zip(codes, numbers, strict=True)]
+    return [(label, None if np.isnan(x) else x) for label, x in zip(labels, numbers, strict=True)]
 
 
 SAME_TABLE = {

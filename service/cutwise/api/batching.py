@@ -15,9 +15,9 @@ import orjson
 from cutwise.api.monitoring.metrics import Metrics
 from cutwise.api.reply import DecisionCounts, Reply
 from cutwise.api.workers.json_body import read_inline
+from cutwise.contract.observations import count_of
 from cutwise.decision.predict.actions import Actions
 from cutwise.decision.predict.batch import Batch, Classification
-from cutwise.decision.predict.observations import count_of
 from cutwise.decision.predict.segments import as_list
 from cutwise.store.database import Database
 from cutwise.store.decisions.ids import StoredBatch, as_rows

@@ -9,7 +9,7 @@ from typing import Any
 
 import cutwise
 from cutwise.cli.terminal import printable
-from cutwise.contract.errors import Fault, InputError, quoted
+from cutwise.contract.errors import Fault, InputError, quoted, restated
 
 # The last three are there to be told which formats to save.
 _NETWORK_ENDINGS = (".dne", ".dnet", ".xdsl", ".xml", ".xmlbif", ".bifxml", ".bif", ".net", ".neta")
@@ -22,14 +22,8 @@ def answer_object(operation: Callable[..., Any], data: dict[str, Any], subject: 
     """
     is_bare = subject is not None and data.keys().isdisjoint([subject, "network"])
     given = {name: value for name, value in fields.items() if value is not None and value != []}
-    try:
+    with restated(lambda path, detail: Fault(path[1:] if is_bare and path[:1] == (subject,) else path, detail)):
         return operation(**({str(subject): data} if is_bare else data) | given)
-    except InputError as error:
-        if is_bare:
-            error.faults = [
-                Fault(fault.path[1:], fault.detail) if fault.path[:1] == (subject,) else fault for fault in error.faults
-            ]
-        raise
 
 
 def names_json(file: str) -> bool:

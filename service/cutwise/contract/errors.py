@@ -1,8 +1,8 @@
 """The one error that bad input raises, whichever interface it came through."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from difflib import get_close_matches
 from typing import NamedTuple, Self
 
@@ -74,13 +74,18 @@ class TooLargeError(InputError):
 
 
 @contextmanager
-def within(*prefix: str | int) -> Iterator[None]:
-    """Point errors raised about a part of the request at that part."""
+def restated(change: Callable[[Path, str], Fault]) -> Iterator[None]:
+    """Give each fault that is raised inside another path or detail."""
     try:
         yield
     except InputError as error:
-        error.faults = [Fault((*prefix, *fault.path), fault.detail) for fault in error.faults]
+        error.faults = [change(*fault) for fault in error.faults]
         raise
+
+
+def within(*prefix: str | int) -> AbstractContextManager[None]:
+    """Point errors raised about a part of the request at that part."""
+    return restated(lambda path, detail: Fault((*prefix, *path), detail))
 
 
 def quoted(value: object) -> str:

@@ -14,13 +14,14 @@ from pydantic import BeforeValidator, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import core_schema
 
 from cutwise.contract import limits
+from cutwise.contract.arrays import Indices
 from cutwise.contract.errors import InputError, listed, quoted, unknown, within
 from cutwise.contract.fields import LONGEST_NAME, Name
 from cutwise.contract.frames import array_of, is_missing, only_column
 
 Codes = NDArray[np.signedinteger[Any]]
 
-MISSING = -1
+MISSING, UNKNOWN = -1, -2
 # Labels that differ in padding or letter case merge later, so a column may hold more spellings than classes.
 SPELLINGS_PER_CLASS = 10
 _FEW_LABELS = 16
@@ -150,6 +151,37 @@ class SegmentLabels(Labels):
     """A column that names each case's segment."""
 
     limit = limits.SEGMENTS
+
+
+class Categories(Labels):
+    """A column of a feature that is text. It may hold as many names that a rule does not know as there are rows."""
+
+    limit = limits.ROWS
+
+
+class NameIndex:
+    """Known names, such as a rule's segments or a feature's categories, which cases spell as they do labels."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names, self.labels = list(names), [label_text(name) or name for name in names]
+        self._exact = {label: position for position, label in enumerate(self.labels)}
+        folded = {label.casefold(): position for position, label in enumerate(self.labels)}
+        # Not if letter case is all that parts two names, as it is for the genotypes Aa and aa.
+        self.ignores_case = len(folded) == len(names)
+        self._folded = folded if self.ignores_case else {}
+
+    def position(self, label: str) -> int:
+        return self._exact.get(label, self._folded.get(label.casefold(), UNKNOWN))
+
+    def positions_of(self, labels: Labels) -> Indices:
+        """Each row's place among the names, or else MISSING or UNKNOWN."""
+        return np.array([*map(self.position, labels.names), MISSING])[labels.codes]
+
+    def exact_positions(self, column: Any) -> Indices | None:
+        """The same for a list in which every name is known and spelt as here. That spares coding it."""
+        if isinstance(column, list) and {*map(type, column)} <= {str} and self._exact.keys() >= {*column}:
+            return np.array([self._exact[name] for name in column], dtype=np.intp)
+        return None
 
 
 def label_text(label: Any) -> str | None:

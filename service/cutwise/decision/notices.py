@@ -17,8 +17,7 @@ _REGIONS_PER_ACTION = 6
 
 def notices_of(compiled: CompiledProblem, choice: Choice, masses: Floats) -> Iterator[Notice]:
     taken = set(choice.rule.actions)
-    if unused := [name for action, name in enumerate(compiled.payoffs.actions) if action not in taken]:
-        yield Notice(code="action_never_chosen", detail=f"No observation leads to {listed(unused)}.")
+    yield from _unused([name for action, name in enumerate(compiled.payoffs.actions) if action not in taken])
     if choice.ties:
         yield Notice(
             code="tied_optima",
@@ -85,5 +84,8 @@ def _cost_of_order(compiled: CompiledProblem, choice: Choice, masses: Floats, fi
 
 def never_chosen(actions: list[str], confusion: Floats) -> list[Notice]:
     """For a rule that has no thresholds."""
-    unused = [action for action, rates in zip(actions, confusion.T, strict=True) if not rates.any()]
-    return [Notice(code="action_never_chosen", detail=f"No observation leads to {listed(unused)}.")] * bool(unused)
+    return _unused([action for action, rates in zip(actions, confusion.T, strict=True) if not rates.any()])
+
+
+def _unused(actions: list[str]) -> list[Notice]:
+    return [Notice(code="action_never_chosen", detail=f"No observation leads to {listed(actions)}.")] if actions else []

@@ -107,8 +107,7 @@ def _applied(solved: Solved, rows: Rows) -> tuple[Floats, list[Sample]]:
     if samples[0].values.ndim == 2:
         classifier = Classifier(solved.problem, solution)
         readings = rows.without_context().samples if solved.problem.has_axis else []
-        scores_at = next(iter(classifier.segments.values()), classifier).scores
-        samples = [sample.with_values(scores_at(sample.values)) for sample in readings]
+        samples = [sample.with_values(classifier.scores(sample.values)) for sample in readings]
         if not solution.regions:
             return action_counts(rows, deciding(classifier, rows, classifier.payoffs), len(solution.actions)), samples
     rule = Rule.of(solution)

@@ -15,6 +15,7 @@ from cutwise.decision.terms import Terms
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.estimators.base import Estimator, are_plenty
 from cutwise.fitting.guarantee.guarantor import Guarantor
+from cutwise.fitting.reading import estimator_of, rows_of
 from cutwise.fitting.request import FitRequest
 from cutwise.fitting.solving.estimates import Estimate, Refit
 from cutwise.fitting.solving.template import ProblemTemplate, Solved
@@ -32,7 +33,7 @@ class Learner:
     @classmethod
     def of(cls, request: FitRequest, rows: Rows | None = None) -> Self:
         """Refuses a request whose terms do not fit its rows, before any work. `rows` replace its own."""
-        rows = rows or request.rows()
+        rows = rows or rows_of(request)
         for sample in () if request.is_multivariate else rows.without_context().samples:
             if abs(largest := max(sample.values[[0, -1]], key=abs)) > LARGEST_AMOUNT:
                 detail = f"The value {largest:g} is beyond {LARGEST_AMOUNT:g}. Remove or rescale it."
@@ -44,7 +45,7 @@ class Learner:
         template = ProblemTemplate(
             rows.ranked(), _priors(request.priors, rows), terms, costs_per_stake=request.costs_per_stake
         )
-        estimator = request.estimator(rows.classes)
+        estimator = estimator_of(request, rows.classes)
         if request.stakes is not None:
             estimator = WithStakes(estimator, request.segment_names)
         guarantor = (

@@ -1,7 +1,5 @@
 """A request to fit."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -9,30 +7,24 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from cutwise.contract import limits
-from cutwise.contract.arrays import Floats
-from cutwise.contract.censored import Censored, numbers_of
-from cutwise.contract.errors import InputError, listed, quoted, within
+from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.fields import Count, Level, Names, Number, Positive, Probability, Weight, require_distinct
 from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
 from cutwise.contract.models import Model, examples
 from cutwise.decision.predict.coding import Coding, TextFeatures
-from cutwise.decision.predict.segments import SegmentIndex
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
 from cutwise.decision.terms import Terms
-from cutwise.fitting.data.categories import coding_of, narrowed
-from cutwise.fitting.data.censored_rows import held_at_limits, with_censoring
-from cutwise.fitting.data.censoring import keyed
+from cutwise.fitting.data.categories import coding_of
 from cutwise.fitting.data.clusters import refuse_beside_clusters
-from cutwise.fitting.data.rows import LabelledRows, Rows
+from cutwise.fitting.data.rows import LabelledRows
 from cutwise.fitting.data.sample import MOST_POINTS
-from cutwise.fitting.data.segments import ContextualRows, only_where_known
+from cutwise.fitting.data.segments import ContextualRows
 from cutwise.fitting.data.splits import DEFAULT_FOLDS, ValidationPlan
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.registry import ESTIMATORS, ModelName, estimator_named
 from cutwise.fitting.unlabelled.options import require_mixture_options
 
 _TERMS = ("costs", "utilities", "actions", "abstain_cost", "order", "priors")
-_MANY_UNLABELLED = 20
 _MODELS_OF_CATEGORIES = ("auto", "logistic_regression")
 
 
@@ -113,6 +105,7 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
     @model_validator(mode="after")
     def _is_within_limits(self) -> Self:
         limits.RESAMPLES.check(self.bootstrap, "bootstrap")
+        limits.SEGMENTS.check(len(self.segment_names), "segments")
         limits.FEATURES.check(len(self.feature_names or ()), "features" if self.features else "values")
         if self.classes:
             limits.CLASSES.check(len(self.classes), "classes")
@@ -120,17 +113,18 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         return self
 
     @model_validator(mode="after")
-    def _suits_a_mixture(self) -> Self:
+    def _options_go_together(self) -> Self:
         if self.is_mixture:
             require_mixture_options(self)
-        return self
-
-    @model_validator(mode="after")
-    def _suits_the_stakes(self) -> Self:
         if (self.stakes is None) != (self.costs_per_stake is None):
             raise without_partner("stakes" if self.stakes is None else "costs_per_stake")
         if self.stakes is not None:
             require_staked_terms(self)
+        if self.clusters is not None:
+            refuse_beside_clusters(segments=self.segments, stakes=self.stakes)
+        if self.segments is not None and self.bootstrap:
+            detail = "A fit by segment has no bootstrap. Remove it: validation gives each segment's intervals."
+            raise InputError(detail, "bootstrap")
         return self
 
     @model_validator(mode="after")
@@ -154,20 +148,6 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
                 raise InputError(f"The model {quoted(model)} has no {name}. Remove it, or use {others}.", name)
         if ESTIMATORS[model].needs_positive and self.positive is None:
             raise InputError(f"{model} detects one class against the others. Name it in positive.", "positive")
-        return self
-
-    @model_validator(mode="after")
-    def _suits_segments(self) -> Self:
-        if self.segments is not None and self.bootstrap:
-            detail = "A fit by segment has no bootstrap. Remove it: validation gives each segment's intervals."
-            raise InputError(detail, "bootstrap")
-        limits.SEGMENTS.check(len(self.segment_names), "segments")
-        return self
-
-    @model_validator(mode="after")
-    def _suits_clusters(self) -> Self:
-        if self.clusters is not None:
-            refuse_beside_clusters(segments=self.segments, stakes=self.stakes)
         return self
 
     @cached_property
@@ -195,13 +175,14 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         return self.model or "auto"
 
     @property
-    def _estimator(self) -> Estimator:
+    def estimator(self) -> Estimator:
+        """Without the hyperparameters, which `estimator_of` sets."""
         has_several = len(self.feature_names or ()) > 1 or bool(self.coding.categories)
         return estimator_named(self.model_name, has_several)
 
     @property
     def is_multivariate(self) -> bool:
-        return self._estimator.multivariate
+        return self.estimator.multivariate
 
     @property
     def is_mixture(self) -> bool:
@@ -215,116 +196,8 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
     def states_terms(self) -> bool:
         return "criterion" in self.model_fields_set or any(getattr(self, name) is not None for name in _TERMS)
 
-    def estimator(self, classes: list[str]) -> Estimator:
-        """The model's estimator, with the hyperparameters that are given."""
-        with within("monitoring"):
-            given = dict(self, monitoring=self.monitoring and self.rows_of(self.monitoring, classes))
-        own = self._estimator
-        return own.with_parameters(**{name: given[name] for name in own.parameter_names() if given[name] is not None})
-
-    def rows(self) -> Rows:
-        rows = self.rows_of(self, self.classes)
-        hint = self._on_unlabelled_rows() if rows.dropped >= _MANY_UNLABELLED else ""
-        for position, (name, sample) in enumerate(zip(rows.classes, rows.samples, strict=True)):
-            if not sample.size:
-                raise InputError(
-                    f"No usable row has the label {quoted(name)}. Add some, or remove it.{hint}", "classes", position
-                )
-        if len(rows.classes) < 2:
-            found = f"Every usable row has the label {listed(rows.classes)}" if rows.classes else "No row is usable"
-            left_out = f" ({rows.dropped:,} were left out)" if rows.dropped else ""
-            raise InputError(f"{found}{left_out}. A cutoff needs rows of two or more classes.{hint}", "labels")
-        self.require_order_of_payoffs(rows.classes)
-        warnings = [
-            each.model_copy(update={"detail": each.detail + hint}) if each.code == "rows_dropped" else each
-            for each in rows.warnings
-        ]
-        return replace(rows, warnings=warnings) if hint else rows
-
-    def _on_unlabelled_rows(self) -> str:
-        """A further sentence, where a tenth of the rows or more have no label and a mixture could take them."""
-        if self.labels is None or self.is_multivariate or self.segments is not None or self.stakes is not None:
-            return ""
-        count = int(np.count_nonzero(self.labels.codes == MISSING))
-        sentence = f" To fit the {count:,} rows without a label too, set use_unlabelled and give a family as the model."
-        return sentence if 10 * count >= len(self.labels) else ""
-
-    def require_order_of_payoffs(self, classes: list[str]) -> None:
-        if self.classes is None and list in map(type, (self.costs, self.utilities, self.costs_per_stake)):
-            raise InputError(
-                f"An array of payoffs does not say which row is which class. List {listed(classes)} in classes, "
-                "in the order of the rows, or give the payoffs as {class: {action: value}}.",
-                "classes",
-            )
-
-    def rows_of(self, source: LabelledRows, classes: list[str] | None) -> Rows:
-        coding = self.coding
-        with within("values"):
-            readings = coding.read(source.values, refuses_unknown=True).values
-        if coding.categories:
-            coding, readings = narrowed(coding, readings, source.in_use(numbers_of(readings), self.valid_range))
-        values = self._keyed(readings) if isinstance(readings, Censored) else readings
-        features = coding.terms or (["x1"] if self.is_multivariate else None)
-        if self.is_multivariate and values.ndim == 1:
-            values = values[:, None]
-        context = self.stakes_as_context(values) if source is self else {}
-        if source is self and self.segments is not None:
-            positions = SegmentIndex(self.segment_names).positions(self.segments, len(values))
-            values, context = only_where_known(values, positions), context | {"segments": positions.astype(float)}
-        rows = source.sorted_into(
-            values,
-            classes,
-            named=self.names_used(),
-            valid_range=self.valid_range,
-            context=context,
-            clusters=self.clusters if source is self else None,
-        )
-        if len(rows.classes) > 1:
-            self._estimator.check_values(values, rows.classes)
-        rows = replace(rows, features=features, coding=coding)
-        if not (isinstance(readings, Censored) and rows.classes):
-            return rows
-        if self.is_multivariate:
-            return held_at_limits(rows, readings)
-        rows = with_censoring(rows, readings, self.criterion)
-        return rows.ranked() if self._estimator.censored_as == "ranks" else rows
-
-    def _keyed(self, readings: Censored) -> Floats:
-        other_models = f"Use auto or {'logistic_regression' if self.is_multivariate else 'a family such as lognormal'}."
-        for is_refused, subject, remedy in (
-            (self.stakes is not None, "a fit with stakes", "Fit without stakes."),
-            (self.is_mixture, "a fit to rows without labels", "Label the rows."),
-            (not self._estimator.censored_as, f"the model {quoted(self.model_name)}", other_models),
-        ):
-            if is_refused:
-                raise readings.refusal(subject, remedy, "values")
-        return keyed(readings)
-
-    def names_used(self) -> Iterator[str]:
-        """Every name in the request that may be a class's."""
-        for table in self.costs or self.utilities, self.costs_per_stake:
-            yield from table if isinstance(table, dict) else ()
-        yield from self.priors or ()
-        yield from _texts_in(self.criterion.model_dump(), ("class", "given_class", "positive"))
-        yield from [self.positive] if self.positive else ()
-        if self.actions is None:
-            yield from self.order if isinstance(self.order, list) else ()
-            yield from _texts_in(self.criterion.model_dump(), ("action", "given_action", "actions"))
-            yield from [self.fallback_action] if self.fallback_action else ()
-
 
 def with_labels_as_keys(table: Any) -> Any:
     if not isinstance(table, dict):
         return table
     return {as_name(name): with_labels_as_keys(row) for name, row in table.items()}
-
-
-def _texts_in(value: Any, keys: tuple[str, ...], key: str = "") -> Iterator[str]:
-    if isinstance(value, dict):
-        for inner_key, inner in value.items():
-            yield from _texts_in(inner, keys, inner_key)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _texts_in(inner, keys, key)
-    elif isinstance(value, str) and key in keys:
-        yield value

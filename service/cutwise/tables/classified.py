@@ -20,13 +20,11 @@ from cutwise.networks.serving.classifier import NetworkClassifier
 from cutwise.tables.forms import ClassifyForm, RecordedClassifyForm, StoredClassifyForm
 from cutwise.tables.ids import read_ids
 from cutwise.tables.network_cases import classify_rows
-from cutwise.tables.numbers import first_true
 from cutwise.tables.picking import (
     features_for,
     in_terms_of,
-    pick,
-    require_one_source_of_stakes,
-    segment_names,
+    other_columns,
+    read_picked,
 )
 from cutwise.tables.read import read_table
 from cutwise.tables.table import ROW, Table
@@ -57,18 +55,13 @@ def classify_file_with(
     id_column = form.id if isinstance(form, RecordedClassifyForm) else None
     if isinstance(classifier, NetworkClassifier):
         return _with_network(classifier, path, form, version, id_column)
-    features, fields = features_for(form.features, classifier.problem.features), form.request_fields(Batch)
-    if form.stake:
-        require_one_source_of_stakes(fields)
-    table = read_table(path, form, [*features, *filter(None, [form.stake, form.segment, id_column])])
-    picked = pick(table, features, {"stake": form.stake, "segment": form.segment, "id": id_column})
-    fields |= segment_names(table, picked)
+    table, picked = read_picked(path, form, features_for(form.features, classifier.problem.features), whole=True)
+    fields: dict[str, Any] = form.request_fields(Batch) | other_columns(table, picked)
     fields["observations"], infinite, numeric = feature_values(table, picked["features"], classifier.coding)
-    if form.stake:
-        fields["stakes"] = table.numbers(picked["stake"][0])
-        if (index := first_true(pl.Series(fields["stakes"]).is_nan())) is not None:
-            raise InputError(f"{table.place(picked['stake'][0], index)} has no stake. Enter one.", "stake")
-    with in_terms_of(table, picked, observations="features", stakes="stake", segments="segment"):
+    if form.stake and (is_missing := np.isnan(fields["stakes"])).any():
+        place = table.place(picked["stake"][0], int(is_missing.argmax()))
+        raise InputError(f"{place} has no stake. Enter one.", "stake")
+    with in_terms_of(table, picked):
         codes, posteriors, outliers = classifier.decide(batch := read(Batch, fields))
     outliers = sorted({*outliers, *infinite.tolist()})
     actions = [None, *classifier.solution.actions]

@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from cutwise.contract import limits
-from cutwise.contract.errors import InputError, listed, quoted, within
-from cutwise.contract.labels import Labels, without_slips
+from cutwise.contract.errors import InputError, listed, quoted
+from cutwise.contract.labels import without_slips
 from cutwise.contract.models import Model
 from cutwise.contract.reading import read
 from cutwise.decision.predict.classifier import Classifier
@@ -16,7 +15,6 @@ from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.comparison.compare import compare
 from cutwise.fitting.comparison.request import CompareRequest
-from cutwise.fitting.data.clusters import ClusterLabels
 from cutwise.fitting.drift.detect import Drift, NewRows, drift_with
 from cutwise.fitting.evaluation.validate import TestSet, validate_with
 from cutwise.fitting.evaluation.validation import Validation
@@ -27,7 +25,6 @@ from cutwise.tables.forms import (
     DriftForm,
     FeatureColumns,
     FitForm,
-    LabelledColumns,
     StoredDriftForm,
     StoredValidateForm,
     ValidateForm,
@@ -35,12 +32,10 @@ from cutwise.tables.forms import (
 from cutwise.tables.picking import (
     features_for,
     in_terms_of,
-    pick,
-    require_one_source_of_stakes,
+    other_columns,
+    read_picked,
     require_rows,
-    segment_names,
 )
-from cutwise.tables.read import read_table
 from cutwise.tables.text_features import feature_values, values_to_fit
 
 Request = TypeVar("Request", bound=Model)
@@ -91,41 +86,21 @@ def _answer(
     coding: Coding | None = None,
 ) -> Answer:
     """Run a JSON operation, with the file's columns for its rows. `coding` is that of a rule in use."""
-    others = {
-        name: getattr(form, name)
-        for name in ("label", "weight", "stake", "cluster")
-        if isinstance(form, LabelledColumns)
-    }
-    columns = others | {"segment": form.segment}
-    table = read_table(path, form, [*filter(None, columns.values()), *features], whole=not features)
-    picked = pick(table, features, columns)
+    table, picked = read_picked(path, form, features, whole=False)
     require_rows(table)
-    fields: dict[str, Any] = form.request_fields(request) | segment_names(table, picked)
+    fields = form.request_fields(request)
     if coding:
         values = feature_values(table, picked["features"], coding).values
     else:
         fields["features"] = list(features) or [table.columns.names[picked["features"][0]]]
         stated = Coding(fields["features"], fields.get("categories") or {}, fields.get("grades") or {})
         values = values_to_fit(table, picked["features"], stated)
-    fields["values" if others else "observations"] = values
-    if "weight" in picked:
-        fields["weights"] = table.numbers(picked["weight"][0])
-    if "stake" in picked:
-        require_one_source_of_stakes(fields)
-        fields["stakes"] = table.numbers(picked["stake"][0])
-    if "cluster" in picked:
-        with in_terms_of(table, picked, clusters="cluster"), within("clusters"):
-            fields["clusters"] = ClusterLabels.coded(*table.labels(picked["cluster"][0], limits.ROWS, "cluster"))
-    labels = table.labels(picked["label"][0]) if "label" in picked else None
-    left_out = 0 if table.left_out is None else table.left_out.height
+    fields |= other_columns(table, picked) | {"values" if "values" in request.model_fields else "observations": values}
+    left_out = table.rows_left_out
     table.drop_cells()
-    sources = {"labels": "label", "weights": "weight", "stakes": "stake", "segments": "segment", "clusters": "cluster"}
-    with in_terms_of(table, picked, values="features", observations="features", **sources):
-        if labels:
-            with within("labels"):
-                fields["labels"] = Labels.coded(*labels)
-                if isinstance(form, FitForm | CompareForm) and not fields.get("classes"):
-                    _refuse_slips(fields["labels"].names)
+    with in_terms_of(table, picked):
+        if not coding and not fields.get("classes"):
+            _refuse_slips(fields["labels"].names)
         answer = run(read(request, fields))
     changes = {"dropped": answer.dropped + left_out, "warnings": [*table.warnings, *answer.warnings]}
     return cast(Answer, answer.model_copy(update=changes))
@@ -139,10 +114,12 @@ def _refuse_slips(labels: Sequence[str]) -> None:
         if _LIKE_MISSING.fullmatch(label) or (_DASHES.fullmatch(label) and not is_dash_a_class):
             raise InputError(
                 f"The label {quoted(label)} may mean that the class is unknown. If so, write NA or leave the cell "
-                "empty. If it is a class, list all the classes in classes."
+                "empty. If it is a class, list all the classes in classes.",
+                "labels",
             )
         other = first_spelling.setdefault(without_slips(label), label)
         if other.casefold() != label.casefold():
             raise InputError(
-                f"The labels {listed([other, label])} look like one class. Use one spelling, or list both in classes."
+                f"The labels {listed([other, label])} look like one class. Use one spelling, or list both in classes.",
+                "labels",
             )

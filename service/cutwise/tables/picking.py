@@ -1,7 +1,8 @@
 """The columns that a form names, taken from a table; and a request's faults, put back in the table's terms."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +10,30 @@ from numpy.typing import NDArray
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.censored import Censored, side_by_side
-from cutwise.contract.errors import Fault, InputError, listed, quoted, within
+from cutwise.contract.errors import Fault, InputError, listed, quoted, restated
 from cutwise.contract.labels import Labels, SegmentLabels
+from cutwise.fitting.data.clusters import ClusterLabels
 from cutwise.tables.names import folded
+from cutwise.tables.options import ReadingOptions
+from cutwise.tables.read import read_table
 from cutwise.tables.table import ROW, Table
+
+# For a field of the JSON request, the form's field that names its column.
+_COLUMN_OF = {"labels": "label", "weights": "weight", "stakes": "stake", "clusters": "cluster", "segments": "segment"}
+_FORM_FIELD = _COLUMN_OF | dict.fromkeys(("values", "observations", "readings"), "features")
+_LABELS: dict[str, type[Labels]] = {"label": Labels, "cluster": ClusterLabels, "segment": SegmentLabels}
+
+# The positions of the columns, by the form's field that named them.
+Picked = Mapping[str, list[int]]
+
+
+def read_picked(path: Path, form: ReadingOptions, features: Sequence[str], *, whole: bool) -> tuple[Table, Picked]:
+    """The table, and where in it the features and the form's other columns are."""
+    others = {field: name for field in (*_COLUMN_OF.values(), "id") if (name := getattr(form, field, None))}
+    if "stake" in others and getattr(form, "stakes", None) is not None:
+        raise InputError("stake names a column of stakes, and stakes lists them. Give only one.", "stake")
+    table = read_table(path, form, [*others.values(), *features], whole=whole or not features)
+    return table, _pick(table, features, others)
 
 
 def features_for(asked: Sequence[str] | None, own: Sequence[str] | None) -> list[str]:
@@ -29,10 +50,10 @@ def features_for(asked: Sequence[str] | None, own: Sequence[str] | None) -> list
     return list(asked)
 
 
-def pick(table: Table, features: Sequence[str], others: Mapping[str, str | None]) -> dict[str, list[int]]:
-    """The positions of the columns for `features` and for each other field. A lone further column is the feature."""
+def _pick(table: Table, features: Sequence[str], others: Mapping[str, str]) -> Picked:
+    """Without `features`, a lone further column is the feature."""
     limits.FEATURES.check(len(features), "features")
-    picked = {field: [table.columns.position(name, field)] for field, name in others.items() if name}
+    picked = {field: [table.columns.position(name, field)] for field, name in others.items()}
     picked["features"] = [table.columns.position(name, "features", at) for at, name in enumerate(features)]
     uses: dict[int, str] = {}
     for field, positions in picked.items():
@@ -66,12 +87,13 @@ def observations(table: Table, positions: Sequence[int]) -> tuple[Floats | Censo
     return np.where(is_infinite, np.nan, readings) if len(rows) else readings, rows
 
 
-def segment_names(table: Table, picked: Mapping[str, list[int]]) -> dict[str, Labels]:
-    """The request's `segments`, if a column is picked for them."""
-    if "segment" not in picked:
-        return {}
-    with in_terms_of(table, picked, segments="segment"), within("segments"):
-        return {"segments": SegmentLabels.coded(*table.labels(picked["segment"][0], limits.SEGMENTS, "segment"))}
+def other_columns(table: Table, picked: Picked) -> dict[str, Floats | Labels]:
+    """The request's labels, weights, stakes, clusters and segments, where a column is picked for them."""
+    return {
+        plural: table.labels(position, _LABELS[field], field) if field in _LABELS else table.numbers(position)
+        for plural, field in _COLUMN_OF.items()
+        for position in picked.get(field, ())
+    }
 
 
 def require_rows(table: Table) -> None:
@@ -79,26 +101,16 @@ def require_rows(table: Table) -> None:
         raise InputError("The file has column names but no rows. Send it with its data.", "file")
 
 
-def require_one_source_of_stakes(fields: Mapping[str, object]) -> None:
-    if fields.get("stakes") is not None:
-        raise InputError("stake names a column of stakes, and stakes lists them. Give only one.", "stake")
+def in_terms_of(table: Table, picked: Picked) -> AbstractContextManager[None]:
+    """Points the JSON request's faults at the form's field, and names their column and row."""
 
-
-@contextmanager
-def in_terms_of(table: Table, picked: Mapping[str, list[int]], **sources: str) -> Iterator[None]:
-    """`sources` gives, for a field of the JSON request, the form's field that named its column."""
-
-    def placed(fault: Fault) -> Fault:
-        field = sources.get(str(fault.path[0]), "") if fault.path else ""
+    def placed(path: tuple[str | int, ...], detail: str) -> Fault:
+        field = _FORM_FIELD.get(str(path[0]), "") if path else ""
         if field not in picked:
-            return fault
+            return Fault(path, detail)
         names = listed(table.columns.names[position] for position in picked[field])
-        index = fault.path[1] if len(fault.path) > 1 else None
+        index = path[1] if len(path) > 1 else None
         row = f", row {table.frame[ROW][index]}" if isinstance(index, int) else ""
-        return Fault((field,), f"Column {names}{row}: {fault.detail}")
+        return Fault((field,), f"Column {names}{row}: {detail}")
 
-    try:
-        yield
-    except InputError as error:
-        error.faults = list(map(placed, error.faults))
-        raise
+    return restated(placed)

@@ -6,15 +6,12 @@ from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Literal
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from cutwise.contract import limits
 from cutwise.contract.arrays import Floats
 from cutwise.contract.censored import Censored
-from cutwise.contract.errors import InputError, quoted
-from cutwise.contract.labels import SPELLINGS_PER_CLASS
+from cutwise.contract.errors import Fault, InputError, quoted, restated
+from cutwise.contract.labels import SPELLINGS_PER_CLASS, Labels
 from cutwise.contract.models import Notice
 from cutwise.tables.names import NameMatcher
 from cutwise.tables.numbers import (
@@ -94,6 +91,10 @@ class Table:
     def columns(self) -> NameMatcher:
         return NameMatcher("column", self.headers)
 
+    @property
+    def rows_left_out(self) -> int:
+        return 0 if self.left_out is None else self.left_out.height
+
     def cells(self, position: int) -> pl.Series:
         return self.frame[key(position)]
 
@@ -148,11 +149,9 @@ class Table:
         self.decimal_found = self.decimal_found or mark
         return numbers if known is None else numbers.fill_null(known)
 
-    def labels(
-        self, position: int, limit: limits.SizeLimit = limits.CLASSES, field: str = "label"
-    ) -> tuple[list[str | None], NDArray[np.int32]]:
-        """A column's distinct cells, None for those that are missing, and each row's index among them."""
-        cells = self.text(position)
+    def labels(self, position: int, kind: type[Labels] = Labels, field: str = "label") -> Labels:
+        """A column as classes, segments, clusters or categories. `field` is the form's, which named it."""
+        cells, limit = self.text(position), kind.limit
         distinct = on_all_cores(cells, pl.first().unique()).drop_nulls().sort()
         if len(distinct) > SPELLINGS_PER_CLASS * limit.value:
             name = quoted(self.columns.names[position])
@@ -160,7 +159,8 @@ class Table:
         if distinct.str.contains(UNREADABLE).any() and (at := first_true(cells.str.contains(UNREADABLE))) is not None:
             raise self._fault(position, at, "has a character that could not be read. Retype it.", "file")
         code = pl.first().cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
-        return [*as_labels(distinct), None], on_all_cores(cells, code).to_numpy()
+        with restated(lambda row, detail: Fault((field,), f"{self.place(position, int(row[0]))}: {detail}")):
+            return kind.coded([*as_labels(distinct), None], on_all_cores(cells, code).to_numpy())
 
     def text(self, position: int, rows: int | None = None) -> pl.Series:
         if position in self.unsaved_formulas:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from cutwise.contract import limits
 from cutwise.contract.arrays import Indices
 from cutwise.contract.errors import InputError
 from cutwise.contract.frames import Frame
-from cutwise.decision.predict.coding import Categories, Coding
-from cutwise.decision.predict.observations import Sent
+from cutwise.contract.labels import Categories
+from cutwise.contract.observations import Sent
+from cutwise.decision.predict.coding import Coding
 from cutwise.fitting.data.categories import are_categories
 from cutwise.tables.picking import observations
 from cutwise.tables.table import Table, as_labels
@@ -64,21 +64,12 @@ def _values(table: Table, positions: Sequence[int], features: Sequence[str], tex
     frame, infinite, numeric = Frame(), [np.zeros(0, dtype=np.intp)], []
     for feature, position in zip(features, positions, strict=True):
         if feature in text:
-            frame[feature] = _categories(table, position)
+            frame[feature] = table.labels(position, Categories, "features")
         else:
             frame[feature], rows = observations(table, [position])
             infinite.append(rows)
             numeric.append(position)
     return FeatureValues(frame, np.unique(np.concatenate(infinite)), numeric)
-
-
-def _categories(table: Table, position: int) -> Categories:
-    names, codes = table.labels(position, limits.ROWS, "features")
-    try:
-        return Categories.coded(names, codes)
-    except InputError as error:
-        [((row, *_), detail)] = error.faults
-        raise InputError(f"{table.place(position, int(row))}: {detail}", "file") from None
 
 
 def _holds_categories(table: Table, position: int) -> bool:

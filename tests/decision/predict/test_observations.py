@@ -8,8 +8,9 @@ import pytest
 
 from cutwise.contract.errors import InputError, within
 from cutwise.contract.models import Model
+from cutwise.contract.observations import Observations
 from cutwise.contract.reading import read, read_json
-from cutwise.decision.predict.observations import Observations, as_array, features_of
+from cutwise.decision.predict.features import as_array, features_of
 
 NAN = float("nan")
 TWO = ["a", "b"]

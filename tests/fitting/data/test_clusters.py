@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import cutwise
+from cutwise.fitting import reading
 from cutwise.fitting.data.clusters import cluster_resample
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.request import FitRequest
@@ -21,7 +22,7 @@ def patients(count=40, each=5, width=None, seed=0, is_mixed=False):
 
 
 def rows_of(values, labels, clusters, **more):
-    return FitRequest(values=values, labels=labels, clusters=clusters, **more).rows()
+    return reading.rows_of(FitRequest(values=values, labels=labels, clusters=clusters, **more))
 
 
 def width_of(bounds):

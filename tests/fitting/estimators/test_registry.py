@@ -12,6 +12,7 @@ from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.registry import ESTIMATORS, ModelName
 from cutwise.fitting.estimators.smoothing import PosteriorSmoother
+from cutwise.fitting.reading import estimator_of
 from cutwise.fitting.request import FitRequest
 from cutwise.fitting.solving.estimates import Scored
 
@@ -40,7 +41,7 @@ def test_a_hyperparameter_reaches_its_models_and_is_refused_by_the_others(name):
         if model == "qda":
             request["values"] = [[1, 2], [2, 1], [5, 7], [7, 5]]
         if model in models:
-            estimator = FitRequest(**request).estimator(["0", "1"])
+            estimator = estimator_of(FitRequest(**request), ["0", "1"])
             assert getattr(estimator, "arguments", vars(estimator))[name] == value
         else:
             with pytest.raises(InputError, match=f"^/{name}: The model '{model}' has no {name}"):

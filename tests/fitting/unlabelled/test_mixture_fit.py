@@ -76,6 +76,7 @@ def test_many_rows_without_a_label_point_to_the_option():
     values, truth = two_normals()
     labels = np.where(np.arange(2000) < 100, truth, "")
     assert "use_unlabelled" in fit(values, labels).warnings[0].detail
+    assert "use_unlabelled" not in fit(values, labels, clusters=np.arange(2000)).warnings[0].detail
     assert "use_unlabelled" in refusal(values, np.where(values > 64, truth, "")).detail
     assert "use_unlabelled" not in fit(values, np.where(np.arange(2000) > 50, truth, "")).warnings[0].detail
 

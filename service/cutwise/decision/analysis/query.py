@@ -12,7 +12,7 @@ from cutwise.contract.fields import Name, Number
 from cutwise.contract.models import Model, Range, Result, examples
 from cutwise.decision.analysis.bins import round_edges
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.decision.predict.observations import as_array
+from cutwise.decision.predict.features import as_array
 from cutwise.decision.problem import THREE_EVENTS, Problem
 
 _RESULTS = ["correct", "error", "abstain"]

@@ -1,7 +1,7 @@
 """Observations to classify, and the answer."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import PlainSerializer, SkipValidation, model_validator
 
@@ -9,8 +9,9 @@ from cutwise.contract.arrays import Column, Numbers
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Flag
 from cutwise.contract.models import Model, Result, examples, omitted
+from cutwise.contract.observations import Observations, count_of
+from cutwise.contract.reading import read, read_amended
 from cutwise.decision.payoffs import PayoffTable
-from cutwise.decision.predict.observations import Observations, count_of
 from cutwise.decision.predict.segments import SegmentColumn
 from cutwise.decision.stakes.amounts import require_stakes
 
@@ -74,3 +75,11 @@ class Classification(Result):
                 own["posteriors"] = {name: column[start:end] for name, column in columns}
             own["outliers"] = outliers and [position - start for position in outliers if start <= position < end]
             yield own
+
+
+def batch_of(observations: Any, fields: dict[str, Any]) -> Batch:
+    """From the observations or a whole batch, and those of the other fields that are given."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    if isinstance(observations, (dict, Batch)):
+        return read_amended(Batch, observations, given)
+    return read(Batch, {"observations": observations, **given})

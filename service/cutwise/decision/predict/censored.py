@@ -10,8 +10,9 @@ from cutwise.contract.arrays import Floats, Mask, as_column, as_doubles
 from cutwise.contract.censored import Censored, side_by_side
 from cutwise.contract.frames import Frame, items_of
 from cutwise.contract.models import Notice
+from cutwise.contract.observations import Sent, may_hold_text
 from cutwise.contract.signs import is_censored, parsed
-from cutwise.decision.predict.observations import Sent, columns_of, features_of, may_hold_text
+from cutwise.decision.predict.features import columns_of, features_of
 
 
 def censored_in(observations: Sent, features: Sequence[str] | None) -> Floats | Censored | None:

@@ -13,7 +13,9 @@ from cutwise.contract.arguments import ArrayLike, Fields, Table
 from cutwise.contract.arrays import Floats, Indices, Mask, require_finite
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, quoted, unknown, within
-from cutwise.contract.reading import read, read_amended
+from cutwise.contract.labels import UNKNOWN
+from cutwise.contract.observations import Sent
+from cutwise.contract.reading import read
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.criteria import Fixed
 from cutwise.decision.multivariate.areas import FULL, Accuracy
@@ -22,10 +24,10 @@ from cutwise.decision.multivariate.score_samples import likelihoods_of
 from cutwise.decision.multivariate.scores import LinearScore, PiecewiseScore
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.predict.actions import Actions
-from cutwise.decision.predict.batch import Batch, Classification
+from cutwise.decision.predict.batch import Batch, Classification, batch_of
+from cutwise.decision.predict.features import shaped
 from cutwise.decision.predict.multivariate import JointPredictor, ScorePredictor
-from cutwise.decision.predict.observations import Sent, shaped
-from cutwise.decision.predict.segments import UNKNOWN, SegmentColumn, SegmentIndex, grouped, require_none
+from cutwise.decision.predict.segments import SegmentColumn, SegmentIndex, grouped, require_none
 from cutwise.decision.predict.stakes import cheapest_or_usual, payoffs_at_stake
 from cutwise.decision.predict.stretches import WithFormula, score_ranges
 from cutwise.decision.predict.univariate import NO_RANGE, UNUSABLE, Prediction, UnivariatePredictor
@@ -40,6 +42,8 @@ from cutwise.distributions.cost import Extent, formula_cost
 
 NO_ACTION = -1
 _TYPICAL_BATCH = 32
+# Each case's position in the solution's actions, or NO_ACTION; the posteriors by class; and the outliers.
+Decided = tuple[Indices, Floats | None, list[int]]
 
 
 class Classifier:
@@ -196,9 +200,12 @@ class Classifier:
     @property
     def readable(self) -> Floats | None:
         """With rows: each feature's least and greatest value. A reading beyond them is taken as lying there."""
-        if self.segments:
-            return self._parts[0].readable
-        return None if isinstance(self._predictor, UnivariatePredictor) else self._predictor.readable
+        return None if isinstance(predictor := self._any_part._predictor, UnivariatePredictor) else predictor.readable
+
+    @property
+    def _any_part(self) -> "Classifier":
+        """For what segments share: their features and their score."""
+        return self._parts[0] if self.segments else self
 
     @np.errstate(all="ignore")
     def actions(self, x: Floats) -> Indices:
@@ -209,7 +216,7 @@ class Classifier:
     @np.errstate(all="ignore")
     def scores(self, x: Floats) -> Floats:
         """Where observations lie on the thresholds' axis, if there is one."""
-        return self._predictor.scores(x)
+        return self._any_part._predictor.scores(x)
 
     @np.errstate(all="ignore")
     def log_likelihoods(self, x: Floats) -> Floats:
@@ -222,8 +229,8 @@ class Classifier:
         return np.minimum([-scores, scores], 0) if self.problem.is_joint else self._axis.log_likelihoods(scores)
 
     @np.errstate(all="ignore")
-    def decide(self, batch: Batch, *, with_outliers: bool = True) -> tuple[Indices, Floats | None, list[int]]:
-        """The answer in numbers: the actions as `actions` gives them, the posteriors by class, and the outliers."""
+    def decide(self, batch: Batch, *, with_outliers: bool = True) -> Decided:
+        """The answer in numbers."""
         x = batch.observations
         unknown_rows: list[int] = []
         if not (isinstance(x, np.ndarray) and x.ndim == 1 and not self.problem.features):
@@ -249,7 +256,7 @@ class Classifier:
         """Refuses censored readings unless the rule is on the reading itself, or on a score with a formula."""
         if has_stakes or self.payoffs.costs_per_stake is not None:
             raise readings.refusal("a rule with stakes", "Use a rule without stakes for these rows.")
-        rule = next(iter(self.segments.values()), self)
+        rule = self._any_part
         if not (isinstance(rule._predictor, UnivariatePredictor) or isinstance(rule.solution.score, WithFormula)):
             raise readings.refusal("a rule whose score has no formula", "Fit one with auto or logistic_regression.")
 
@@ -272,7 +279,7 @@ class Classifier:
             found[cases] = self._parts[position].undecided(readings[cases])
         return found
 
-    def _decide_by_segment(self, x: Floats | Censored, batch: Batch) -> tuple[Indices, Floats | None, list[int]]:
+    def _decide_by_segment(self, x: Floats | Censored, batch: Batch) -> Decided:
         positions, stakes = self.segment_index.positions(batch.segments, len(x)), batch.stakes
         if len(x) == 1 and positions[0] >= 0:
             return self._parts[int(positions[0])]._decide(x, stakes, batch)
@@ -289,9 +296,7 @@ class Classifier:
             outliers += own[2] and cases[own[2]].tolist()
         return actions, posteriors, sorted(outliers)
 
-    def _decide(
-        self, x: Floats | Censored, stakes: Floats | None, batch: Batch, with_outliers: bool = True
-    ) -> tuple[Indices, Floats | None, list[int]]:
+    def _decide(self, x: Floats | Censored, stakes: Floats | None, batch: Batch, with_outliers: bool = True) -> Decided:
         if isinstance(x, Censored):
             if isinstance(self._predictor, UnivariatePredictor):
                 cells, posteriors, outliers = self._predictor.predict_censored(x, batch.include_posteriors)
@@ -348,11 +353,3 @@ def _segment_rules(problem: Problem, solution: Solution) -> dict[str, Classifier
             part.model_copy(update={"criterion": fixed}) if problem.limits and not part.stakes else part, own
         )
     return rules
-
-
-def batch_of(observations: Any, fields: dict[str, Any]) -> Batch:
-    """From the observations or a whole batch, and those of the other fields that are given."""
-    given = {name: value for name, value in fields.items() if value is not None}
-    if isinstance(observations, (dict, Batch)):
-        return read_amended(Batch, observations, given)
-    return read(Batch, {"observations": observations, **given})

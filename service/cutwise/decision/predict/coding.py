@@ -1,7 +1,7 @@
 """Features that are text, as numbers: a grade by its rank, and a category by indicators (treatment coding)."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
@@ -15,12 +15,12 @@ from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import Fault, InputError, listed, quoted, unknown
 from cutwise.contract.fields import Name, require_distinct
 from cutwise.contract.frames import Frame
-from cutwise.contract.labels import MISSING, ClassName, Labels, label_text
+from cutwise.contract.labels import MISSING, UNKNOWN, Categories, ClassName, NameIndex, label_text
 from cutwise.contract.models import Model, Notice, Range, omitted
+from cutwise.contract.observations import Sent
 from cutwise.decision.predict.censored import as_readings, censored_in
-from cutwise.decision.predict.observations import Sent, as_array, columns_of, place_of
+from cutwise.decision.predict.features import as_array, columns_of, place_of
 
-UNKNOWN = -2
 # Indicators take far more memory than the text that they stand for.
 _CELLS_PER_ROW_ALLOWED = 20
 _DIGIT = re.compile(r"\d")
@@ -47,14 +47,6 @@ class TextFeatures(Model):
     grades: NamesByFeature | None = omitted()
     """For each feature that is read in grades: their names in ascending order, as in `{"stain": ["low", "mid",
     "high"]}`. They count as 1, 2, 3 and so on, which is the scale of thresholds and weights."""
-
-
-class Categories(Labels):
-    """A column of a feature that is text. A rule takes any number of names that it does not know."""
-
-    @classmethod
-    def require_few(cls, spellings: int) -> None:
-        pass
 
 
 class Coded(NamedTuple):
@@ -186,37 +178,24 @@ class Coding:
         return {feature: np.array([*self.indicated(feature)])[:, None] for feature in self.categories}
 
     @cached_property
-    def _indexes(self) -> dict[str, tuple[dict[str, int], dict[str, int]]]:
-        """Each name's position: as it is spelt and, unless letter case parts two names, case-folded."""
-        return {
-            feature: (
-                {name: position for position, name in enumerate(names)},
-                {name.casefold(): position for position, name in enumerate(names)} if ignores_case(names) else {},
-            )
-            for feature, names in self.names.items()
-        }
+    def indexes(self) -> dict[str, NameIndex]:
+        return {feature: NameIndex(names) for feature, names in self.names.items()}
 
     def _positions(self, feature: str, column: Any, refuses_unknown: bool) -> tuple[Indices, list[str]]:
         """Each row's place among the feature's names, or MISSING or UNKNOWN; and the names that are unknown."""
-        (index, folded), names = self._indexes[feature], self.names[feature]
-        if isinstance(column, list) and {*map(type, column)} <= {str} and index.keys() >= {*column}:
-            return np.array([index[name] for name in column], dtype=np.intp), []
+        index = self.indexes[feature]
+        if (found := index.exact_positions(column)) is not None:
+            return found, []
         labels = Categories.of(column)
-        found = [index.get(name, folded.get(name.casefold(), UNKNOWN)) for name in labels.names]
-        strangers = [code for code, position in enumerate(found) if position == UNKNOWN]
+        strangers = {code: name for code, name in enumerate(labels.names) if index.position(name) == UNKNOWN}
         # A number among words is a rank, or a row in the wrong order, and no new category.
-        takes_numbers = not labels.originals or any(map(_DIGIT.search, names))
-        for code in strangers:
+        takes_numbers = not labels.originals or any(map(_DIGIT.search, index.names))
+        for code, name in strangers.items():
             if refuses_unknown or not (takes_numbers or isinstance(labels.originals[code], str)):
                 kind = "grade" if feature in self.grades else "category"
-                detail = unknown(f"{kind} of {quoted(feature)}:", labels.names[code], names)
+                detail = unknown(f"{kind} of {quoted(feature)}:", name, index.names)
                 raise InputError(detail, int(np.argmax(labels.codes == code)))
-        return np.array([*found, MISSING])[labels.codes], [labels.names[code] for code in strangers]
-
-
-def ignores_case(names: Sequence[str]) -> bool:
-    """Whether letter case is not all that parts two names, as it is for the genotypes Aa and aa."""
-    return len({name.casefold() for name in names}) == len(names)
+        return index.positions_of(labels), list(strangers.values())
 
 
 def _placed(fault: Fault, observations: Sent, feature: str, features: list[str]) -> Fault:

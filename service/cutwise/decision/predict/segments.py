@@ -1,6 +1,6 @@
 """Cases sorted by the segment that they name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,9 +8,8 @@ from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
 from cutwise.contract.arrays import Indices
 from cutwise.contract.errors import InputError, listed, within
-from cutwise.contract.labels import MISSING, Labels, SegmentLabels, matching
+from cutwise.contract.labels import UNKNOWN, Labels, NameIndex, SegmentLabels
 
-UNKNOWN = -2
 _FEW_CASES = 256
 
 
@@ -34,15 +33,8 @@ SegmentColumn = Annotated[
 ]
 
 
-class SegmentIndex:
-    """A rule's segments. Names are read as labels are: 1 and "1" are one, and so are two letter cases."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names = list(names)
-        self._positions = {name: position for position, name in enumerate(names)}
-        self._alike: dict[str, list[str]] = {}
-        for name in names:
-            self._alike.setdefault(name.strip().casefold(), []).append(name)
+class SegmentIndex(NameIndex):
+    """A rule's segments."""
 
     def positions(self, column: list[Any] | Labels | None, count: int) -> Indices:
         """Each of `count` cases' segment, or else MISSING or UNKNOWN."""
@@ -54,12 +46,10 @@ class SegmentIndex:
             )
         if len(column) != count:
             raise InputError(f"Found {len(column):,} segments. Give one for each of the {count:,} cases.", "segments")
-        if isinstance(column, list) and None not in (found := list(map(self._positions.get, column))):
-            return np.array(found, dtype=np.intp)
+        if (found := self.exact_positions(column)) is not None:
+            return found
         with within("segments"):
-            labels = SegmentLabels.of(column)
-            known = (matching(name, self._alike.get(name.casefold(), [])) or "" for name in labels.names)
-            return np.array([*(self._positions.get(name, UNKNOWN) for name in known), MISSING])[labels.codes]
+            return self.positions_of(SegmentLabels.of(column))
 
     def spelt_as_known(self, column: list[Any] | Labels) -> list[str | None]:
         """Each case's segment in the rule's own spelling; an unknown one as it came."""

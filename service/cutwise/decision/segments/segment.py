@@ -1,11 +1,11 @@
 """A segment as a problem states it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from cutwise.contract import limits
-from cutwise.contract.errors import Fault, InputError, listed, within
+from cutwise.contract.errors import Fault, InputError, listed, restated, within
 from cutwise.contract.fields import Name, Positive, require_distinct
+from cutwise.contract.labels import label_text
 from cutwise.contract.models import Model
 from cutwise.decision.classes import JOINT, Classes, check_shares
 from cutwise.decision.payoffs import PayoffTable
@@ -36,7 +36,7 @@ class Segment(Model):
 
 def check_segments(segments: list[Segment]) -> None:
     limits.SEGMENTS.check(len(segments), "segments")
-    require_distinct([each.name for each in segments], "segments")
+    require_distinct([label_text(each.name) or each.name for each in segments], "segments")
     check_shares([each.share for each in segments], "segments", "share")
     names = [each.name for each in segments[0].classes]
     for position, segment in enumerate(segments):
@@ -50,14 +50,8 @@ def check_segments(segments: list[Segment]) -> None:
                 raise InputError(detail, "classes")
 
 
-@contextmanager
-def about_segment(position: int, *fields: str) -> Iterator[None]:
+def about_segment(position: int, *fields: str) -> AbstractContextManager[None]:
     """Points errors about these fields of one of a problem's `parts` at its segment."""
-    try:
-        yield
-    except InputError as error:
-        error.faults = [
-            Fault(("segments", position, *path) if path and path[0] in fields else path, detail)
-            for path, detail in error.faults
-        ]
-        raise
+    return restated(
+        lambda path, text: Fault(("segments", position, *path) if path and path[0] in fields else path, text)
+    )

@@ -11,7 +11,7 @@ from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.models import Model, examples, with_fields_of
 from cutwise.contract.reading import read
 from cutwise.decision.predict.coding import Coding, TextFeatures
-from cutwise.decision.predict.observations import features_of
+from cutwise.decision.predict.features import features_of
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.categories import coding_of
 from cutwise.fitting.data.censoring import keyed
@@ -19,6 +19,7 @@ from cutwise.fitting.data.clusters import WithClusters
 from cutwise.fitting.data.rows import LabelledRows, outside_of, unusable
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.estimators.registry import ESTIMATORS, ModelName
+from cutwise.fitting.reading import rows_of
 from cutwise.fitting.request import FitRequest, with_labels_as_keys
 
 # The answer has an entry for every pair.
@@ -125,7 +126,7 @@ class CompareRequest(_Settings, Terms, WithClusters, LabelledRows):
             for at in np.flatnonzero(readings.signs.any(axis=0)).tolist():
                 name, own = self.markers[at], readings[:, at].without(is_left_out)
                 alone[name] = alone[name].model_copy(update={"values": own})
-                if censoring := alone[name].rows().censoring:
+                if censoring := rows_of(alone[name]).censoring:
                     values[:, at] = np.where(is_left_out, values[:, at], censoring.ranked(keyed(own)))
         # A stated order is that of the readings, which need not be their score's.
         together = read(FitRequest, given | of_all | _readings(coding, values) | {"order": None})

@@ -12,10 +12,11 @@ from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.frames import Frame, is_missing, items_of
-from cutwise.contract.labels import Labels, without_slips
+from cutwise.contract.labels import Categories, Labels, without_slips
 from cutwise.contract.models import Notice
-from cutwise.decision.predict.coding import Categories, Coding, TextFeatures
-from cutwise.decision.predict.observations import Sent, columns_of, default_features, features_of, may_hold_text
+from cutwise.contract.observations import Sent, may_hold_text
+from cutwise.decision.predict.coding import Coding, TextFeatures
+from cutwise.decision.predict.features import columns_of, default_features, features_of
 from cutwise.fitting.data.rows import Rows
 
 _MOST_CATEGORIES, _LEAST_CASES_PER_CATEGORY = 100, 2

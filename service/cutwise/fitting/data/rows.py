@@ -11,8 +11,8 @@ from cutwise.contract.arrays import Column, Floats, Indices, Mask
 from cutwise.contract.errors import InputError, quoted, unknown, within
 from cutwise.contract.labels import MISSING, Labels
 from cutwise.contract.models import Model, Notice, Range
+from cutwise.contract.observations import Observations
 from cutwise.decision.predict.coding import Coding
-from cutwise.decision.predict.observations import Observations
 from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.clusters import ClusterLabels
 from cutwise.fitting.data.sample import Sample

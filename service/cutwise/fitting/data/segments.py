@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.censored import Censored
 from cutwise.contract.errors import listed
+from cutwise.contract.labels import UNKNOWN
 from cutwise.contract.models import Notice
-from cutwise.decision.predict.segments import UNKNOWN, SegmentColumn, as_list, grouped
+from cutwise.decision.predict.segments import SegmentColumn, as_list, grouped
 from cutwise.fitting.data.clusters import WithClusters
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.data.stakes import StakedRows
+
+Readings = TypeVar("Readings", Floats, Floats | Censored)
 
 
 class ContextualRows(WithClusters, StakedRows):
@@ -21,10 +26,14 @@ class ContextualRows(WithClusters, StakedRows):
     """Each row's segment, such as its country, for a rule that differs by it. A row without one is left out."""
 
 
-def only_where_known(values: Floats, positions: Indices) -> Floats:
+def only_where_known(readings: Readings, positions: Indices) -> Readings:
     """The readings, missing where the segment is."""
-    is_known = positions >= 0
-    return values if is_known.all() else np.where(is_known if values.ndim == 1 else is_known[:, None], values, np.nan)
+    if not (is_lost := positions < 0).any():
+        return readings
+    is_lost = is_lost if readings.ndim == 1 else is_lost[:, None]
+    if not isinstance(readings, Censored):
+        return np.where(is_lost, np.nan, readings)
+    return kept if (kept := readings.without(is_lost)).signs.any() else kept.values
 
 
 def unknown_segments(column: SegmentColumn | None, positions: Indices) -> list[Notice]:

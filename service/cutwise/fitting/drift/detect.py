@@ -9,11 +9,11 @@ from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError, listed, within
 from cutwise.contract.fields import Level
 from cutwise.contract.models import Bounds, Model, Notice, Result, examples, omitted
+from cutwise.contract.observations import Observations
 from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.decision.predict.observations import Observations
 from cutwise.decision.predict.segments import SegmentColumn, grouped, require_none
 from cutwise.decision.predict.univariate import NO_RANGE, stretch_masses
 from cutwise.decision.problem import INSPECTION

@@ -8,8 +8,8 @@ import numpy as np
 from cutwise.contract.errors import InputError, listed, unknown, within
 from cutwise.contract.labels import MISSING, Labels
 from cutwise.contract.models import Bounds, Notice
+from cutwise.contract.observations import count_of
 from cutwise.decision.cutoffs import Cutoffs
-from cutwise.decision.predict.observations import count_of
 from cutwise.decision.rule import Rule
 from cutwise.fitting.answer import Fit, FitIntervals
 from cutwise.fitting.data.rows import Rows
@@ -20,6 +20,7 @@ from cutwise.fitting.evaluation.bootstrap import counterparts
 from cutwise.fitting.evaluation.intervals import least_resamples, percentile_ends, spanning
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
+from cutwise.fitting.reading import estimator_of, names_used, require_order_of_payoffs, sorted_rows
 from cutwise.fitting.request import FitRequest
 from cutwise.fitting.solving.estimates import Densities
 from cutwise.fitting.unlabelled.em import Mixture
@@ -31,7 +32,7 @@ _NO_LABEL = ""
 @np.errstate(all="ignore")
 def fit_mixture(request: FitRequest) -> Fit:
     rows = _rows(request)
-    classes, family = rows.classes[:-1], request.estimator(rows.classes[:-1])
+    classes, family = rows.classes[:-1], estimator_of(request, rows.classes[:-1])
     assert isinstance(family, PerClass)
     mixture = Mixture.of(replace(family, remedy="Use another family."), classes, rows.samples)
     fitted, misfit = shown_by_the_rows(mixture)
@@ -76,7 +77,7 @@ def _rows(request: FitRequest) -> Rows:
         else request.labels
     )
     with within("labels"):
-        names = given.spelt_as(request.classes or request.names_used())
+        names = given.spelt_as(request.classes or names_used(request))
     classes = request.classes or sorted(set(names))
     for code, name in enumerate(names):
         if name not in classes and (given.codes == code).any():
@@ -84,9 +85,9 @@ def _rows(request: FitRequest) -> Rows:
     if len(classes) < 2:
         found = f"The only label is {listed(classes)}" if classes else "No row has a label"
         raise InputError(f"{found}. List all the classes in classes, from low readings to high.", "classes")
-    request.require_order_of_payoffs(classes)
+    require_order_of_payoffs(request, classes)
     labels = Labels([_NO_LABEL, *names], given.codes + 1)
-    rows = request.rows_of(request.model_copy(update={"labels": labels}), [*classes, _NO_LABEL])
+    rows = sorted_rows(request.model_copy(update={"labels": labels}), [*classes, _NO_LABEL])
     if rows.scales is None:
         return rows
     if rows.sizes[:-1].any():

@@ -9,6 +9,7 @@ FAMILIES = (
     "normal", "lognormal", "gamma", "weibull", "exponential", "rayleigh", "beta", "gumbel", "logistic", "laplace",
     "student_t", "cauchy", "poisson", "binomial",
 )  # fmt: skip
+NOT_IN_A_MIXTURE = "segments", "stakes", "clusters", "grades", "categories"
 WITHOUT_LABELS = "If none is known, list the classes from low readings to high, and give a family as the model."
 
 
@@ -24,7 +25,7 @@ def require_mixture_options(request: Any) -> None:
             f"{', '.join(FAMILIES)}.",
             "model",
         )
-    for name in "segments", "stakes", "clusters", "grades", "categories":
+    for name in NOT_IN_A_MIXTURE:
         if getattr(request, name) is not None:
             raise InputError(f"A fit {where} takes no {name}. Remove them, or fit to labelled rows alone.", name)
     if "validation" in request.model_fields_set and request.validation.folds != 0:

@@ -9,8 +9,8 @@ from cutwise.contract.arrays import with_nulls
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.frames import Frame, is_missing, items_of
+from cutwise.contract.observations import Sent, with_states
 from cutwise.contract.signs import about_limit
-from cutwise.decision.predict.observations import Sent, with_states
 from cutwise.networks.serving.policy import Policy
 
 Case = dict[str, Any]

@@ -13,8 +13,8 @@ from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import LONGEST_NAME
 from cutwise.contract.frames import Frame
 from cutwise.contract.labels import Labels
+from cutwise.contract.observations import count_of
 from cutwise.decision.predict.batch import Batch
-from cutwise.decision.predict.observations import count_of
 from cutwise.store.decisions.writing import as_row
 from cutwise.store.rules import StoredRule
 

@@ -82,9 +82,9 @@ def take_outcomes_file(
     if at_id == at_label:
         raise InputError("id and label name the same column. Name one each.", "label")
     require_rows(table)
-    ids, spellings = read_ids(path, table, form.id), table.labels(at_label)
-    with in_terms_of(table, {"label": [at_label]}, labels="label"), within("labels"):
-        labels = _as_classes(Labels.coded(*spellings), rule.classes)
+    ids, column = read_ids(path, table, form.id), table.labels(at_label)
+    with in_terms_of(table, {"label": [at_label]}), within("labels"):
+        labels = _as_classes(column, rule.classes)
     return _store(database, rule, ids, labels, table.warnings)
 
 

@@ -1,4 +1,4 @@
-"""What an Arrow file or stream unpacks to, read from the headers of its batches. polars does not tell.
+"""What an Arrow file or stream unpacks to, read from the headers of its batches. pyarrow does not tell.
 
 The headers are FlatBuffers tables; the field numbers are those of the format's Message.fbs and File.fbs.
 """

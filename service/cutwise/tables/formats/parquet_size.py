@@ -1,4 +1,4 @@
-"""What a Parquet file unpacks to, read from its footer and page headers. polars does not tell.
+"""What a Parquet file unpacks to, read from its footer and page headers. pyarrow would have to unpack it.
 
 Both are Thrift structures in the compact protocol; the field numbers are those of the format's parquet.thrift.
 """

@@ -1,9 +1,9 @@
 """A separator trial from a sieve table."""
 
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from cutwise.contract.arrays import Floats
-from cutwise.contract.errors import Fault, InputError, listed, quoted
+from cutwise.contract.errors import Fault, InputError, listed, quoted, restated
 from cutwise.contract.models import Notice, finite_or_none
 from cutwise.contract.reading import read
 from cutwise.tables.layout.grid import left_out_notice
@@ -51,7 +51,7 @@ def read_sieves(path: Path, form: SieveForm) -> SieveTable:
 def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separation:
     form = read(SieveForm, fields)
     table, layout, rows, holds_flows = _read(path, form)
-    with _in_terms_of(layout, rows):
+    with restated(partial(_in_table, layout, rows)):
         answer = separation(table.trial)
     if not (form.fines or form.coarse) and any(notice.code == "streams_look_swapped" for notice in answer.warnings):
         taken = ", ".join(f"{_name(layout, stream)} for {stream}" for stream in layout.streams)
@@ -80,7 +80,7 @@ def _read(path: Path, form: SieveForm) -> _Read:
     filled = _filled(layout, streams, rows, edges, basis)
     if flows := _flows_in_table(layout, filled, basis):
         facts["flows"] = form.flows or flows
-    with _in_terms_of(layout, rows):
+    with restated(partial(_in_table, layout, rows)):
         trial = read(Trial, dict(edges=list(map(finite_or_none, edges)), basis=basis, **filled, **facts))
     notices = [notice for notice in layout.table.warnings if notice.code != "rows_left_out"]
     columns = {stream: layout.table.columns.names[own[0]] for stream, own in layout.streams.items()}
@@ -233,25 +233,17 @@ def _flows_in_table(layout: SieveLayout, streams: dict[str, list[float]], basis:
     return flows
 
 
-@contextmanager
-def _in_terms_of(layout: SieveLayout, rows: list[int]) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError.of([_in_table(fault, layout, rows) for fault in error.faults]) from None
-
-
-def _in_table(fault: Fault, layout: SieveLayout, rows: list[int]) -> Fault:
+def _in_table(layout: SieveLayout, rows: list[int], path: tuple[str | int, ...], detail: str) -> Fault:
     """A fault of the trial, at its place in the file."""
     columns = {"edges": layout.size_columns} | {str(stream): own for stream, own in layout.streams.items()}
-    match fault.path:
+    match path:
         case (str(field), int(at)) if field in columns:
             place = layout.table.place(columns[field][0], rows[min(at, len(rows) - 1)])
         case (str(field),) if field in columns:
             place = f"Column {quoted(layout.table.columns.names[columns[field][0]])}"
         case _:
-            return fault
-    return Fault(("file",), f"{place}: {fault.detail}")
+            return Fault(path, detail)
+    return Fault(("file",), f"{place}: {detail}")
 
 
 def _findings(layout: SieveLayout, edges: list[float], basis: Basis) -> list[Notice]:

@@ -58,9 +58,8 @@ class ExtendedTable:
     def suffix(self) -> str:
         if self.format != "xlsx":
             return _COLUMNAR.get(self.table.format, ".csv")
-        with xlsx_parts(
-            self.path, self.table
-        ) as parts:  # a spreadsheet opens a workbook that may have macros under no other ending
+        # A spreadsheet opens a workbook that may have macros under no other ending.
+        with xlsx_parts(self.path, self.table) as parts:
             return ".xlsm" if parts and b"sheet.macroEnabled" in parts.archive.read("[Content_Types].xml") else ".xlsx"
 
     def write(self, file: IO[bytes]) -> None:
@@ -74,8 +73,8 @@ class ExtendedTable:
         names = [*kept_apart(table.headers if table.header_row else table.columns.names, new_names), *new_names]
         with xlsx_parts(self.path, self.table) as parts:
             if self.format != "xlsx":
-                is_whole = table.left_out is None or table.left_out.is_empty()
-                write_csv(table, names, self._rows(parts), [key(at) for at in self.numeric if is_whole], file)
+                safe = [] if table.rows_left_out else list(map(key, self.numeric))
+                write_csv(table, names, self._rows(parts), safe, file)
                 return
             from cutwise.tables.writers.xlsx import extend_workbook, write_new_workbook
 

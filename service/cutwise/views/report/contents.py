@@ -14,6 +14,7 @@ from cutwise.decision.terms import Terms
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.comparison.request import CompareRequest
+from cutwise.fitting.reading import rows_of
 from cutwise.fitting.request import FitRequest
 from cutwise.networks.answers import NetworkSolution
 from cutwise.networks.model.network import Network
@@ -90,7 +91,7 @@ def of_comparison(request: CompareRequest, comparison: Comparison) -> Contents:
 
 
 def _cutoffs(request: FitRequest, solution: Solution) -> Cutoffs:
-    return Cutoffs.among(solution.thresholds, [sample.values for sample in request.rows().ranked().samples])
+    return Cutoffs.among(solution.thresholds, [sample.values for sample in rows_of(request).ranked().samples])
 
 
 def of_problem(problem: Problem, solution: Solution) -> Contents:

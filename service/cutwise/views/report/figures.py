@@ -13,6 +13,7 @@ from cutwise.fitting.comparison.delong import roc_curve
 from cutwise.fitting.data.design_effects import effective_size
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.evaluation.auc import area_under_curve
+from cutwise.fitting.reading import rows_of
 from cutwise.fitting.request import FitRequest
 from cutwise.tables.forms import ToleranceForm
 from cutwise.trades.conformance import conformance
@@ -105,6 +106,5 @@ def roc_of_rows(request: FitRequest, fit: Fit) -> list[Spec]:
 
 
 def _scores(request: FitRequest, classifier: Classifier) -> list[Sample]:
-    scores_at = next(iter(classifier.segments.values()), classifier).scores
-    samples = request.rows().ranked().without_context().samples
-    return [each if each.values.ndim == 1 else each.with_values(scores_at(each.values)) for each in samples]
+    samples = rows_of(request).ranked().without_context().samples
+    return [each if each.values.ndim == 1 else each.with_values(classifier.scores(each.values)) for each in samples]

@@ -9,6 +9,7 @@ from cutwise.decision.solution import Solution
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.reading import rows_of
 from cutwise.fitting.request import FitRequest
 from cutwise.trades.separation.result import Separation
 from cutwise.trades.tolerance import Tolerance
@@ -64,11 +65,11 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
     if request.is_mixture:
         yield from _of_mixture(request, fit)
         return
-    rows = request.rows()
+    rows = rows_of(request)
     yield from _rows(request, rows)
     yield from _model(request)
     if rows.censoring:
-        is_by_likelihood = request.estimator(rows.classes).censored_as != "ranks"
+        is_by_likelihood = request.estimator.censored_as != "ranks"
         yield _CENSORED + " The likelihood counted each by its probability of lying there." * is_by_likelihood
     if rows.detection_limits:
         yield "Readings beyond a detection limit enter the score at that limit."
@@ -129,7 +130,7 @@ def _intervals(request: FitRequest, fit: Fit) -> Iterator[str]:
 
 
 def of_comparison(alone: FitRequest, together: FitRequest, comparison: Comparison) -> Iterator[str]:
-    rows = together.rows()
+    rows = rows_of(together)
     yield from _rows(together, rows)
     if any(each.code == "censored_readings" for each in comparison.warnings):
         yield _CENSORED

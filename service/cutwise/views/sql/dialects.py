@@ -6,7 +6,8 @@ from typing import Literal
 
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.fields import LARGEST_AMOUNT
-from cutwise.decision.predict.coding import Coding, ignores_case
+from cutwise.contract.labels import NameIndex
+from cutwise.decision.predict.coding import Coding
 
 DialectName = Literal["duckdb", "postgres", "postgresql", "sqlite", "spark", "bigquery", "snowflake"]
 Stage = Callable[[list[str]], Iterable[str]]
@@ -40,10 +41,8 @@ class Writer:
             self._alias += "_"
 
     def _add_text(self, column: str, feature: str, coding: Coding) -> None:
-        names = coding.names[feature]
-        fold = "LOWER({})" if ignores_case(names) else "{}"
-        subject = fold.format(self.as_text(column))
-        spellings = [joined(fold.format(self.text(each)) for each in self._spellings(name, names)) for name in names]
+        subject, literals = self.matching(column, coding.indexes[feature])
+        spellings = list(map(joined, literals))
         self._unknown.append(f"{self._column(column)} IS NULL OR {subject} NOT IN ({joined(spellings)})")
         tests = [f"WHEN {subject} IN ({own}) THEN" for own in spellings]
         if feature in coding.grades:
@@ -52,6 +51,15 @@ class Writer:
         else:
             terms = [f"CASE {tests[position]} 1 ELSE 0 END" for position in coding.indicated(feature)]
         self.readings += map(self._cast, terms)
+
+    def matching(self, column: str, index: NameIndex) -> tuple[str, list[list[str]]]:
+        """A column as text and, for each name, the literals that stand for it there, as they do in classifying."""
+        from sqlglot import exp
+
+        fold = "LOWER({})" if index.ignores_case else "{}"
+        subject = f"TRIM({exp.cast(exp.var(self._column(column)), 'text').sql(self._name)})"
+        spellings = (self._spellings(name, index.labels) for name in index.labels)
+        return fold.format(subject), [[fold.format(self.text(each)) for each in own] for own in spellings]
 
     def _spellings(self, name: str, names: Sequence[str]) -> list[str]:
         """What a cast to text makes of a whole number in a column of doubles, and of SQLite's truth values."""
@@ -68,11 +76,6 @@ class Writer:
             literal = exp.null() if value is None else exp.Literal.string(self._writable(value))
             self._texts[value] = literal.sql(self._name)
         return self._texts[value]
-
-    def as_text(self, column: str) -> str:
-        from sqlglot import exp
-
-        return f"TRIM({exp.cast(exp.var(self._column(column)), 'text').sql(self._name)})"
 
     def number(self, value: float) -> str:
         """A literal that the engine reads as exactly this double."""

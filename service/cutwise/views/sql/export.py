@@ -114,16 +114,14 @@ def _columns(problem: Problem, columns: list[str] | None) -> list[str]:
 
 
 def _by_segment(sql: Writer, classifier: Classifier, column: str) -> str:
-    """As in classifying, a name in another letter case counts, unless that is all that parts two segments."""
-    rules, subject = classifier.segments, sql.as_text(column)
-    fold = "LOWER({})" if len({name.strip().casefold() for name in rules}) == len(rules) else "{}"
-    branches = []
-    for name, rule in rules.items():
+    subject, literals = sql.matching(column, classifier.segment_index)
+    branches: list[str] = []
+    for spellings, rule in zip(literals, classifier.segments.values(), strict=True):
         clauses = _clauses(sql, rule)
         action = clauses.removeprefix("ELSE ") if clauses.startswith("ELSE ") else f"CASE {clauses} END"
-        branches.append(f"WHEN {fold.format(sql.text(name.strip()))} THEN {action}")
+        branches += (f"WHEN {spelling} THEN {action}" for spelling in spellings)
     fallback = sql.text(classifier.problem.fallback_action)
-    return f"ELSE CASE {fold.format(subject)} {joined(branches, ' ')} ELSE {fallback} END"
+    return f"ELSE CASE {subject} {joined(branches, ' ')} ELSE {fallback} END"
 
 
 def _clauses(sql: Writer, classifier: Classifier) -> str:
