@@ -109,3 +109,7 @@ def test_what_a_library_prints_from_c_stays_out_of_the_answer():
     example = Path(__file__).parents[2] / "examples" / "three-events.json"
     run = subprocess.run([sys.executable, "-c", script, example], capture_output=True, text=True, check=True)
     assert (len(json.loads(run.stdout)["thresholds"]), run.stderr) == (4, "debugging\n")
+
+
+def test_solve_takes_the_same_files_with_and_without_json(run, problem):
+    assert run("solve", {"problem": problem}).refusal == run("solve", {"problem": problem}, "--json").refusal

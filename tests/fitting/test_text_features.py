@@ -1,6 +1,7 @@
 """Features that are categories or grades, from the fit to every use of its rule."""
 
 import json
+import re
 import sqlite3
 
 import duckdb
@@ -265,3 +266,11 @@ def test_a_misspelt_category_is_named_with_its_likely_spelling(slip, reference):
     assert "rare_categories" not in {each.code for each in clean.warnings}
     [detail] = (each.detail for each in slipped.warnings if each.code == "rare_categories")
     assert f"weight: '{slip}' (a slip for 'Male'?)." in detail
+
+
+def test_a_cutoff_that_moves_with_the_stake_is_named_by_its_grade():
+    frame, labels = study()
+    stakes = np.random.default_rng(0).uniform(0.5, 2, len(frame))
+    terms = {"stakes": stakes, "costs_per_stake": {"fine": {"ill": 0}, "ill": {"fine": 0.2}}}
+    fitted = cutwise.fit(frame[["stain"]], labels, grades={"stain": GRADES}, validation={"folds": 0}, **terms)
+    assert re.search("starts where stain reaches (mid|high) at a stake of", fitted.summary()[0])

@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except InputError as error:
-        return _refuse([f"{fault.pointer}: {fault.detail}" if fault.path else fault.detail for fault in error.faults])
+        return _refuse(list(map(str, error.faults)))
     except OSError as error:
         return _refuse([f"{error.filename}: {error.strerror}." if error.filename else str(error)])
     return 0

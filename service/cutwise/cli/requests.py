@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import cutwise
-from cutwise.cli.terminal import printable
+from cutwise.cli.terminal import print_warnings
 from cutwise.contract.errors import Fault, InputError, quoted, restated
-
-# The last three are there to be told which formats to save.
-_NETWORK_ENDINGS = (".dne", ".dnet", ".xdsl", ".xml", ".xmlbif", ".bifxml", ".bif", ".net", ".neta")
+from cutwise.network_files.endings import NETWORK_ENDINGS
 
 
 def answer_object(operation: Callable[..., Any], data: dict[str, Any], subject: str | None, /, **fields: Any) -> Any:
@@ -36,7 +34,7 @@ def read_problem(file: str) -> dict[str, Any]:
 
     Another program's network, known by its ending, stands for that network's JSON.
     """
-    if file.lower().endswith(_NETWORK_ENDINGS):
+    if file.lower().endswith(NETWORK_ENDINGS):
         return read_network_file(file)
     data = read_object(file)
     is_answer = "solution" in data and isinstance(data.get("problem"), dict)
@@ -46,8 +44,7 @@ def read_problem(file: str) -> dict[str, Any]:
 def read_network_file(file: str, **options: Any) -> dict[str, Any]:
     """Its warnings go to standard error, which leaves standard output to the answer."""
     imported = cutwise.read_network(file, **options)
-    for warning in imported.warnings:
-        print(printable(f"Warning ({warning.code}): {warning.detail}"), file=sys.stderr)
+    print_warnings(imported.warnings, sys.stderr)
     return imported.network.model_dump()
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from cutwise.views.text.blocks import Block, Brief, Interval, Numeral, Percent, PValue, warning_lines
 
@@ -73,9 +73,9 @@ def print_facts(title: str, facts: Iterable[tuple[str, object]]) -> None:
     print_table(title, (), facts)
 
 
-def print_warnings(warnings: "Iterable[Notice]") -> None:
+def print_warnings(warnings: "Iterable[Notice]", file: TextIO | None = None) -> None:
     for line in warning_lines(warnings):
-        print_line(line)
+        print(printable(line), file=file)
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:

@@ -40,6 +40,9 @@ class Fault(NamedTuple):
         """The path as an RFC 6901 JSON Pointer."""
         return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in self.path)
 
+    def __str__(self) -> str:
+        return f"{self.pointer}: {self.detail}" if self.path else self.detail
+
 
 class InputError(ValueError):
     """The request cannot be answered as it stands. The detail names the cause and the remedy.
@@ -58,7 +61,7 @@ class InputError(ValueError):
         return error
 
     def __str__(self) -> str:
-        return "\n".join(f"{fault.pointer}: {fault.detail}" if fault.path else fault.detail for fault in self.faults)
+        return "\n".join(map(str, self.faults))
 
 
 class MalformedJsonError(InputError):

@@ -9,14 +9,7 @@ from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
 from pydantic_core import core_schema
 
 from cutwise.contract import limits
-from cutwise.contract.arrays import (
-    Floats,
-    as_doubles,
-    as_reading,
-    require_finite,
-    starts_with_time,
-    with_nulls,
-)
+from cutwise.contract.arrays import Floats, as_doubles, as_reading, require_finite, starts_with_time, with_nulls
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.frames import Frame, field_names, frame_of, is_missing, items_of

@@ -27,7 +27,7 @@ class Cutoff(NamedTuple):
     """The farthest that it may move."""
 
     def __repr__(self) -> str:
-        return repr(self._shortest() + 0.0).removesuffix(".0")
+        return _written(self._shortest())
 
     def _shortest(self) -> float:
         value, below, above, room = self
@@ -47,6 +47,10 @@ class Cutoff(NamedTuple):
         return value
 
 
+def _written(value: float) -> str:
+    return repr(value + 0.0).removesuffix(".0")
+
+
 def _as_typed(value: float) -> float:
     return float(f"{value:.{_TYPED_DIGITS}g}")
 
@@ -63,13 +67,17 @@ class Cutoffs:
     def short(self, threshold: float) -> float:
         return float(self._digits(threshold))
 
+    def rounded(self, threshold: float) -> str:
+        """For a cutoff that moves with the stake, and so is shown only as an example."""
+        return f"{threshold:.4g}"
+
     def last_below(self, threshold: float) -> str | None:
         """The reading that it must leave below, if it is the next double: as the cutoff between 500 and >500 is."""
         last = math.nextafter(threshold, -math.inf)
         is_next = (
             _as_typed(last) == last and len(str(last)) < len(str(threshold)) and self.short(threshold) == threshold
         )
-        return repr(last + 0.0).removesuffix(".0") if is_next else None
+        return _written(last) if is_next else None
 
     def _digits(self, threshold: float) -> str:
         return str(self._known.get(threshold) or Cutoff(float(threshold)))
@@ -77,7 +85,7 @@ class Cutoffs:
     @classmethod
     def written_as(cls, thresholds: Sequence[float], short: Sequence[float]) -> "Cutoffs":
         """For thresholds that have been shortened already."""
-        return cls({own: repr(each).removesuffix(".0") for own, each in zip(thresholds, short, strict=True)})
+        return cls({own: _written(each) for own, each in zip(thresholds, short, strict=True)})
 
     @classmethod
     def among(cls, thresholds: Sequence[float], readings: Sequence[Floats], *, are_all: bool = True) -> "Cutoffs":
@@ -99,6 +107,9 @@ class GradeCutoffs(Cutoffs):
 
     def __init__(self, grades: Sequence[str]) -> None:
         self._grades = grades
+
+    def rounded(self, threshold: float) -> str:
+        return self(threshold)
 
     def last_below(self, threshold: float) -> None:
         return None

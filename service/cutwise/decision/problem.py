@@ -27,11 +27,7 @@ from cutwise.decision.stakes.amounts import with_costs_per_stake
 from cutwise.decision.stakes.model import Stakes, check_stakes
 from cutwise.decision.terms import Terms
 from cutwise.distributions.families.catalogue import Distribution
-from cutwise.distributions.families.multivariate import (
-    Independent,
-    MultivariateEmpirical,
-    MultivariateNormal,
-)
+from cutwise.distributions.families.multivariate import Independent, MultivariateEmpirical, MultivariateNormal
 
 THREE_EVENTS: dict[str, Any] = {
     "classes": [

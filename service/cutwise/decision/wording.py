@@ -69,7 +69,7 @@ def rule_sentence(problem: Problem, solution: Solution, cutoffs: Cutoffs) -> str
         return " ".join(sentences)
     subject = "the score" if solution.score else (problem.features or ["the reading"])[0]
     if problem.stakes:
-        return _staked_sentence(solution, subject)
+        return _staked_sentence(solution, subject, cutoffs)
     return regions_sentence(solution, subject, cutoffs)
 
 
@@ -88,14 +88,16 @@ def regions_sentence(solution: Solution, subject: str, cutoffs: Cutoffs) -> str:
     return f"Choose {', '.join(parts[:-1])}, and {parts[-1]}."
 
 
-def _staked_sentence(solution: Solution, subject: str) -> str:
+def _staked_sentence(solution: Solution, subject: str, cutoffs: Cutoffs) -> str:
     """As in: ... So 'review' starts where risk reaches 0.3 at a stake of 10, and 0.01 at a stake of 900."""
     opening = "Choose the action that costs least, given the classes' probabilities and the case's stake"
     opening += ", with a price on each limit." if solution.shadow_prices else "."
     simple = [each for each in solution.rules_by_stake or () if len(each.thresholds) == 1]
     if len(simple) < 2 or simple[0].actions != simple[-1].actions:
         return opening
-    low, high = (f"{each.thresholds[0]:.4g} at a stake of {each.stake:,.12g}" for each in (simple[0], simple[-1]))
+    low, high = (
+        f"{cutoffs.rounded(*each.thresholds)} at a stake of {each.stake:,.12g}" for each in (simple[0], simple[-1])
+    )
     return f"{opening} So {simple[0].actions[1]!r} starts where {subject} reaches {low}, and {high}."
 
 

@@ -105,7 +105,9 @@ class Fit(Result):
 
     def with_labels(self, labels: Labels) -> Self:
         """Remember the labels as the caller gave them, for `classifier` to predict."""
-        self._labels = dict(zip(labels.spelt_as(self.solution.classes), labels.originals, strict=True))
+        named = zip(labels.spelt_as(self.solution.classes), labels.originals, strict=True)
+        # A label that only unusable rows have is no class.
+        self._labels = {name: label for name, label in named if name in self.solution.classes}
         return self
 
     @cached_property

@@ -20,12 +20,7 @@ from cutwise.networks.serving.classifier import NetworkClassifier
 from cutwise.tables.forms import ClassifyForm, RecordedClassifyForm, StoredClassifyForm
 from cutwise.tables.ids import read_ids
 from cutwise.tables.network_cases import classify_rows
-from cutwise.tables.picking import (
-    features_for,
-    in_terms_of,
-    other_columns,
-    read_picked,
-)
+from cutwise.tables.picking import features_for, in_terms_of, other_columns, read_picked
 from cutwise.tables.read import read_table
 from cutwise.tables.table import ROW, Table
 from cutwise.tables.text_features import feature_values

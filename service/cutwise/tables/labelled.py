@@ -29,13 +29,7 @@ from cutwise.tables.forms import (
     StoredValidateForm,
     ValidateForm,
 )
-from cutwise.tables.picking import (
-    features_for,
-    in_terms_of,
-    other_columns,
-    read_picked,
-    require_rows,
-)
+from cutwise.tables.picking import features_for, in_terms_of, other_columns, read_picked, require_rows
 from cutwise.tables.text_features import feature_values, values_to_fit
 
 Request = TypeVar("Request", bound=Model)

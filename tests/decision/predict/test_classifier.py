@@ -42,6 +42,11 @@ def test_labels_are_spelt_as_in_the_rows_whatever_the_classes_are_called():
     assert cutwise.fit(X, labels, classes=["bad", "ok"]).classifier.predict(X).tolist() == labels
 
 
+def test_a_label_that_only_unusable_rows_have_does_not_stop_a_fit_from_predicting():
+    assert cutwise.fit([*X, None], [*Y, 7]).classifier.predict([1, 9]).tolist() == [0, 1]
+    assert cutwise.fit([*X, 5], [*Y, 7], weights=[1] * len(X) + [0]).classifier.predict([1, 9]).tolist() == [0, 1]
+
+
 def test_what_is_no_class_is_never_given_a_label():
     assert cutwise.fit(X, Y).classifier.predict([1, None, 9]).tolist() == [0, None, 1]
     assert cutwise.fit(X, Y, fallback_action="0").classifier.predict([None, 9]).tolist() == [0, 1]

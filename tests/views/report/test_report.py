@@ -247,3 +247,10 @@ def test_several_features_with_a_model_of_one_are_a_comparison(client):
     form = {"label": "state", "features": BOTH["features"], "model": "empirical"}
     answer = client.post("/v1/report/file", files={"file": ("lab.csv", "crp,age,state\n" + rows)}, data=form)
     assert "Comparison of crp, age" in answer.text
+
+
+def test_a_network_in_a_format_that_is_not_read_is_not_taken_for_a_sieve_table(client):
+    answer = client.post("/v1/report/file", files={"file": ("asia.bif", b"network unknown {\n}\n")})
+    assert answer.status_code == 422
+    assert "XMLBIF" in answer.text
+    assert "sieve" not in answer.text

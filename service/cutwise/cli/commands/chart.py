@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from cutwise.cli.command import NETWORK_FILES, Argument, command, json_file
+from cutwise.cli.options import given_fields
 from cutwise.cli.requests import answer_object, json_value, read_problem
 from cutwise.contract.errors import InputError, quoted
 from cutwise.views.charts.kinds import Format, Kind
@@ -34,10 +35,7 @@ def chart(given: Namespace) -> None:
     from cutwise.views.charts.chart import CHARTS
     from cutwise.views.charts.pictures import as_bytes
 
-    fields = {
-        name: getattr(given, name) for name in ("kind", "segment", "title", "width", "height", "x_range", "positive")
-    }
-    fields["format"] = _format(given)
+    fields = given_fields(given, "output") | {"format": _format(given)}
     data = read_problem(given.file)
     if given.kind == "roc_curves" and "markers" in data:
         data = {"curves": data.get("curves")}

@@ -11,9 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import cutwise
 from cutwise.cli.command import JSON, NETWORK_FILES, Argument, command, json_file, print_answer
+from cutwise.cli.options import (
+    FEATURES,
+    SEGMENT,
+    STAKES,
+    TABLE_OPTIONS,
+    given_fields,
+    refuse_table_options,
+)
 from cutwise.cli.requests import answer_object, json_value, read_problem
-from cutwise.cli.table_options import TABLE_OPTIONS, table_options
-from cutwise.cli.terminal import percent, print_line, print_table, printable
+from cutwise.cli.terminal import percent, print_line, print_table, print_warnings
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.signs import about_limit
 from cutwise.views.text.blocks import Numeral
@@ -47,33 +54,22 @@ _ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".parquet
         choices=("csv", "xlsx"),
         help="with a table: what to write (default: by the output's ending, or csv)",
     ),
-    Argument(
-        "--features",
-        nargs="+",
-        action="extend",
-        metavar="COLUMN",
-        help="with a table: the column of each feature (default: the problem's features)",
-    ),
-    Argument("--segment", metavar="COLUMN", help="with a table: the column that names each row's segment"),
+    FEATURES,
+    SEGMENT,
     Argument("--segments", nargs="+", metavar="NAME", help="each observation's segment"),
-    Argument("--stake", metavar="COLUMN", help="with a table: the column of amounts at stake"),
+    *STAKES,
     Argument("--stakes", nargs="+", type=float, metavar="AMOUNT", help="the amount at stake in each observation"),
-    Argument("--costs-per-stake", type=json_value, metavar="JSON", help="the costs per unit of stake"),
     *TABLE_OPTIONS,
 )
 def classify(given: Namespace) -> None:
     """Give observations, or a table's rows, their actions and posteriors."""
-    data = read_problem(given.file)
-    fields = {name: getattr(given, name) for name in ("include_posteriors", "stakes", "costs_per_stake", "segments")}
-    for_tables = {name: getattr(given, name) for name in ("features", "stake", "segment", "format")}
-    for_tables |= table_options(given)
+    data, fields = read_problem(given.file), given_fields(given, "observations", "output")
     if len(given.observations) == 1 and _names_a_file(given.observations[0]):
-        _classify_table(given, data, fields | for_tables)
+        _classify_table(given, data, fields)
         return
-    for name, value in {"output": given.output, **for_tables}.items():
-        if value is not None:
-            raise InputError(f"--{name.replace('_', '-')} is for a table. Name one after the problem, or leave it out.")
-    observations = [_observation(text, _text_names(data)) for text in given.observations]
+    refuse_table_options(given, "output", "features", "stake", "segment", "format")
+    names = _text_names(data)
+    observations = [_observation(text, names) for text in given.observations]
     if not observations and "observations" not in data:
         raise InputError("There is nothing to classify. Add observations, as in: cutwise classify problem.json 3.1 7")
     answer = answer_object(cutwise.classify, data, "problem", observations=observations, **fields)
@@ -89,9 +85,7 @@ def _names_a_file(text: str) -> bool:
 
 
 def _classify_table(given: Namespace, data: dict[str, Any], fields: dict[str, Any]) -> None:
-    from cutwise.contract.reading import read
     from cutwise.tables.classified import classify_file
-    from cutwise.tables.forms import ClassifyForm
 
     source, output = Path(given.observations[0]), given.output
     if given.json:
@@ -99,14 +93,13 @@ def _classify_table(given: Namespace, data: dict[str, Any], fields: dict[str, An
     if output and output.exists() and output.samefile(source):
         raise InputError(f"The answer would overwrite {quoted(source.name)}, which it is read from. Name another file.")
     if output and output.suffix.lower() in (".xlsx", ".xlsm"):
-        fields["format"] = fields["format"] or "xlsx"
-    table = answer_object(lambda **form: classify_file(source, read(ClassifyForm, form)), data, "problem", **fields)
+        fields.setdefault("format", "xlsx")
+    table = answer_object(lambda **form: classify_file(source, form), data, "problem", **fields)
     if output and output.suffix.lower() in _ENDINGS - {table.suffix}:
         raise InputError(f"This table is answered as {table.suffix}. End the output's name in that.")
     # In memory first: a refusal must leave an earlier output whole, and polars would report a closed pipe as a failure.
     table.write(content := io.BytesIO())
-    for warning in table.warnings:
-        print(printable(f"Warning ({warning.code}): {warning.detail}"), file=sys.stderr)
+    print_warnings(table.warnings, sys.stderr)
     if output:
         output.write_bytes(content.getbuffer())
     elif not sys.stdout.isatty():

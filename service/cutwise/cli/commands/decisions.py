@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from cutwise.cli.command import JSON, Argument, command, print_answer
 from cutwise.cli.database import migrated_database
+from cutwise.cli.options import TABLE_OPTIONS, given_fields
 from cutwise.cli.requests import names_json, read_object
-from cutwise.cli.table_options import TABLE_OPTIONS, table_options
 from cutwise.cli.terminal import print_line, print_table, print_warnings
 from cutwise.contract.errors import InputError, listed
 
@@ -120,7 +120,7 @@ def outcomes(given: Namespace) -> None:
     from cutwise.store.decisions.outcomes import Outcomes, take_outcomes, take_outcomes_file
     from cutwise.store.rules import StoredRule
 
-    fields = {name: value for name in ("id", "label") if (value := getattr(given, name))} | table_options(given)
+    fields = given_fields(given, "name", "version")
     with migrated_database() as database:
         rule = StoredRule.of(queries.get(database, given.name, given.version))
         if names_json(given.file):

@@ -1,14 +1,21 @@
 """`cutwise fit`, `cutwise compare`, `cutwise validate` and `cutwise drift`."""
 
 from argparse import BooleanOptionalAction, Namespace
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
+from cutwise.cli.options import (
+    FEATURES,
+    SEGMENT,
+    STAKES,
+    TABLE_OPTIONS,
+    given_fields,
+    refuse_table_options,
+)
 from cutwise.cli.requests import answer_object, json_value, names_json, read_object, read_problem
-from cutwise.cli.table_options import TABLE_OPTIONS, table_options
 from cutwise.cli.terminal import printer_of, progress
 from cutwise.contract.errors import InputError
 from cutwise.views.text.comparison import describe_comparison
@@ -27,29 +34,15 @@ def _criterion(text: str) -> Any:
 _TABLE = "a table (CSV, xlsx, Parquet or Arrow)"
 _DATA = Argument("data", nargs="?", type=Path, metavar="TABLE", help=f"{_TABLE}, unless FILE holds the rows")
 _LABEL = Argument("--label", metavar="COLUMN", help="with a table: the column of true classes")
-_FEATURES = Argument(
-    "--feature",
-    "--features",
-    dest="features",
-    nargs="+",
-    action="extend",
-    metavar="COLUMN",
-    help="with a table: the column of each measurement",
-)
 _WEIGHT = Argument("--weight", metavar="COLUMN", help="with a table: the column of counts, if a row stands for several")
 _CLUSTER = Argument(
     "--cluster", metavar="COLUMN", help="with a table: the column that names each row's patient or batch"
-)
-_SEGMENT = Argument("--segment", metavar="COLUMN", help="with a table: the column that names each row's segment")
-_STAKES = (
-    Argument("--stake", metavar="COLUMN", help="with a table: the column of amounts at stake"),
-    Argument("--costs-per-stake", type=json_value, metavar="JSON", help="the costs per unit of stake, like --costs"),
 )
 _POSITIVE = Argument(
     "--positive", metavar="CLASS", help="the class to detect (default: 1, true or yes, else the rarer)"
 )
 _LEVEL = Argument("--level", type=float, help="the confidence level of the intervals (default: 0.95)")
-_NOT_FIELDS = ("file", "data", "json", "terms", "folds", "holdout")
+_COLUMNS = "label", "weight", "stake", "segment", "cluster"
 
 
 _ROWS = Argument("file", metavar="FILE", help=f"{_TABLE}, or a .json file with the request, or - for standard input")
@@ -92,7 +85,7 @@ _FIT_OPTIONS = (
 
 @command(
     "fit",
-    *(_ROWS, _LABEL, _FEATURES, _CATEGORIES, _WEIGHT, _CLUSTER, *_STAKES, _SEGMENT),
+    *(_ROWS, _LABEL, FEATURES, _CATEGORIES, _WEIGHT, _CLUSTER, *STAKES, SEGMENT),
     Argument("--classes", nargs="+", metavar="CLASS", help="the classes; without --label, from low readings to high"),
     Argument("--use-unlabelled", action="store_true", default=None, help="fit rows without a label too, as a mixture"),
     Argument("--bootstrap", type=int, metavar="N", help="resample this often, for intervals"),
@@ -100,103 +93,71 @@ _FIT_OPTIONS = (
 )
 def fit(given: Namespace) -> None:
     """Fit a rule to labelled rows, with intervals and cross-validation."""
-
-    def on_table(path: Path, form: dict[str, Any]) -> Any:
-        from cutwise.tables.labelled import fit_file
-
-        return fit_file(path, form)
-
-    print_answer(_fitted(given, "Fitting", on_table, cutwise.fit), printer_of(describe_fit), given.json)
+    print_answer(_on_rows("fit", given, "Fitting"), printer_of(describe_fit), given.json)
 
 
-@command("compare", _ROWS, _LABEL, _FEATURES, _WEIGHT, _CLUSTER, *_FIT_OPTIONS)
+@command("compare", _ROWS, _LABEL, FEATURES, _WEIGHT, _CLUSTER, *_FIT_OPTIONS)
 def compare(given: Namespace) -> None:
     """Find which of several markers is best, and whether all together beat it."""
-
-    def on_table(path: Path, form: dict[str, Any]) -> Any:
-        from cutwise.tables.labelled import compare_file
-
-        return compare_file(path, form)
-
-    print_answer(_fitted(given, "Comparing", on_table, cutwise.compare), printer_of(describe_comparison), given.json)
+    print_answer(_on_rows("compare", given, "Comparing"), printer_of(describe_comparison), given.json)
 
 
 @command(
     "validate",
     json_file("the problem, a fit's answer, or the whole request"),
-    *(_DATA, _LABEL, _FEATURES, _WEIGHT, _CLUSTER, *_STAKES, _SEGMENT, _POSITIVE, _LEVEL, JSON, *TABLE_OPTIONS),
+    *(_DATA, _LABEL, FEATURES, _WEIGHT, _CLUSTER, *STAKES, SEGMENT, _POSITIVE, _LEVEL, JSON, *TABLE_OPTIONS),
 )
 def validate(given: Namespace) -> None:
     """Count a rule's errors on labelled rows that it was not fitted to."""
-
-    def on_table(**form: Any) -> Any:
-        from cutwise.tables.labelled import validate_file
-
-        return validate_file(given.data, _with_label(form))
-
-    print_answer(_answer(given, on_table, cutwise.validate, "values"), printer_of(describe_validation), given.json)
+    print_answer(_on_rule("validate", given, "values"), printer_of(describe_validation), given.json)
 
 
 @command(
     "drift",
     json_file("the problem, a fit's answer, or the whole request"),
-    *(_DATA, _FEATURES, _SEGMENT, _LEVEL, JSON, *TABLE_OPTIONS),
+    *(_DATA, FEATURES, SEGMENT, _LEVEL, JSON, *TABLE_OPTIONS),
 )
 def drift(given: Namespace) -> None:
     """Estimate today's priors from unlabelled rows, and price keeping the old rule."""
-
-    def on_table(**form: Any) -> Any:
-        from cutwise.tables.labelled import drift_file
-
-        return drift_file(given.data, form)
-
-    print_answer(_answer(given, on_table, cutwise.drift, "observations"), printer_of(describe_drift), given.json)
+    print_answer(_on_rule("drift", given, "observations"), printer_of(describe_drift), given.json)
 
 
-def _fitted(given: Namespace, doing: str, on_table: Callable[..., Any], on_json: Callable[..., Any]) -> Any:
+def request_fields(given: Namespace) -> dict[str, Any]:
+    """The file of terms, with the options laid over it."""
+    fields = given_fields(given, "terms", "folds", "holdout")
+    for name in fields.keys() & {"categories", "grades"}:
+        fields[name] = {feature: names for feature, *names in fields[name]}
+    if given.folds is not None or given.holdout is not None:
+        fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
+    return (read_object(given.terms) if given.terms else {}) | fields
+
+
+def _on_rows(operation: str, given: Namespace, doing: str) -> Any:
     """For rows that are either a table or a request."""
     from cutwise.fitting.progress import watched_by
 
     fields = request_fields(given)
     with progress(doing) as report, watched_by(report):
         if not names_json(given.file):
-            return on_table(Path(given.file), fields if "classes" in fields else _with_label(fields))
-        _refuse_table_options(given)
-        return answer_object(on_json, read_object(given.file), None, **fields)
+            return _on_table(operation, Path(given.file), **fields)
+        refuse_table_options(given, *_COLUMNS)
+        return answer_object(getattr(cutwise, operation), read_object(given.file), None, **fields)
 
 
-def request_fields(given: Namespace) -> dict[str, Any]:
-    """The file of terms, with the options laid over it."""
-    fields = (read_object(given.terms) if given.terms else {}) | _fields(given)
-    if given.folds is not None or given.holdout is not None:
-        fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
-    return fields
-
-
-def _fields(given: Namespace) -> dict[str, Any]:
-    fields = {name: value for name, value in vars(given).items() if value is not None and name not in _NOT_FIELDS}
-    for name in fields.keys() & {"categories", "grades"}:
-        fields[name] = {feature: names for feature, *names in fields[name]}
-    return fields
-
-
-def _with_label(fields: dict[str, Any]) -> dict[str, Any]:
-    if "label" not in fields:
-        raise InputError("Name the column of true classes, as in --label outcome.")
-    return fields
-
-
-def _answer(given: Namespace, on_table: Callable[..., Any], on_json: Callable[..., Any], rows: str) -> Any:
+def _on_rule(operation: str, given: Namespace, rows: str) -> Any:
     """For a problem, and rows that are either in a table or in the request's field `rows`."""
     data = read_problem(given.file)
     if not given.data:
         if rows not in data:
             raise InputError(f"There are no rows. Name a table after {given.file}.")
-        _refuse_table_options(given)
-    return answer_object(on_table if given.data else on_json, data, "problem", **_fields(given))
+        refuse_table_options(given, *_COLUMNS)
+    run = partial(_on_table, operation, given.data) if given.data else getattr(cutwise, operation)
+    return answer_object(run, data, "problem", **given_fields(given, "data"))
 
 
-def _refuse_table_options(given: Namespace) -> None:
-    columns = [name for name in ("label", "weight", "stake", "segment", "cluster") if getattr(given, name, None)]
-    for name in [*columns, *table_options(given)]:
-        raise InputError(f"--{name.replace('_', '-')} is for a table, and the rows are given as JSON. Leave it out.")
+def _on_table(operation: str, path: Path, /, **form: Any) -> Any:
+    from cutwise.tables import labelled
+
+    if operation != "drift" and form.keys().isdisjoint(["label", "classes"]):
+        raise InputError("Name the column of true classes, as in --label outcome.")
+    return getattr(labelled, f"{operation}_file")(path, form)

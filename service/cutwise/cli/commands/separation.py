@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, print_answer
+from cutwise.cli.options import TABLE_OPTIONS, given_fields
 from cutwise.cli.requests import answer_object, json_value, names_json, read_problem
-from cutwise.cli.table_options import TABLE_OPTIONS
 from cutwise.cli.terminal import print_blocks, print_warnings
 from cutwise.views.text.separation import separation_tables
 
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 )
 def separation(given: Namespace) -> None:
     """Find a separator's grade-efficiency curve, cut sizes and bypass."""
-    fields = {name: value for name, value in vars(given).items() if name not in ("file", "json") and value is not None}
+    fields = given_fields(given)
     if names_json(given.file):
         answer = answer_object(cutwise.separation, read_problem(given.file), None, **fields)
     else:

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
+from cutwise.cli.options import TABLE_OPTIONS, given_fields, refuse_table_options
 from cutwise.cli.requests import answer_object, read_problem
-from cutwise.cli.table_options import TABLE_OPTIONS, table_options
 from cutwise.cli.terminal import print_blocks, print_warnings
-from cutwise.contract.errors import InputError
 from cutwise.views.text.tolerance import tolerance_tables
 
 if TYPE_CHECKING:
@@ -20,7 +19,14 @@ if TYPE_CHECKING:
     "tolerance",
     json_file("the process, the specification and the gauge's noise"),
     Argument("data", nargs="?", type=Path, metavar="TABLE", help="a table of readings, in place of the process"),
-    Argument("--feature", dest="features", nargs=1, metavar="COLUMN", help="with a table: the column of readings"),
+    Argument(
+        "--feature",
+        "--features",
+        dest="features",
+        nargs=1,
+        metavar="COLUMN",
+        help="with a table: the column of readings",
+    ),
     Argument("--model", metavar="FAMILY", help="with readings: the process's family (default: normal)"),
     *(JSON, *TABLE_OPTIONS),
 )
@@ -32,11 +38,10 @@ def tolerance(given: Namespace) -> None:
 
         return tolerance_file(given.data, form)
 
-    options = table_options(given) | ({"features": given.features} if given.features else {})
-    if options and not given.data:
-        raise InputError(f"--{next(iter(options)).replace('_', '-')} is for a table. Name one after {given.file}.")
+    if not given.data:
+        refuse_table_options(given, "features")
     run = on_table if given.data else cutwise.tolerance
-    print_answer(answer_object(run, read_problem(given.file), None, model=given.model, **options), _show, given.json)
+    print_answer(answer_object(run, read_problem(given.file), None, **given_fields(given, "data")), _show, given.json)
 
 
 def _show(answer: "Tolerance") -> None:

@@ -6,11 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cutwise.contract.arrays import (
-    Floats,
-    as_column,
-    require_finite,
-)
+from cutwise.contract.arrays import Floats, as_column, require_finite
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted, unknown
 from cutwise.contract.frames import Frame

@@ -28,7 +28,7 @@ from cutwise.views.charts.roc_curves import roc_curves
 from cutwise.views.report import figures, method
 from cutwise.views.report.page import Contents
 from cutwise.views.report.rounding import cell
-from cutwise.views.text.blocks import Block, Numeral, Percent, Table, facts
+from cutwise.views.text.blocks import Block, Numeral, Percent, Table, between, facts
 from cutwise.views.text.comparison import marker_tables
 from cutwise.views.text.evidence import diagnostics_table, error_tables, estimate_tables, row_counts
 from cutwise.views.text.network import context_warnings, policy_sentence, policy_tables
@@ -146,8 +146,7 @@ def of_tolerance(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -
 
 def _first_reading(answer: Tolerance, write: Callable[[float], str]) -> Iterator[str]:
     if answer.retest and answer.acceptance:
-        ends = ("at least", answer.acceptance.lower), ("below", answer.acceptance.upper)
-        within = " and ".join(f"{words} {write(end)}" for words, end in ends if end is not None)
+        within = between(answer.acceptance.lower, answer.acceptance.upper, write)
         yield f"Accept a part at once if its first reading is {within or 'anything'}."
 
 

@@ -1,6 +1,6 @@
 """The paragraph of method: what was run, in the terms that a reviewer expects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cutwise
 from cutwise.decision.criteria import Criterion, Fixed
@@ -80,7 +80,7 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
     yield _choice(request.criterion)
     if fit.guarantee:
         yield "Each limit was kept with a margin for chance, set by binomial confidence bounds on the rows."
-    elif _has_limits(request):
+    elif _has_limits(request, fit.counts):
         yield _NO_MARGIN
     if fit.validation:
         yield _validation(request, rows)
@@ -94,7 +94,7 @@ def _of_mixture(request: FitRequest, fit: Fit) -> Iterator[str]:
     labelled = ", in which each labelled row kept its class" * any(fit.counts.values())
     yield f"The classes were fitted by maximum likelihood, as a mixture of the family {request.model_name!r}{labelled}."
     yield _choice(request.criterion)
-    if _has_limits(request):
+    if _has_limits(request, fit.counts):
         yield _NO_MARGIN
     yield "The error rates are the model's. They were not counted on labelled rows, nor tested on unseen ones."
     if fit.intervals.error_areas:
@@ -137,7 +137,7 @@ def of_comparison(alone: FitRequest, together: FitRequest, comparison: Compariso
     yield "Each marker was fitted alone, to the rows that have every marker."
     yield from _model(alone)
     yield _choice(alone.criterion)
-    if _has_limits(together):
+    if _has_limits(together, rows.classes):
         yield f"Limits were kept with {'a' if alone.is_guaranteed else 'no'} margin for chance."
     if comparison.combined:
         yield "All the markers were also fitted together."
@@ -242,8 +242,8 @@ def _for_clusters(request: FitRequest) -> str:
     return "" if request.clusters is None else " as Obuchowski extended it to clusters"
 
 
-def _has_limits(request: FitRequest) -> bool:
-    return bool(request.limits) or request.criterion.type in ("neyman_pearson", "precision", "rule_in_out")
+def _has_limits(request: FitRequest, classes: Iterable[str]) -> bool:
+    return bool(request.criterion.stated_limits(request.payoffs(list(classes))))
 
 
 def _choice(criterion: Criterion) -> str:

@@ -9,6 +9,7 @@ from cutwise.contract.reading import read
 from cutwise.decision.solve import solve
 from cutwise.fitting.comparison.compare import compare
 from cutwise.fitting.fit import fit
+from cutwise.network_files.endings import NETWORK_ENDINGS
 from cutwise.network_files.read import NetworkFile, read_network
 from cutwise.networks.solve import solve_network
 from cutwise.tables.forms import FitForm, ToleranceForm
@@ -29,7 +30,6 @@ _OPERATIONS: dict[ReportKind, tuple[Callable[[Any], Any], Callable[[Any, Any], C
     "separation": (separation, lambda _, answer: contents.of_separation(answer)),
     "network": (solve_network, contents.of_network),
 }
-_NETWORK_ENDINGS = (".dne", ".dnet", ".xdsl", ".xml", ".xmlbif", ".bifxml")
 
 
 def report(request: ReportRequest) -> Report:
@@ -49,7 +49,7 @@ def report_file(path: Path, name: str, fields: ReportForm | Mapping[str, Any]) -
 
 
 def _kind_of_file(name: str, form: ReportForm) -> ReportKind:
-    if name.lower().endswith(_NETWORK_ENDINGS):
+    if name.lower().endswith(NETWORK_ENDINGS):
         return "network"
     if form.specification or form.noise_sd:
         return "tolerance"

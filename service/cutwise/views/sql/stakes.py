@@ -52,9 +52,8 @@ def _axis(sql: Writer, classifier: Classifier) -> str:
 
 def _log_likelihoods(sql: Writer, classifier: Classifier) -> list[str]:
     problem, solution = classifier.problem, classifier.solution
-    if solution.discriminants and len(known := list(filter(None, solution.discriminants.values()))) == len(
-        problem.classes
-    ):
+    known = list(filter(None, (solution.discriminants or {}).values()))
+    if len(known) == len(problem.classes):
         return [
             f"({log} - {sql.number(prior)})"
             for log, prior in zip(comparable(sql, known), np.log(classifier.priors), strict=True)

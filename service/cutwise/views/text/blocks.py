@@ -1,6 +1,6 @@
 """Sentences and tables whose numbers are not yet rounded. A terminal and a page each round them in their own way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -51,6 +51,12 @@ def cutoff(threshold: float) -> Numeral:
     from cutwise.decision.cutoffs import Cutoff
 
     return Numeral(Cutoff(float(threshold)))
+
+
+def between(lower: float | None, upper: float | None, write: Callable[[float], str]) -> str:
+    """As in: at least 2 and below 5. Empty for the whole line."""
+    sides = ("at least", lower), ("below", upper)
+    return " and ".join(f"{words} {write(end)}" for words, end in sides if end is not None)
 
 
 def in_full(value: float) -> Numeral:

@@ -3,18 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import (
-    Block,
-    Brief,
-    Interval,
-    Numeral,
-    Percent,
-    PValue,
-    Table,
-    cutoff,
-    warning_lines,
-)
-from cutwise.views.text.evidence import row_counts
+from cutwise.views.text.blocks import Block, Brief, Interval, Numeral, Percent, PValue, Table, cutoff, warning_lines
+from cutwise.views.text.evidence import GREY_ZONE_RATES, PLAIN_RATES, row_counts
 
 if TYPE_CHECKING:
     from cutwise.decision.cutoffs import Cutoffs
@@ -46,9 +36,7 @@ def _rates_shown(comparison: "Comparison") -> tuple[str, ...]:
     validation = comparison.markers[comparison.best].validation
     if not validation or not validation.diagnostics:
         return ()
-    if validation.diagnostics.share_between is None:
-        return "sensitivity", "specificity"
-    return "rule_out_sensitivity", "rule_in_specificity", "share_between"
+    return PLAIN_RATES if validation.diagnostics.share_between is None else GREY_ZONE_RATES
 
 
 def _figures(marker: "Marker", rates: tuple[str, ...], write: Callable[[float], str]) -> list[object]:

@@ -3,16 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import (
-    Block,
-    Interval,
-    Numeral,
-    Percent,
-    PValue,
-    Table,
-    facts,
-    warning_lines,
-)
+from cutwise.views.text.blocks import Block, Interval, Numeral, Percent, PValue, Table, facts, warning_lines
 from cutwise.views.text.solution import solution_tables
 
 if TYPE_CHECKING:
@@ -22,9 +13,9 @@ if TYPE_CHECKING:
     from cutwise.fitting.evaluation.validation import Validation
 
 _ESTIMATES = ["", "estimate", "interval"]
-_PLAIN_RATES = "sensitivity", "specificity"
+PLAIN_RATES = "sensitivity", "specificity"
 _NAMES = {"ppv": "positive predictive value", "npv": "negative predictive value"}
-_GREY_ZONE_RATES = "rule_out_sensitivity", "rule_in_specificity", "share_between"
+GREY_ZONE_RATES = "rule_out_sensitivity", "rule_in_specificity", "share_between"
 
 
 def describe_fit(fit: "Fit") -> Iterator[Block]:
@@ -134,10 +125,10 @@ def diagnostics_table(
     if not known:
         return
     # With a grey zone, the plain rates would count every undecided case as a miss.
-    hidden = _PLAIN_RATES if any(rates.share_between for rates, _ in known.values()) else _GREY_ZONE_RATES
+    hidden = PLAIN_RATES if any(rates.share_between for rates, _ in known.values()) else GREY_ZONE_RATES
     rows: dict[str, list[object]] = {}
     for rates, bounds in known.values():
-        for name, value in sorted(rates, key=lambda item: item[0] not in _GREY_ZONE_RATES):
+        for name, value in sorted(rates, key=lambda item: item[0] not in GREY_ZONE_RATES):
             if name not in hidden:
                 ends = getattr(bounds, name, None)
                 row = rows.setdefault(name, [_NAMES.get(name, name.replace("_", " "))])

@@ -4,12 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import (
-    Percent,
-    Table,
-    cutoff,
-    facts,
-)
+from cutwise.views.text.blocks import Percent, Table, between, cutoff, facts
 
 if TYPE_CHECKING:
     from cutwise.contract.models import Notice
@@ -78,6 +73,5 @@ def _writer(entry: "PolicyEntry") -> Callable[[float], str]:
 
 
 def _in_words(region: "Region", subject: str, write: Callable[[float], str]) -> str:
-    sides = (("at least", region.lower), ("below", region.upper))
-    bounds = " and ".join(f"{words} {write(end)}" for words, end in sides if end is not None)
+    bounds = between(region.lower, region.upper, write)
     return f"{region.action} if {subject} is {bounds}" if bounds else f"{region.action}, whatever {subject} is"

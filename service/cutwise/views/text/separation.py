@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import (
-    Numeral,
-    Percent,
-    Table,
-    facts,
-)
+from cutwise.views.text.blocks import Numeral, Percent, Table, facts
 
 if TYPE_CHECKING:
     from cutwise.trades.separation.result import Separation

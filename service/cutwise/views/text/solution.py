@@ -24,11 +24,11 @@ def rule_tables(solution: "Solution", cutoffs: "Cutoffs", features: Sequence[str
         yield from score_tables(solution.score, features)
     if staked := {name: own.rules_by_stake for name, own in (solution.segments or {}).items() if own.rules_by_stake}:
         for name, rules in staked.items():
-            yield _rules_by_stake(rules, f"Rule in {name!r}")
+            yield _rules_by_stake(f"Rule in {name!r}", rules, cutoffs)
     elif solution.regions:
         yield _regions("Rule" if solution.score is None else "Rule, on the score", solution.regions, cutoffs)
     elif solution.rules_by_stake:
-        yield _rules_by_stake(solution.rules_by_stake)
+        yield _rules_by_stake("Rule", solution.rules_by_stake, cutoffs)
     elif solution.segments:
         rows = ([*words, Percent(share)] for *words, share in solution.segment_rules(cutoffs))
         yield Table("Rule", ["segment", "observation", "action", "share of the segment"], rows)
@@ -65,12 +65,9 @@ def _regions(title: str, regions: "Sequence[Region]", cutoffs: "Cutoffs") -> Tab
     )
 
 
-def _rules_by_stake(rules: "Sequence[RuleAtStake]", title: str = "Rule") -> Table:
+def _rules_by_stake(title: str, rules: "Sequence[RuleAtStake]", cutoffs: "Cutoffs") -> Table:
     def in_words(rule: "RuleAtStake") -> str:
-        later = (
-            f"from {threshold:.4g} {action}"
-            for threshold, action in zip(rule.thresholds, rule.actions[1:], strict=True)
-        )
+        later = map("from {} {}".format, map(cutoffs.rounded, rule.thresholds), rule.actions[1:])
         return ", ".join([rule.actions[0], *later])
 
     rows = ([Numeral(f"{rule.stake:,.12g}"), in_words(rule)] for rule in rules)

@@ -3,28 +3,20 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import (
-    Block,
-    Interval,
-    Numeral,
-    Percent,
-    Table,
-    cutoff,
-    facts,
-)
+from cutwise.views.text.blocks import Block, Interval, Numeral, Percent, Table, cutoff, facts
 from cutwise.views.text.solution import solution_tables
 
 if TYPE_CHECKING:
     from cutwise.trades.tolerance import Tolerance
 
 
-def tolerance_tables(answer: "Tolerance", with_retest: Callable[[float], str] = cutoff) -> Iterator[Block]:
+def tolerance_tables(answer: "Tolerance", write_limit: Callable[[float], str] = cutoff) -> Iterator[Block]:
     from cutwise.decision.problem import Problem
     from cutwise.decision.wording import cutoffs_of
 
     problem, solution = answer.problem, answer.solution
     cutoffs = cutoffs_of(problem, solution) if solution and isinstance(problem, Problem) else None
-    write = cutoffs or with_retest
+    write = cutoffs or write_limit
 
     def limit(value: float | None) -> Numeral:
         return Numeral("none" if value is None else write(value))

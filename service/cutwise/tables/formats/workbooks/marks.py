@@ -40,8 +40,7 @@ def xlsx_marks(archive: zipfile.ZipFile, sheet: int) -> Marks:
     merged = [(column_number(left.decode()) - 1, int(top) - 1, int(end) - 1) for left, top, end in _MERGE.findall(xml)]
     formulas = _FORMULA.findall(xml) if re.search(rb"f[\s>]", xml) else []
     # XlsxWriter saves 0 for every value, and asks the spreadsheet to work them out when it opens the file.
-    is_due = parts.book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None and {value for _, value in formulas} == {
-        b"0"
-    }
+    asks_to_recalculate = parts.book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    is_due = asks_to_recalculate and {value for _, value in formulas} == {b"0"}
     places = (_REFERENCE.search(cell) for cell, value in formulas if is_due or not (value or b'"str"' in cell))
     return Marks(merged, [(column_number(place[1].decode()) - 1, int(place[2]) - 1) for place in places if place])
