@@ -1,7 +1,7 @@
 """Classifying the rows of a file."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -67,16 +67,22 @@ def classify_file_with(
         added += [pl.Series(f"posterior_{name}", own, nan_to_null=True) for name, own in named]
     added += _last_columns(len(codes), outliers, version)
     counts = {action: count for action, count in zip(actions, np.bincount(codes).tolist(), strict=False) if count}
-    warnings, cause = list(table.warnings), "a reading is missing or unusable"
-    sent = batch.observations
+    warnings = [*table.warnings, *_notices(classifier, batch, table, added[0])]
+    extended = ExtendedTable(path, table, added, numeric, form.format, warnings)
+    ids = read_ids(path, table, id_column) if id_column else None
+    return Classified(extended, counts, len(outliers), batch, added[0], ids)
+
+
+def _notices(classifier: Classifier, batch: Batch, table: Table, actions: pl.Series) -> Iterator[Notice]:
+    causes, sent = ["a reading is missing or unusable"], batch.observations
+    causes += ["a category or grade is unknown"] * bool(classifier.coding.names)
+    causes += ["the segment is missing or unknown"] * bool(classifier.segments)
     is_censored = any(isinstance(each, Censored) for each in (sent.values() if isinstance(sent, Frame) else [sent]))
     if is_censored and isinstance(readings := classifier.coding.read(sent).values, Censored):
-        warnings.append(undecided_notice(readings, classifier.undecided(readings, batch.segments)))
-        cause += ", or censored with a cutoff inside its stretch"
-    warnings += [_without_action(table, added[0], cause)] if None in counts else []
-    extended = ExtendedTable(path, table, added, numeric, form.format, warnings)
-    return Classified(
-        extended, counts, len(outliers), batch, added[0], read_ids(path, table, id_column) if id_column else None
+        yield undecided_notice(readings, undecided := classifier.undecided(readings, batch.segments))
+        causes += ["a reading is censored with a cutoff inside its stretch"] * bool(undecided.any())
+    yield from _without_action(
+        table, actions, ", or ".join(causes), " The problem's fallback_action would give them one."
     )
 
 
@@ -89,7 +95,7 @@ def _with_network(
     decisions = pl.Series("next_decision", answer.decisions, dtype=pl.String)
     added = [decisions, actions, *_last_columns(len(actions), answer.outliers, version)]
     cause = "something that their decision needs is missing, they cannot occur, or no decision is left"
-    warnings = [*table.warnings, *([_without_action(table, actions, cause, "")] if actions.has_nulls() else [])]
+    warnings = [*table.warnings, *_without_action(table, actions, cause)]
     extended = ExtendedTable(path, table, added, readings, form.format, warnings)
     ids = read_ids(path, table, id_column) if id_column else None
     return Classified(extended, Counter(answer.actions), len(answer.outliers), batch, actions, ids)
@@ -102,16 +108,13 @@ def _last_columns(rows: int, outliers: list[int], version: int | None) -> list[p
     return [pl.Series("outlier", is_outlier), *versions]
 
 
-def _without_action(
-    table: Table,
-    actions: pl.Series,
-    cause: str,
-    remedy: str = " The problem's fallback_action would give them one.",
-) -> Notice:
+def _without_action(table: Table, actions: pl.Series, cause: str, remedy: str = "") -> list[Notice]:
+    if not actions.has_nulls():
+        return []
     rows = table.frame[ROW].filter(actions.is_null())
     named = ", ".join(map(str, rows.head(_ROWS_NAMED))) + " and more" * (len(rows) > _ROWS_NAMED)
     detail = (
         f"{len(rows):,} of {len(actions):,} rows got no action, since {cause}: "
         f"row{'s' * (len(rows) > 1)} {named}.{remedy}"
     )
-    return Notice(code="rows_without_action", detail=detail)
+    return [Notice(code="rows_without_action", detail=detail)]

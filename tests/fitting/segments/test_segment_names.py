@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import cutwise
+from cutwise.tables.classified import classify_file
 
 
 def by_segment(*names):
@@ -75,3 +76,9 @@ def test_a_row_without_a_segment_needs_neither_a_stake_nor_a_plain_reading(rows)
         validation={"folds": 0},
     )
     assert fitted.dropped == 1
+
+
+def test_a_classified_file_gives_an_unknown_segment_as_a_cause_of_no_action(tmp_path):
+    (path := tmp_path / "cases.csv").write_text("x,site\n<-9,north\n0,west\n")
+    warnings = classify_file(path, {"problem": by_segment("north", "south"), "segment": "site"}).warnings
+    assert "or the segment is missing or unknown: row 3." in warnings[-1].detail
