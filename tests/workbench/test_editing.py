@@ -128,7 +128,7 @@ def test_json_is_taken_only_once_the_server_accepts_it(visit):
     expect(named(page, "The request as JSON")).to_have_value(re.compile("worn"))
     named(page, "The request as JSON").fill(f'{{"classes": [{classes}], "costs": {{"low": {{"high": 1}}}}}}')
     press(page, "Apply")
-    expect(page.get_by_role("alert")).to_contain_text("/costs/high")
+    expect(page.get_by_role("alert")).to_contain_text("In costs, high")
     named(page, "The request as JSON").fill(
         f'{{"classes": [{classes}], "costs": {{"low": {{"high": 1}}, "high": {{"low": 5}}}}}}'
     )

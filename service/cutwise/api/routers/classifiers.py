@@ -40,7 +40,7 @@ router = api_router("Stored classifiers", "/v1/classifiers")
 
 def _form(body: Any) -> str:
     is_tolerance = isinstance(body, ToleranceRequest) or (isinstance(body, Mapping) and "specification" in body)
-    return "(tolerance)" if is_tolerance else "(subject)"
+    return "(tolerancerequest)" if is_tolerance else "(subject)"
 
 
 class Storable(RootModel[Any]):
@@ -50,7 +50,8 @@ class Storable(RootModel[Any]):
 
     # As a type argument, pydantic would build its validator on import.
     root: Annotated[
-        Annotated[Subject, Tag("(subject)")] | Annotated[ToleranceRequest, Tag("(tolerance)")], Discriminator(_form)
+        Annotated[Subject, Tag("(subject)")] | Annotated[ToleranceRequest, Tag("(tolerancerequest)")],
+        Discriminator(_form),
     ]
 
 

@@ -44,10 +44,12 @@ async def get_performance(
     version: Annotated[int | None, Query(ge=1, le=LAST_VERSION, description=_VERSION)] = None,
     period: Annotated[PeriodLength | None, Query(description=_PERIOD)] = None,
     format: Annotated[Literal["json", Format], Query(description="The figures, or their chart.")] = "json",
+    width: Annotated[int, Query(ge=280, le=4000, description="About how wide a chart is, in pixels.")] = 720,
+    height: Annotated[int, Query(ge=200, le=4000, description="About how high a chart is, in pixels.")] = 380,
 ) -> Reply:
     """The realised cost against the promise, over time, and whether to move the rule. It stores nothing."""
     services = context.services
-    work = partial(_answer, services.database, Selection(name, since, until, version), period, format)
+    work = partial(_answer, services.database, Selection(name, since, until, version), period, format, (width, height))
     reply = await answer_in_pool(request, work)
     if until is None and version is None:
         services.metrics.set_costs(name, reply.costs)
@@ -55,12 +57,19 @@ async def get_performance(
 
 
 def _answer(
-    database: Database, selection: Selection, period: PeriodLength | None, format: Literal["json", Format], _: Path
+    database: Database,
+    selection: Selection,
+    period: PeriodLength | None,
+    format: Literal["json", Format],
+    size: tuple[int, int],
+    _: Path,
 ) -> Reply:
     answer = performance(read_history(database, selection), period)
     if format == "json":
         reply = Reply(to_json(answer))
     else:
-        reply = Reply(as_bytes(in_format(performance_chart(answer, selection.name), format)), MEDIA_TYPES[format])
+        reply = Reply(
+            as_bytes(in_format(performance_chart(answer, selection.name, *size), format)), MEDIA_TYPES[format]
+        )
     reply.costs = answer.expected_cost, answer.promised_cost
     return reply

@@ -16,7 +16,8 @@ def performance_chart(answer: Performance, name: str, width: int = 720, height: 
     rows = [_row(period, answer.period) for period in periods]
     known = [row for row in rows if row["cost"] is not None]
     figure.axis("y", "Cost per case", zero=True, nice=True)
-    starts = [row["start"] for row in rows]
+    # As text: Vega's interpreter, which a page without eval needs, takes a number here for a year.
+    starts = [f"{period.start}T00:00:00Z" for period in periods]
     axis = {
         "title": f"{answer.period.capitalize()} of the decision (UTC)",
         "format": "%b %Y" if answer.period == "month" else "%-d %b %Y",

@@ -12,6 +12,8 @@ import { button } from "../ui/elements.js";
 import { failure } from "../ui/messages.js";
 import { expressionInterpreter } from "../vendor/vega-interpreter.js";
 
+const postedSpec = (kind, request) => post(`v1/charts/${kind}`, request);
+
 function viewOf(spec, options) {
   const { vega, vegaLite } = /** @type {any} */ (window);
   const runtime = vega.parse(vegaLite.compile(spec).spec, {}, { ast: true });
@@ -38,9 +40,9 @@ class Drawing {
   #shape = "";
 
   /** Compiling is the slow part, and an edit seldom changes more than the data. */
-  draw = async ({ kind, request, width }) => {
+  draw = async ({ kind, request, width, specOf }) => {
     const height = Math.round(Math.min(380, Math.max(300, width * 0.9)));
-    const spec = await post(`v1/charts/${kind}`, { ...request, width, height });
+    const spec = await specOf(kind, { ...request, width, height });
     loadSchema();
     if (!this.container.current) return undefined;
     const { datasets, params, title, description, ...layout } = spec;
@@ -68,8 +70,8 @@ class Drawing {
 }
 
 // Drawn here rather than by the server, so that it needs no picture renderer there.
-async function downloadPicture(kind, request, format) {
-  const view = viewOf(await post(`v1/charts/${kind}`, request), { renderer: "none" });
+async function downloadPicture(kind, request, specOf, format) {
+  const view = viewOf(await specOf(kind, request), { renderer: "none" });
   const canvas = format === "PNG" && (await view.toCanvas(2));
   const picture = canvas
     ? await new Promise((resolve) => canvas.toBlob(resolve))
@@ -94,12 +96,13 @@ export function useWidth(element) {
 /**
  * `overlay` makes what lies over the chart from what was drawn: its Vega `view` and, if it has the thresholds' axis,
  * its `line`. The signal `ends` is given that axis's ends. `isQuiet` leaves a refusal to another part to show.
+ * `specOf` fetches a chart that has an address of its own.
  */
-export function Chart({ kind, request, overlay, ends, isQuiet }) {
+export function Chart({ kind, request, overlay, ends, isQuiet, specOf = postedSpec }) {
   const figure = useRef();
   const width = useWidth(figure);
   const drawing = useMemo(() => new Drawing(), []);
-  const answer = useAnswer(width ? { kind, request, width } : undefined, drawing.draw);
+  const answer = useAnswer(width ? { kind, request, width, specOf } : undefined, drawing.draw);
   const saving = useAction();
   const drawn = answer.value;
   const error = isQuiet ? undefined : answer.error;
@@ -109,7 +112,7 @@ export function Chart({ kind, request, overlay, ends, isQuiet }) {
     if (ends && drawn?.line) ends.value = drawn.line.domain;
   }, [drawn]);
   const save = (format) =>
-    button(format, () => saving.run(() => downloadPicture(kind, request, format)), {
+    button(format, () => saving.run(() => downloadPicture(kind, request, specOf, format)), {
       class: "quiet",
       "aria-label": `Download as ${format}`,
     });

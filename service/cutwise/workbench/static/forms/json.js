@@ -24,6 +24,13 @@ function textOf(draft, request) {
   }
 }
 
+/** "/classes/1/prior" is "In classes, item 2, prior: ". */
+function placeInWords(pointer) {
+  const step = (key) =>
+    /^\d+$/.test(key) ? `item ${Number(key) + 1}` : key.replaceAll("~1", "/").replaceAll("~0", "~");
+  return pointer && `In ${pointer.split("/").slice(1).map(step).join(", ")}: `;
+}
+
 export function JsonEditor({ work }) {
   const [draft, request] = [work.notes.at("json"), work.request.value];
   const isOpen = useSignal(Boolean(draft.value));
@@ -39,7 +46,8 @@ export function JsonEditor({ work }) {
     work.set(state);
     draft.set(undefined);
   };
-  const fault = ({ pointer, detail }) => html`<p class="fault" role="alert">${pointer && `${pointer}: `}${detail}</p>`;
+  // Whoever edits JSON needs its fields' own names.
+  const fault = ({ pointer, detail }) => html`<p class="fault" role="alert">${placeInWords(pointer)}${detail}</p>`;
   const onToggle = ({ target }) => {
     isOpen.value = target.open;
   };

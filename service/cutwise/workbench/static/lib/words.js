@@ -1,5 +1,7 @@
 // The API's names and messages, in the page's words.
 
+import { PHRASES } from "./phrases.js";
+
 const SPELT_OUT = new Map(
   Object.entries({
     sd: "SD",
@@ -34,6 +36,9 @@ const LABELS = new Map(
     positive: "Class to detect",
     abstain_cost: "Cost of abstaining",
     noise_sd: "SD of its error",
+    bootstrap: "Resamples for the interval",
+    folds: "Folds of the validation",
+    holdout: "Share to hold back",
   }),
 );
 
@@ -46,8 +51,26 @@ export function inWords(/** @type {string} */ name) {
   return LABELS.get(name) ?? words[0].toUpperCase() + words.slice(1);
 }
 
-/** A message with fields named as the page labels them. What is in quotes is the user's own, and stays. */
+/** The same, for the middle of a sentence. */
+export function midSentence(/** @type {string} */ name) {
+  const words = inWords(name);
+  return /^[A-Z][a-z]/.test(words) ? words[0].toLowerCase() + words.slice(1) : words;
+}
+
+const QUOTED = /(?<!\w)'[^']*'|"[^"]*"|“[^”]*”/g;
+const QUOTED_NAME = /(?<=\b(?:[Tt]he (?:field|chart|criterion|model|order)|Try) )'([a-z_]+)'/g;
+const BARE_NAME = /`(\w+)`|(?<![\w./])([a-z]+(?:_[a-z]+)+)(?!\w|\.\w)/g;
+const labelOf = (_, name, other) => `“${inWords(name ?? other)}”`;
+
+/** A message with fields named as the page labels them. What else is in quotes is the user's own, and stays. */
 export function inPageWords(/** @type {string} */ detail) {
-  const quotedOrField = /(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|(?<![\w./])([a-z]+(?:_[a-z]+)+)(?!\w|\.\w)/g;
-  return detail.replace(quotedOrField, (whole, field) => (field ? `“${inWords(field)}”` : whole));
+  const quotes = [];
+  const masked = detail
+    .replace(QUOTED_NAME, labelOf)
+    .replace(QUOTED, (quote) => `\uE000${quotes.push(quote) - 1}\uE001`);
+  const text = PHRASES.reduce((said, { pattern, words }) => said.replace(pattern, words), masked)
+    .replace(BARE_NAME, labelOf)
+    // A phrase that was put in may start a sentence, even the first.
+    .replace(/(?<=^|\. )(?:the|choose|save) /g, (word) => word[0].toUpperCase() + word.slice(1));
+  return text.replace(/\uE000(\d+)\uE001/g, (_, index) => quotes[index]);
 }

@@ -3,6 +3,7 @@
 import { html } from "../core/preact.js";
 import { inPageWords } from "../lib/words.js";
 import { button } from "./elements.js";
+import { Reveal } from "./reveal.js";
 
 /**
  * @typedef {{label: string, act: () => void, detail?: string}} Remedy `detail` replaces the server's words.
@@ -14,7 +15,7 @@ export function worded(message, remedies) {
   const remedy = remedies?.(message) || undefined;
   return [
     inPageWords(remedy?.detail ?? message.detail),
-    remedy && [" ", button(remedy.label, remedy.act, { class: "quiet" })],
+    remedy ? [" ", button(remedy.label, remedy.act, { class: "quiet" })] : html`<${Reveal} message=${message} />`,
   ];
 }
 

@@ -1,59 +1,83 @@
-// One stored version: a plain rule, a rule for each segment, or a network.
+// One stored version: what it does, what it assumes, and a place to try it.
 
 import { Chart } from "../../charts/chart.js";
 import { html, useSignal } from "../../core/preact.js";
+import { Select, textChoices } from "../../forms/controls.js";
+import { field } from "../../forms/form.js";
 import { roundedWriter } from "../../lib/numbers.js";
-import { chartKinds, storedPath, withRule } from "../../lib/rules.js";
+import { chartKinds, segmentsOf, withRule } from "../../lib/rules.js";
 import { confusionTable, headline, regionTable } from "../../panels/outcomes.js";
 import { Snippets } from "../../panels/snippets.js";
 import { Trial } from "../../panels/trial.js";
-import { button, Card, hint } from "../../ui/elements.js";
-import { notices } from "../../ui/messages.js";
-import { openAsProblem } from "../problem/work.js";
+import { hasScore, linearScore, weightTable } from "../../panels/weights.js";
+import { Card } from "../../ui/elements.js";
+import { factTable } from "./differences.js";
+import { ROUNDED } from "./facts.js";
+import { NetworkTrial } from "./network.js";
+import { work } from "./work.js";
 
-const CALL_ELSEWHERE = "Call or change it through the API, Python or the command line.";
-const NEEDS_STAKES = "This rule needs each case's stake. Call it through the API, Python or the command line.";
+const { notes } = work;
 
 /** `rule` is an answer whose value is the stored version. */
-export function StoredRule({ rule, notes }) {
-  const { name, version, problem } = rule.value;
-  const Body = problem.segments ? Segments : problem.nodes ? Network : Plain;
-  const isUsable = Body === Plain && !problem.costs_per_stake;
-  const edit = button("Open in the editor", () => openAsProblem(problem, name), { disabled: !rule.isCurrent });
-  return html`<section class="card">
-      <div class="toolbar"><h2>${name}, version ${version}</h2>${isUsable && edit}</div>
-      <${Body} ...${rule.value} />
-    </section>
+export function StoredRule({ rule }) {
+  const stored = rule.value;
+  const { problem, solution, tolerance } = stored;
+  const score = !problem.nodes && hasScore(stored) && linearScore(stored);
+  const assumed = ROUNDED.inputs(stored).filter(([, words]) => words);
+  return html`<${Card} title="What it does">
+      <${problem.nodes ? Network : problem.segments ? Segments : Plain} ...${stored} />
+      ${score && weightTable(score, solution.classes)}
+      <details open=${Boolean(tolerance)}>
+        <summary>What it assumes</summary>
+        ${factTable("What it assumes", ["What", "As saved"], assumed)}
+      </details>
+    <//>
     ${
-      isUsable &&
-      html`<div class="pair">
-        <${Card} title="Try it"><${Trial} rule=${rule} notes=${notes} /><//>
-        <${Card} title="Use it"><${Snippets} rule=${rule} notes=${notes} /><//>
-      </div>`
+      problem.nodes
+        ? html`<${Card} title="Try it"><${NetworkTrial} stored=${stored} slot=${notes.at("known", `of ${stored.name}`)} /><//>`
+        : html`<div class="pair">
+            <${Card} title="Try it"><${Trial} rule=${rule} notes=${notes} /><//>
+            <${Card} title="Use it"><${Snippets} rule=${rule} notes=${notes} /><//>
+          </div>`
     }`;
 }
 
-function Plain({ problem, solution }) {
+/** `charted` replaces the chart's request, which otherwise holds the problem to its stored thresholds. */
+function Plain({ problem, solution, charted }) {
   const ends = useSignal([]);
   const [kind] = chartKinds(problem)[0] ?? [];
-  const request = { problem: solution.regions.length ? withRule(problem, solution) : problem };
-  return html`${headline(solution, roundedWriter([...solution.thresholds, ...ends.value]))}
-    ${problem.costs_per_stake && [notices(solution.warnings), hint(NEEDS_STAKES)]}
+  const isFixed = solution.regions.length > 0 && !problem.costs_per_stake;
+  const request = charted ?? { problem: isFixed ? withRule(problem, solution) : problem };
+  const fit = { problem, solution };
+  const reading = problem.score || hasScore(fit) ? "Score" : problem.features?.[0];
+  return html`${headline(solution, roundedWriter([...solution.thresholds, ...ends.value]), fit)}
     ${kind && html`<${Chart} kind=${kind} request=${request} ends=${ends} />`}
-    <div class="details">${regionTable(solution.regions)}${confusionTable(solution)}</div>`;
+    <div class="details">${isFixed && regionTable(solution.regions, fit, reading)}${confusionTable(solution)}</div>`;
 }
 
-function Network({ name, solution }) {
-  return [
-    hint(`This is a network, which decides: ${Object.keys(solution.policies).join(", ")}.`),
-    hint(`This page cannot draw or try it. Send its cases to POST /${storedPath(name, "/classify")}.`),
-  ];
+function Network({ problem, solution, tolerance }) {
+  return html`${!tolerance && html`<${Chart} kind="network" request=${{ network: problem }} />`}
+    ${factTable(
+      "The policy",
+      ["Decision", "Action"],
+      ROUNDED.outcome(solution).filter(([, words]) => words),
+    )}`;
 }
 
 function Segments({ problem, solution }) {
-  const write = roundedWriter(Object.values(solution.segments).flatMap((own) => own.thresholds));
-  const segment = ([name, own]) =>
-    html`<div><h3>${name}</h3>${problem.stakes ? headline(own, write) : regionTable(own.regions)}</div>`;
-  return html`${hint("This rule differs by segment. ", problem.stakes ? NEEDS_STAKES : CALL_ELSEWHERE)}
-    <div class="details">${Object.entries(solution.segments).map(segment)}${confusionTable(solution)}</div>`;
+  const names = segmentsOf(problem);
+  const slot = notes.at("segment");
+  const name = names.includes(slot.value) ? slot.value : names[0];
+  const { classes, share: _, name: __, ...payoffs } = problem.segments[names.indexOf(name)];
+  const terms = payoffs.costs || payoffs.utilities ? { costs: undefined, utilities: undefined, ...payoffs } : {};
+  const own = { ...problem, segments: undefined, classes, ...terms };
+  // What is known of stakes belongs to all the segments together.
+  const charted = problem.costs_per_stake && { problem, segment: name };
+  return html`${factTable(
+    "Every segment",
+    ["What", "As saved"],
+    ROUNDED.outcome(solution).filter(([, words]) => words),
+  )}
+    <div class="toolbar">${field("Segment on show", Select, slot, { choices: textChoices(names), chosen: name })}</div>
+    <${Plain} problem=${own} solution=${solution.segments[name]} charted=${charted} />`;
 }

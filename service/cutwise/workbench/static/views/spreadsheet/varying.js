@@ -7,9 +7,9 @@ import { field } from "../../forms/form.js";
 import { number, percent } from "../../lib/numbers.js";
 import { chartKinds, segmentsOf } from "../../lib/rules.js";
 import { confusionTable, inBrief, worthFigure } from "../../panels/outcomes.js";
+import { hasScore } from "../../panels/weights.js";
 import { Card, figures, hint, switcher, table } from "../../ui/elements.js";
 import { notices } from "../../ui/messages.js";
-import { hasScore } from "./weights.js";
 import { work } from "./work.js";
 
 export const varies = ({ problem }) => Boolean(problem.segments || problem.costs_per_stake);

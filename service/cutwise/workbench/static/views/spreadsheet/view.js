@@ -5,6 +5,7 @@ import { orderRemedy } from "../../forms/criterion.js";
 import { DropZone } from "../../panels/files.js";
 import { RuleCard } from "../../panels/rule.js";
 import { Usage } from "../../panels/usage.js";
+import { hasScore } from "../../panels/weights.js";
 import { Workspace } from "../../panels/workspace.js";
 import { hint } from "../../ui/elements.js";
 import { contents, rule } from "./answers.js";
@@ -15,7 +16,7 @@ import { spreadsheetFields } from "./form.js";
 import { canRank, isRanked, isRanking, Ranking } from "./ranking.js";
 import { ruleTakeaway } from "./takeaway.js";
 import { VaryingRule, varies } from "./varying.js";
-import { hasScore, Weights } from "./weights.js";
+import { Weights } from "./weights.js";
 import { Welcome } from "./welcome.js";
 import { work } from "./work.js";
 
