@@ -9,21 +9,8 @@ from tests.networks.building import chance, decision, network, normal, observati
 from tests.networks.whole_tree import WholeTree, binned
 
 
-def joint_with(tree, imposed):
-    """Every scenario's probability, where the other decisions keep the policies of a full roll-back."""
-    joint, worth = tree.chances, tree.chances * tree.utility
-    for name in reversed(tree.decisions):
-        axis = tree.names.index(name)
-        by_action = tree.sum_to(worth, {*tree.known_at(name), name})
-        worth = by_action.max(axis, keepdims=True)
-        first = (by_action >= worth - 1e-11 * abs(worth)).argmax(axis, keepdims=True)
-        taken = np.indices(tree.shape, sparse=True)[axis] == first
-        joint = joint * (tree.indicator(name, imposed[name]) if name in imposed else taken)
-    return joint
-
-
 def mean_utility(tree, evidence, imposed):
-    joint = joint_with(tree, imposed)
+    joint = tree.best_joint(imposed)
     for name, state in evidence.items():
         joint = joint * tree.indicator(name, state)
     return (joint * tree.utility).sum() / joint.sum()

@@ -81,15 +81,16 @@ class WholeTree:
             joint = joint * taken
         return joint
 
-    def best_joint(self):
-        """The same under the best policy, where ties go to the first action."""
+    def best_joint(self, imposed=()):
+        """The same under the best policy, where ties go to the first action. Imposed actions change no other policy."""
         joint, worth = self.chances, self.chances * self.utility
         for decision in reversed(self.decisions):
             axis = self.names.index(decision)
             worth = self.sum_to(worth, {*self.known_at(decision), decision})
             best = worth.max(axis, keepdims=True)
             first = (worth >= best - 1e-11 * abs(best)).argmax(axis, keepdims=True)
-            joint, worth = joint * (first == self._spread(np.arange(self.shape[axis]), [decision])), best
+            taken = first == self._spread(np.arange(self.shape[axis]), [decision])
+            joint, worth = joint * (self.indicator(decision, imposed[decision]) if decision in imposed else taken), best
         return joint
 
     def beliefs(self, joint, name):
