@@ -9,8 +9,8 @@ import { Derived, hint } from "../ui/elements.js";
 import { Toolbar } from "./toolbar.js";
 
 function Refusal({ error }) {
-  const detail = faults.value[0]?.detail ?? error.message;
-  return html`<p class="toast notice">The results are not up to date. ${inPageWords(detail)}</p>`;
+  const detail = faults.value[0]?.words[0] ?? inPageWords(error.message);
+  return html`<p class="toast notice">The results are not up to date. ${detail}</p>`;
 }
 
 /**
