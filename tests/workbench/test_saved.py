@@ -12,7 +12,7 @@ import cutwise
 from cutwise.trades.tolerance import SHAFTS
 from tests.fraud import CAPPED, payments
 from tests.networks.test_serving import CASTINGS
-from tests.workbench.parts import chart, copied_link, crossing, csv_file, downloaded, named, press, request_in
+from tests.workbench.parts import chart, copied_link, crossing, csv_file, downloaded, named, press, request_in, save
 
 
 def classes(far):
@@ -126,7 +126,8 @@ def test_outcomes_give_the_real_cost_and_advice_that_can_be_taken(visit, server,
 def test_a_tolerance_and_a_network_reopen_in_their_own_views(visit, stored):
     page = visit("tolerance")
     named(page, "SD of its error").fill("0.02")
-    stored("bores", request_in(page))
+    save(page, "bores")
+    expect(page.get_by_text("as version 1")).to_be_visible()
     stored("shafts", {**SHAFTS, "retest_cost": 0.1})
     stored("castings", CASTINGS)
 
