@@ -5,8 +5,10 @@ import pytest
 from marionette_driver.keys import Keys
 
 import cutwise
+from cutwise.decision.problem import INSPECTION
 from tests.workbench.firefox import Page, firefox
 from tests.workbench.parts import crossing
+from tests.workbench.test_separator import HEADINGS, ROWS
 
 
 @pytest.fixture(scope="module")
@@ -70,11 +72,35 @@ def test_a_tolerance_follows_its_gauge(page):
     page.draws("densities")
 
 
-def test_a_separator_has_its_curve(page):
+def test_a_sieve_table_gives_its_cut_sizes(page):
     page.open("separator")
+    rows = "".join(",".join(map(str, row)) + "\n" for row in [HEADINGS, *ROWS])
+    page.choose_file("Drop a sieve table here, or choose one", "trial.csv", rows)
+    page.shows(f"{8 * 4 ** (1 / 3):.4g}", "Corrected cut size")
     page.draws("grade_efficiency")
 
 
-def test_a_network_is_solved(page):
+def test_a_finding_moves_a_networks_beliefs_and_the_network_is_saved(page):
     page.open("network")
-    page.shows("Expected gain")
+    page.shows("4.8%", "Chance node weld")
+    page.find("//*[@aria-label='Chance node supplier']//*[text()='new']").click()
+    page.shows("20%", "Chance node weld")
+    page.fill("Name of the rule", "welds-in-firefox" + Keys.ENTER)
+    page.press("See its versions")
+    page.draws("network")
+
+
+def test_a_saved_rule_is_compared_and_restored(page, server):
+    path = "/v1/classifiers/restored-in-firefox"
+    first, _ = (server.client.put(path, json={**INSPECTION, "abstain_cost": cost}).json() for cost in (1, 2))
+    page.open("saved")
+    page.fill("Find a rule", "restored-in-firefox")
+    page.press("restored-in-firefoxversion 2")
+    page.shows("restored-in-firefox, version 2")
+    page.press("Differences")
+    page.shows("Cost of abstaining 1 2", "Differences")
+    page.find("//button[starts-with(., 'Version 1')]").click()
+    page.press("Go back to this version")
+    page.fill("Why (kept with the version)", "Too many undecided" + Keys.ENTER)
+    page.shows("Version 3 is in use")
+    assert server.client.get(path).json()["solution"] == first["solution"]

@@ -93,9 +93,12 @@ def test_outcomes_give_the_real_cost_and_advice_that_can_be_taken(visit, server,
     labels = np.array(["sound", "worn"] * 500)
     readings = (random.normal(np.where(labels == "worn", 7, 4)) + 1.5).round(3)
     ids = [f"part-{at}" for at in range(len(labels))]
-    server.client.post(f"{path}/classify", json={"observations": readings.tolist(), "ids": ids}).raise_for_status()
     page = visit("saved")
     show(page, "drifted")
+    cases = pd.DataFrame({"part": ids, "reading": readings}).to_csv(index=False)
+    named(page, "Classify a whole file").set_input_files(csv_file(cases))
+    named(page, "Record under the ids in").select_option("part")
+    downloaded(page, lambda: named(page, "Column of readings").select_option("reading"))
     press(page, "Performance")
     page.get_by_role("button", name="Upload outcomes").first.click()
 

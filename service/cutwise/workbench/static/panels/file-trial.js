@@ -39,11 +39,15 @@ async function classifyFile(rule, choice) {
   if (!inputs?.every(({ column }) => column)) return undefined;
   const columnsFor = (role) => inputs.filter((input) => input.role === role).map(({ column }) => column);
   const columns = { features: columnsFor("feature"), segment: columnsFor("segment")[0], stake: columnsFor("stake")[0] };
-  const { file, sheet, decimal } = choice;
+  const { file, sheet, decimal, id } = choice;
   const { path, fields } = target(current, "classify/file");
   const [, stem, ending = ""] = file.name.match(/^(.*?)(\.[^.]*)?$/s);
   const format = /^\.xls[xm]$/i.test(ending) ? "xlsx" : undefined;
-  const reply = await sendFile(path, upload(file, { ...fields, ...columns, sheet, decimal, format }), "Classifying");
+  const reply = await sendFile(
+    path,
+    upload(file, { ...fields, ...columns, sheet, decimal, id, format }),
+    "Classifying",
+  );
   const answer = reply.blob();
   const name = `${stem}-classified${answer.type.startsWith("text/") ? ".csv" : ending}`;
   download(name, answer);
@@ -66,9 +70,9 @@ export function FileTrial({ rule }) {
       }
       return classifyFile(rule, chosen.value);
     });
-  const open = (file) => classify({ file, contents: undefined, sheet: undefined, decimal: undefined });
+  const open = (file) => classify({ file, contents: undefined, sheet: undefined, decimal: undefined, id: undefined });
   const done = sending.result && same(sending.result.problem, rule.value.problem) && sending.result;
-  const choices = ({ contents: { sheets, sheet, columns }, decimal, picked }) => {
+  const choices = ({ contents: { sheets, sheet, columns }, decimal, id, picked }) => {
     const choice = (label, options, shown, onChoose) =>
       field(label, Select, null, {
         choices: options,
@@ -83,9 +87,10 @@ export function FileTrial({ rule }) {
       choice(label, names, column, (name) => classify({ picked: { ...picked, [key]: name } }));
     const isComplete = inputs.every(({ column }) => column);
     return html`<div class="fields">
-        ${sheets.length > 1 && choice("Sheet", textChoices(sheets), sheet, (name) => classify({ sheet: name, contents: undefined }))}
+        ${sheets.length > 1 && choice("Sheet", textChoices(sheets), sheet, (name) => classify({ sheet: name, contents: undefined, id: undefined }))}
         ${inputs.map(pick)}
         ${choice("Its decimal mark", DECIMAL_MARKS, decimal, (mark) => classify({ decimal: mark }))}
+        ${rule.value.name && choice("Record under the ids in", [[undefined, "Do not record"], ...names], id, (name) => classify({ id: name }))}
         ${isComplete && sending.result && !done && button("Classify it with this rule", () => classify({}))}
       </div>
       ${!isComplete && hint(`Choose the column${inputs.length > 1 ? "s" : ""} that the rule should read.`)}`;

@@ -20,7 +20,7 @@ const IDS_LISTED = 5;
 const QUIET = { class: "quiet" };
 
 export const NONE_RECORDED =
-  "Nothing is recorded yet. A decision is recorded when its case comes with an id, from a program or in a file.";
+  "Nothing is recorded yet. A decision is recorded when its case comes with an id, from a program or in a file that you classify under “The rule”.";
 
 function observed(value) {
   const named = ([name, own]) => `${name}: ${observed(own)}`;
