@@ -1,7 +1,5 @@
 """The addresses that operators give, on real databases."""
 
-import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from urllib.parse import quote, urlsplit
@@ -13,7 +11,7 @@ from cutwise.store import queries
 from cutwise.store.database import Database
 from cutwise.store.dump import dump
 from cutwise.store.records import Draft, Expectation
-from tests.servers import Server, free_port, pgbouncer
+from tests.servers import Server, free_port, installed, pgbouncer
 
 
 def write(database, digest="first"):
@@ -89,8 +87,7 @@ def test_a_server_does_not_start_with_an_unknown_option(tmp_path):
 
 
 def test_every_write_gets_through_pgbouncer_in_transaction_mode(postgres_url):
-    if not (program := shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PgBouncer is not installed")
+    program = installed("pgbouncer")
 
     def replica(number):
         with Database(url) as database:

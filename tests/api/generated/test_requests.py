@@ -72,8 +72,8 @@ def sound_body(name, stock, file_format):
     if name == "store_classifier" or name == ("solve_network" if stock.is_network else "solve"):
         return {"json": stock.subject}
     if name == "sensitivity" and stock.is_network:
-        # The default, to vary every number, takes seconds at each call.
-        return {"json": {"network": stock.subject, "vary": [{"pointer": "/nodes/fee/table/2", "values": [-0.1, -9]}]}}
+        # Varying every number, or one as far as a change of policy, takes seconds at each call.
+        return {"json": {"network": stock.subject, "vary": [{"pointer": "/nodes/fee/table/2", "values": [-0.3]}]}}
     own = only(stock.fields(), name)
     if own.keys() & {"problem", "network", "observations", "values", "ids"}:
         return {"json": own | {field: example["json"][field] for field in example["json"].keys() & {"dialect"}}}
