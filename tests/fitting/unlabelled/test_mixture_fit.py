@@ -215,7 +215,7 @@ def test_long_tails_are_not_silently_taken_for_the_rare_class(seed):
         said = " ".join(each.detail for each in fit(values).warnings)
     except cutwise.InputError as error:
         said = str(error)
-    assert "badly" in said or "long" in said
+    assert "badly" in said or "long tails" in said
 
 
 def test_a_mistyped_label_does_not_split_a_class():
