@@ -14,8 +14,9 @@ from cutwise.decision.predict.segments import SegmentIndex
 from cutwise.fitting.data.categories import narrowed
 from cutwise.fitting.data.censored_rows import held_at_limits, with_censoring
 from cutwise.fitting.data.censoring import keyed
+from cutwise.fitting.data.context import ContextualRows
 from cutwise.fitting.data.rows import Rows
-from cutwise.fitting.data.segments import ContextualRows, only_where_known
+from cutwise.fitting.data.segments import only_where_known
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.request import FitRequest
 from cutwise.fitting.unlabelled.options import NOT_IN_A_MIXTURE

@@ -16,9 +16,9 @@ from cutwise.decision.stakes.amounts import require_staked_terms, without_partne
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.categories import coding_of
 from cutwise.fitting.data.clusters import refuse_beside_clusters
+from cutwise.fitting.data.context import ContextualRows
 from cutwise.fitting.data.rows import LabelledRows
 from cutwise.fitting.data.sample import MOST_POINTS
-from cutwise.fitting.data.segments import ContextualRows
 from cutwise.fitting.data.splits import DEFAULT_FOLDS, ValidationPlan
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.registry import ESTIMATORS, ModelName, estimator_named

@@ -13,9 +13,10 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.frames import Frame
 from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
+from cutwise.decision.predict.actions import NO_ACTION
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.censored import undecided_notice
-from cutwise.decision.predict.classifier import NO_ACTION, Classifier
+from cutwise.decision.predict.classifier import Classifier
 from cutwise.networks.serving.classifier import NetworkClassifier
 from cutwise.tables.forms import ClassifyForm, RecordedClassifyForm, StoredClassifyForm
 from cutwise.tables.ids import read_ids

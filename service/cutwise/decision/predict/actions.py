@@ -8,6 +8,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from cutwise.contract.arrays import Indices
 
+NO_ACTION = -1
+
 
 class Actions(Sequence[str | None]):
     """Reads, compares and prints like a list of names. numpy and pandas take it without making one."""
@@ -23,9 +25,9 @@ class Actions(Sequence[str | None]):
 
     def counts(self) -> dict[str | None, int]:
         """How often each action occurs, for those that do."""
-        # The code -1 is the last name.
-        counts = np.bincount(self._codes + 1).tolist()
-        return {self._names[code]: count for code, count in enumerate(counts, -1) if count}
+        # NO_ACTION's name is the last.
+        counts = np.bincount(self._codes - NO_ACTION).tolist()
+        return {self._names[code]: count for code, count in enumerate(counts, NO_ACTION) if count}
 
     @overload
     def __getitem__(self, place: int) -> str | None: ...

@@ -12,18 +12,11 @@ from cutwise.contract.errors import listed
 from cutwise.contract.labels import UNKNOWN
 from cutwise.contract.models import Notice
 from cutwise.decision.predict.segments import SegmentColumn, as_list, grouped
-from cutwise.fitting.data.clusters import WithClusters
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.splits import ValidationPlan
-from cutwise.fitting.data.stakes import StakedRows
 
 Readings = TypeVar("Readings", Floats, Floats | Censored)
-
-
-class ContextualRows(WithClusters, StakedRows):
-    segments: SegmentColumn | None = None
-    """Each row's segment, such as its country, for a rule that differs by it. A row without one is left out."""
 
 
 def only_where_known(readings: Readings, positions: Indices) -> Readings:

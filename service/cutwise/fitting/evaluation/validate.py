@@ -18,7 +18,8 @@ from cutwise.decision.predict.segments import require_none
 from cutwise.decision.predict.stakes import payoffs_at_stake
 from cutwise.decision.problem import THREE_EVENTS, Problem
 from cutwise.fitting.data.clusters import refuse_beside_clusters
-from cutwise.fitting.data.segments import ContextualRows, by_segment, only_where_known, unknown_segments
+from cutwise.fitting.data.context import ContextualRows
+from cutwise.fitting.data.segments import by_segment, only_where_known, unknown_segments
 from cutwise.fitting.evaluation.assessment import Assessment, action_counts, clustered_actions
 from cutwise.fitting.evaluation.segments import SegmentedAssessment, with_segments_in_money
 from cutwise.fitting.evaluation.validation import Validation

@@ -4,7 +4,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Indices
 from cutwise.decision.conditionals import Conditionals
-from cutwise.decision.predict.classifier import NO_ACTION
+from cutwise.decision.predict.actions import NO_ACTION
 from cutwise.decision.predict.univariate import NO_RANGE, UnivariatePredictor
 from cutwise.decision.rule import Rule
 from cutwise.distributions.cost import Extent, formula_cost

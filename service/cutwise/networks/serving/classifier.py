@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from cutwise.contract.arguments import ArrayLike, Fields
 from cutwise.contract.errors import InputError, quoted, within
 from cutwise.contract.reading import read
-from cutwise.decision.predict.actions import Actions
+from cutwise.decision.predict.actions import NO_ACTION, Actions
 from cutwise.decision.predict.batch import Batch, Classification, batch_of
-from cutwise.decision.predict.classifier import NO_ACTION
 from cutwise.distributions.cost import Extent
 from cutwise.networks.model.network import Network
 from cutwise.networks.serving.bayes_rule import Likelihoods

@@ -10,7 +10,8 @@ from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.errors import InputError, listed
 from cutwise.decision.conditionals import Conditionals, conditionals_of
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
-from cutwise.decision.predict.classifier import NO_ACTION, Classifier
+from cutwise.decision.predict.actions import NO_ACTION
+from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.rule import midpoint
 from cutwise.distributions.families.unbounded import Normal
 from cutwise.distributions.law import Law

@@ -1,6 +1,6 @@
 """A score's formula as tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -20,13 +20,16 @@ def score_tables(score: Score, features: Sequence[str] | None) -> Iterator[Block
     elif score.type == "discriminants":
         yield from _discriminants(score, features or _numbered(len(score.transforms)))
     else:
-        planes = score.planes
-        columns = [map(in_full, [*plane.weights, plane.offset]) for plane in planes]
-        yield Table(
-            "Score: a weighted sum" if len(planes) == 1 else "Score: the largest of these weighted sums",
-            ["term", *(["weight"] if len(planes) == 1 else (f"plane {at}" for at in range(1, len(planes) + 1)))],
-            zip([*(features or _numbered(len(planes[0].weights))), "(offset)"], *columns, strict=True),
-        )
+        terms = features or _numbered(len(score.planes[0].weights))
+        columns = {f"plane {at}": [*plane.weights, plane.offset] for at, plane in enumerate(score.planes, 1)}
+        yield _weights("Score: the largest of these weighted sums", terms, columns)
+
+
+def _weights(title_of_several: str, terms: Sequence[str], columns: Mapping[str, Iterable[float]]) -> Table:
+    """Each column has a weight for each term, and then its offset."""
+    title, headings = ("Score: a weighted sum", ["weight"]) if len(columns) == 1 else (title_of_several, [*columns])
+    rows = zip([*terms, "(offset)"], *(map(in_full, each) for each in columns.values()), strict=True)
+    return Table(title, ["term", *headings], rows)
 
 
 def _numbered(count: int) -> list[str]:
@@ -63,11 +66,7 @@ def _discriminants(score: DiscriminantScore, features: Sequence[str]) -> Iterato
         terms += [f"{terms[first]} * {terms[second]}" for first, second in zip(firsts, seconds, strict=True)]
         columns = np.column_stack([weights, products, offsets])
     several = "Scores: each later class's log likelihood ratio to the first, as a weighted sum"
-    yield Table(
-        "Score: a weighted sum" if len(formulas) == 1 else several,
-        ["term", *(["weight"] if len(formulas) == 1 else (f"class {at + 2}" for at in range(len(formulas))))],
-        zip([*terms, "(offset)"], *(map(in_full, each) for each in columns), strict=True),
-    )
+    yield _weights(several, terms, {f"class {at}": each for at, each in enumerate(columns, 2)})
 
 
 def _less(term: str, amount: float) -> str:
