@@ -86,3 +86,17 @@ def test_a_case_in_no_segment_is_refused(fitted):
     problem["stakes"]["cases"][1]["segments"][0] = 4
     with pytest.raises(InputError, match="/stakes/cases/1/segments"):
         cutwise.solve(problem)
+
+
+@pytest.mark.parametrize("bad", range(1, 10))
+def test_sql_breaks_a_tie_between_actions_as_classify_does(bad):
+    """At the reading 1, `bad` of 10 are bad, so calling them bad costs just what abstaining does."""
+    readings, labels = [0] * 10 + [1] * 10, ["good"] * (20 - bad) + ["bad"] * bad
+    terms = {"costs": {"good": {"bad": 1}, "bad": {"good": 30}}, "costs_per_stake": [[0, 1], [0, 0]]}
+    terms |= {"classes": ["bad", "good"], "abstain_cost": (10 - bad) / 10, "validation": {"folds": 0}}
+    fit = cutwise.fit(readings, labels, stakes=[1] * 20, model="empirical", **terms)
+    sql = cutwise.export(fit.problem, dialect="sqlite", features=["x"]).expression
+    database = sqlite3.connect(":memory:")
+    [found] = database.execute(f"SELECT {sql} FROM (SELECT 1 AS x, 1 AS stake)").fetchone()
+    database.close()
+    assert [found] == fit.classifier.classify([1], stakes=[1]).actions

@@ -122,6 +122,11 @@ def best_actions(regrets: Floats, beliefs: Floats) -> Indices:
     return np.asarray(first, dtype=np.intp)
 
 
+def with_ties_broken(regrets: Floats) -> Floats:
+    """Each later action a trifle dearer, so that an exact comparison agrees with `best_actions`."""
+    return regrets * (1 + _TIE * np.arange(regrets.shape[1]))
+
+
 def confusion_of(population: Population, payoffs: Payoffs, priors: Floats, accuracy: Accuracy) -> tuple[Floats, float]:
     """P(action given class) when every point gets its best action, and the error rate's standard error."""
     log_priors, regrets, count = np.log(priors)[:, None], payoffs.regrets, len(payoffs.actions)

@@ -7,6 +7,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
+from cutwise.decision.multivariate.areas import with_ties_broken
 from cutwise.decision.multivariate.discriminants import DiscriminantScore, Transform
 from cutwise.decision.multivariate.scores import LinearScore, PiecewiseScore, QuadraticScore
 from cutwise.views.sql.dialects import Writer, bounded, joined
@@ -85,7 +86,7 @@ def cheapest_action(sql: Writer, logs: Sequence[str], regrets: Floats, actions: 
         pairs = np.argwhere(gains.T).tolist()
         values = [f"{logs[row]} + {sql.number(math.log(gains[row, action] / gains.max()))}" for action, row in pairs]
         return greatest_of(sql, values, [actions[action] for action, _ in pairs])
-    shares = regrets / (regrets.max() or 1)
+    shares = with_ties_broken(regrets / (regrets.max() or 1))
     shares[shares < _LEAST_SHARE] = 0
     return sql.staged(
         logs,

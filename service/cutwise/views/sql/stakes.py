@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cutwise.contract.errors import InputError
+from cutwise.decision.multivariate.areas import with_ties_broken
 from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.stakes.model import LARGEST_LOG_RATIO, LEAST_LOG_SHARE, Curve, StakeEvidence
@@ -18,7 +19,7 @@ from cutwise.views.sql.formulas import comparable, discriminant_formulas, greate
 def staked_action(sql: Writer, stake: str, classifier: Classifier) -> str:
     """In stages: the reading's log ratios, the likelihoods with the stake's evidence, each action's worth, the best."""
     solution, evidence = classifier.solution, classifier.problem.stakes or StakeEvidence()
-    table = StakedRule.of(classifier.payoffs, classifier.priors, solution.decision_costs).table
+    table = with_ties_broken(StakedRule.of(classifier.payoffs, classifier.priors, solution.decision_costs).table)
     floor = LEAST_LOG_SHARE if classifier.problem.stakes else -LARGEST_LOG_RATIO
 
     def floored_ratios(logs: list[str]) -> Iterator[str]:
