@@ -119,6 +119,11 @@ def test_a_class_without_rows_has_no_figures():
     assert answer.expected_utility is answer.diagnostics.sensitivity is answer.intervals.error_areas["high"] is None
 
 
+def test_rows_of_one_class_do_not_condemn_a_rule():
+    answer = cutwise.validate(PROBLEM, [10] * 95 + [0] * 5, ["high"] * 100)
+    assert "worse_than_not_measuring" not in {each.code for each in answer.warnings}
+
+
 def test_a_reading_out_of_range_gets_the_fallback_action_or_is_left_out():
     ranged, rows = PROBLEM | {"valid_range": {"lower": -5}}, ([-99, 0, 10], ["low", "low", "high"])
     assert cutwise.validate(ranged, *rows).dropped == 1

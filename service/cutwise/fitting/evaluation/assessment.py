@@ -209,7 +209,7 @@ class Assessment:
         if self.ledger and isinstance(purpose, ExpectedUtility | Fixed):
             estimate = self.ledger.cost(self.priors, self.sizes, self.ledger.best_blind_mix(self.priors, purpose))
             baseline, in_words, rival = 0.0, "costs less", "not measuring"
-        elif minimises_errors(purpose, self.payoffs) and not self.is_mix_by_design:
+        elif minimises_errors(purpose, self.payoffs) and not self.is_mix_by_design and self._mix.max() < 1:
             share, size = self._error_rate
             estimate = CostEstimate([Stratum(1.0, np.array([0.0, 1.0]), np.array([1 - share, share]), size)])
             baseline, in_words = 1 - float(self._mix.max()), "errs less"
