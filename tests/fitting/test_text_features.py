@@ -274,3 +274,16 @@ def test_a_cutoff_that_moves_with_the_stake_is_named_by_its_grade():
     terms = {"stakes": stakes, "costs_per_stake": {"fine": {"ill": 0}, "ill": {"fine": 0.2}}}
     fitted = cutwise.fit(frame[["stain"]], labels, grades={"stain": GRADES}, validation={"folds": 0}, **terms)
     assert re.search("starts where stain reaches (mid|high) at a stake of", fitted.summary()[0])
+
+
+@pytest.mark.parametrize("guarantee", [True, False])
+@pytest.mark.parametrize("model", ["auto", "logistic_regression"])
+def test_a_limit_takes_a_category_whole_and_its_figures_are_the_rules_own(model, guarantee):
+    rng = np.random.default_rng(1)
+    site = np.repeat(["a", "b", "c"], [80, 140, 180])
+    labels = np.where(rng.random(400) < np.repeat([0.9, 0.6, 0.1], [80, 140, 180]), "ill", "well")
+    capped = {"type": "expected_utility", "limits": [{"action": "ill", "max": 0.4}]}
+    fit = cutwise.fit(site, labels, features=["site"], criterion=capped, guarantee=guarantee, model=model)
+    assert fit.classifier.classify(["a", "b", "c"]).actions == ["ill", "well", "well"]
+    assert fit.solution.action_rates["ill"] == pytest.approx(80 / 400, abs=1e-3)
+    assert not guarantee or fit.guarantee.promises[0].observed == pytest.approx(80 / 400)

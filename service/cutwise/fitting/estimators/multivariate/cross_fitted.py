@@ -11,7 +11,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic_model import probabilities_of
-from cutwise.fitting.estimators.multivariate.out_of_fold import scored
+from cutwise.fitting.estimators.multivariate.out_of_fold import are_crowded, scored
 from cutwise.fitting.estimators.smoothing import PosteriorSmoother
 from cutwise.fitting.solving.discriminants import SampledDiscriminants
 from cutwise.fitting.solving.estimates import Estimate, Scored
@@ -41,7 +41,7 @@ def _doubtful_rows(scores: Sample) -> float:
     return float(np.average(doubts, weights=scores.counts[::stride])) * scores.independent_size
 
 
-def estimate_of(transforms: list[Transform], forms: Forms, held_out: Rows) -> Estimate:
+def estimate_of(transforms: list[Transform], forms: Forms, rows: Rows, held_out: Rows) -> Estimate:
     """Two classes have one score, which is then treated as one feature is."""
     limits = held_out.detection_limits
     transforms = [_held(each, *limits[at]) if at in limits else each for at, each in enumerate(transforms)]
@@ -49,7 +49,9 @@ def estimate_of(transforms: list[Transform], forms: Forms, held_out: Rows) -> Es
     if len(held_out.classes) > 2:
         return SampledDiscriminants(held_out, score)
     held_out = scored(held_out, lambda values: values[:, 0])
-    return Scored(_as_plane(score) or score, PosteriorSmoother().fit(replace(held_out, features=None)), held_out)
+    plane = _as_plane(score) or score
+    described = scored(rows, plane.at) if are_crowded(rows.samples) else held_out
+    return Scored(plane, PosteriorSmoother().fit(replace(described, features=None)), held_out)
 
 
 def _held(transform: Transform, lower: float | None, upper: float | None) -> Transform:

@@ -53,7 +53,7 @@ class LogisticRegression(Estimator):
         if len(rows.classes) > 2:
             forms.offsets -= cases.log_shares
             held_out = scored(held_out, lambda scores: scores - cases.log_shares)
-        estimate = estimate_of(transforms, forms, held_out)
+        estimate = estimate_of(transforms, forms, rows, held_out)
         estimate.warnings = [*scatter.warnings, *([] if unpenalised else [_SEPARATED])]
         return estimate
 

@@ -1,6 +1,6 @@
 """Cross-fitting: each row's score under a fit that did not see it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,8 @@ Scorer = Callable[[Floats], Floats]
 _FEW_ROWS, _FOLDS_OF_FEW, _FOLDS_OF_MANY = 2000, 10, 5
 # A class of two would leave one row to fit to, which has no spread.
 _FEWEST_ROWS = 3
+# With this many rows at each point, a fit hardly flatters itself.
+_ROWS_PER_CROWDED_POINT, _MOST_CROWDED_POINTS = 20, 100
 
 
 def inner_splits(rows: Rows, folds: int | None = None) -> Iterable[tuple[Rows, Rows]]:
@@ -43,6 +45,14 @@ def out_of_fold(rows: Rows, fit: Callable[[Rows], Scorer], folds: int | None = N
 
 def scored(rows: Rows, scorer: Scorer) -> Rows:
     return rows.holding(sample.with_values(scorer(sample.values)) for sample in rows.samples)
+
+
+def are_crowded(samples: Sequence[Sample]) -> bool:
+    """Whether the rows lie at a few points, as categories do. Folds would part rows that no rule can part."""
+    most = min(sum(each.independent_size for each in samples) / _ROWS_PER_CROWDED_POINT, _MOST_CROWDED_POINTS)
+    if len(np.unique(samples[0].values[: 2 * _MOST_CROWDED_POINTS, 0])) > most:  # spares sorting all the rows
+        return False
+    return len(np.unique(np.concatenate([each.values for each in samples]), axis=0)) <= most
 
 
 def scorer_of(estimate: Estimate, features: list[str]) -> Scorer:

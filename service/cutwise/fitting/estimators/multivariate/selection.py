@@ -79,7 +79,7 @@ class ScoreSelection(Estimator):
             matrices = None if forms.matrices is None else slope * forms.matrices
             forms = Forms(slope * forms.weights, slope * forms.offsets + biases, matrices)
             held_out = scored(held_out, lambda scores: slope * scores + biases)
-        return estimate_of(candidate.transforms, forms, held_out)
+        return estimate_of(candidate.transforms, forms, rows, held_out)
 
 
 class BestDiscriminant(ScoreSelection):
