@@ -77,7 +77,18 @@ def stocks():
     shafts = json.loads((EXAMPLES / "tolerance-shafts.json").read_text())
     retest = cutwise.tolerance(shafts | {"retest_cost": 0.2}).problem.model_dump(mode="json", by_alias=True)
     sizes = chance.normal(25.002 + 0.02 * is_bad, 0.004).tolist()
+    grades = ["low", "mid", "high"]
+    stains = [grades[at] for at in np.digitize(first, [4, 6])]
+    censored = ["<3" if each < 3 else ">8" if each > 8 else str(each) for each in first]
+    grey_zone = {"type": "rule_in_out", "positive": "bad", "min_sensitivity": 0.9, "min_specificity": 0.9}
+    apart = np.add(first, 6 * is_bad).tolist()
+    verdicts = [label if row < 30 else None for row, label in enumerate(labels)]
     return {
+        "categories": _fitted({"reading": first, "line": lines}, labels, model="logistic_regression"),
+        "grades": _fitted({"stain": stains}, labels, grades={"stain": grades}),
+        "censored": _fitted({"reading": censored}, labels, model="normal"),
+        "grey-zone": _fitted({"reading": first}, labels, criterion=grey_zone),
+        "mixture": _fitted({"reading": apart}, verdicts, model="normal", use_unlabelled=True),
         "plain": _fitted({"reading": first}, labels, model="normal"),
         "empirical": _fitted({"reading": first}, labels, model="empirical", abstain_cost=0.2),
         "features": _fitted({"reading": first, "width": second}, labels),
