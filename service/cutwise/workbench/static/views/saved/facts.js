@@ -113,7 +113,10 @@ class Teller {
   /** @returns {Fact[]} */
   settings(request, where = "", leftOut = TOLD_APART) {
     const stated = Object.entries(request).filter(([key, value]) => value !== null && !leftOut.test(key));
-    return stated.map(([key, value]) => [inWords(key) + where, this.words(value)]);
+    return stated.map(([key, value]) => [
+      (key === "noise_sd" ? "SD of the gauge’s error" : inWords(key)) + where,
+      this.words(value),
+    ]);
   }
 
   /** @returns {Fact[]} A node, and each row of its table. */
