@@ -186,3 +186,14 @@ def test_a_class_of_one_row_is_scored_without_folds():
     values, labels = np.random.default_rng(0).normal(size=(60, 2)), [1] + [0] * 59
     fit = cutwise.fit(values, labels, segments=["a", "b"] * 30, **limited({"action": "review", "max": 0.5}), **QUICK)
     assert fit.guarantee.promises[0].observed < 0.5
+
+
+def test_a_bound_just_above_its_limit_is_brought_within_it():
+    """On these rows, many small steps of the cutoffs pass no row, so the bound stays where it is."""
+    rng = np.random.default_rng(58)
+    line, is_bad = rng.integers(3, size=900), rng.random(900) < 0.3
+    readings, labels = rng.normal(is_bad * (1 + line / 2) + line), np.where(is_bad, "bad", "good")
+    missed = {"type": "expected_utility", "limits": [{"action": "good", "given_class": "bad", "max": 0.15}]}
+    fit = cutwise.fit(readings, labels, segments=line.astype(str), criterion=missed, validation={"folds": 0})
+    actions = np.array(fit.classifier.classify(readings, segments=line.astype(str)).actions)
+    assert 0.08 < np.mean(actions[is_bad] == "good") < 0.15

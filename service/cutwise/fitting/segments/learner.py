@@ -22,6 +22,7 @@ from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.estimators.base import EmpiricalRisk
 from cutwise.fitting.estimators.multivariate.out_of_fold import can_spare_rows
 from cutwise.fitting.evaluation.assessment import action_counts
+from cutwise.fitting.guarantee.bounds import LOWERINGS
 from cutwise.fitting.guarantee.promise import Guarantee
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.segments.estimation import EVEN_TRUST, estimated
@@ -29,7 +30,6 @@ from cutwise.fitting.segments.guarantee import Evidence
 from cutwise.fitting.solving.estimates import Scored
 from cutwise.fitting.solving.shown_order import with_shown_order
 
-_ROUNDS = 30
 _OVERSHOOT = 1.1
 _TRACE = 1e-12
 
@@ -142,7 +142,7 @@ class SegmentLearner:
         That must hold under the folds' scores and the final one, since the folds' part rows that the final one ties.
         """
         segments, evidence = learnt.segments, self.evidence(learnt.segments, unseen)
-        for _ in range(_ROUNDS):
+        for lowering in LOWERINGS:
             counts, limits = [learnt.counts(unseen), learnt.counts(readings)], list(learnt.problem.limits)
             ceilings = [(at, own) for at, own in enumerate(limits) if own.max_gap is None]
             excesses = {at: max(evidence.excess(each, own, at) for each in counts) for at, own in ceilings}
@@ -153,7 +153,7 @@ class SegmentLearner:
                 if excess > 0:
                     reached = limited_value(segments, limits[at], confusions)
                     lowered = max(reached - _OVERSHOOT * excess, reached / 2)
-                    limits[at] = limits[at].aiming_at(min(lowered, limits[at].aim * 0.999))
+                    limits[at] = limits[at].aiming_at(min(lowered, limits[at].aim * lowering))
             try:
                 choices, findings = choose_in_each(segments, limits)
             except InputError:
