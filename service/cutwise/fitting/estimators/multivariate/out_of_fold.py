@@ -18,8 +18,7 @@ Scorer = Callable[[Floats], Floats]
 _FEW_ROWS, _FOLDS_OF_FEW, _FOLDS_OF_MANY = 2000, 10, 5
 # A class of two would leave one row to fit to, which has no spread.
 _FEWEST_ROWS = 3
-# With this many rows at each point, a fit hardly flatters itself.
-_ROWS_PER_CROWDED_POINT, _MOST_CROWDED_POINTS = 20, 100
+_MOST_CROWDED_POINTS = 100
 
 
 def inner_splits(rows: Rows, folds: int | None = None) -> Iterable[tuple[Rows, Rows]]:
@@ -48,8 +47,12 @@ def scored(rows: Rows, scorer: Scorer) -> Rows:
 
 
 def are_crowded(samples: Sequence[Sample]) -> bool:
-    """Whether the rows lie at a few points, as categories do. Folds would part rows that no rule can part."""
-    most = min(sum(each.independent_size for each in samples) / _ROWS_PER_CROWDED_POINT, _MOST_CROWDED_POINTS)
+    """Whether the rows lie at a few points, as categories do. Folds would part rows that no rule can part.
+
+    With k points and n rows, that misstates a rate by up to 1 / k, while the final score flatters it by about √(k / n).
+    So k may grow with n: up to √n / 2.
+    """
+    most = min(sum(each.independent_size for each in samples) ** 0.5 / 2, _MOST_CROWDED_POINTS)
     if len(np.unique(samples[0].values[: 2 * _MOST_CROWDED_POINTS, 0])) > most:  # spares sorting all the rows
         return False
     return len(np.unique(np.concatenate([each.values for each in samples]), axis=0)) <= most
