@@ -31,6 +31,13 @@ def test_shading_is_the_error_and_stops_at_the_threshold():
     assert [row["action"] for row in spec["datasets"]["regions"]] == ["a", "b"]
 
 
+@pytest.mark.parametrize("ends", [{"upper": 1e25}, {"lower": -1e200, "upper": 1e200}])
+def test_counts_are_drawn_on_an_axis_too_long_for_integers(ends):
+    counts = problem(*({"family": "poisson", "mean": mean} for mean in (2, 6)))
+    drawn = curves(cutwise.chart("densities", counts, x_range=ends, weighted=False), "densities")
+    assert 0 < area(drawn["a"], "density") <= 1 + 1e-9
+
+
 def test_abstaining_is_not_shaded():
     a = curves(cutwise.chart("densities", problem(normal(0), normal(2), abstain_cost=0.2)), "densities")["a"]
     assert a["x"][a["error"] > 0].min() == pytest.approx(1 + np.log(4) / 2)

@@ -103,7 +103,7 @@ def _histograms(conditionals: Conditionals, rule: Rule, span: Span) -> _Curves:
     bins = _bin_count(conditionals)
     if whole_numbers(conditionals) and not span.log:
         extent = span.upper - span.lower
-        step = 1 if extent <= (_MOST_COUNTS if bins == _MOST_BINS else 2 * bins) else math.ceil(extent / bins)
+        step = 1 if extent <= (_MOST_COUNTS if bins == _MOST_BINS else 2 * bins) else np.ceil(extent / bins)
         edges, cuts = np.arange(math.floor(span.lower - 0.5) + 0.5, span.upper + step, step), np.ceil(cuts) - 0.5
         measure = "Probability" if step == 1 else "Density"
     else:
