@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import Query, Request
+from pydantic import BaseModel, Field
 
 from cutwise.api.bodies import answer_in_pool
 from cutwise.api.dependencies import Context, Name, Since, Until
@@ -29,10 +30,16 @@ _PERIOD = "The length of each of `periods`. Default: days for up to 6 weeks, wee
 router = api_router("Decisions and outcomes", "/v1/classifiers/{name}")
 
 
+class VegaLiteSpec(BaseModel):
+    """The chart, with `format=vega-lite`."""
+
+    schema_url: str = Field(alias="$schema", description="The Vega-Lite schema, which describes the other fields.")
+
+
 @router.get(
     "/performance",
     summary="Price a stored rule on its outcomes",
-    response_model=Performance,
+    response_model=Performance | VegaLiteSpec,
     responses=one_of_media(MEDIA_TYPES["svg"], MEDIA_TYPES["png"], MEDIA_TYPES["pdf"])["responses"],
 )
 async def get_performance(
