@@ -1,6 +1,6 @@
 import json
 
-from cutwise import solve_network
+from cutwise import query_network, solve_network
 from cutwise.cli import main
 from tests.networks.building import EXAMPLES, example
 
@@ -23,6 +23,14 @@ def test_a_policy_reads_as_sentences(capsys):
 def test_a_query_takes_its_evidence_as_an_argument(capsys):
     lines = printed(capsys, "query", FEE, "--evidence", '{"supplier": "new"}')
     assert {"porous 10.0000%", "probability of the evidence 30.0000%", "from scan fee -6"} <= set(lines)
+
+
+def test_a_query_imposes_actions_and_compares_the_open_ones(capsys):
+    asked = query_network(example("measurement-fee"), imposed={"scan": "order"}, compare_actions=True)
+    lines = printed(capsys, "query", FEE, "--imposed", '{"scan": "order"}', "--compare-actions")
+    assert "scan order 100.0000%" in lines
+    [gain] = (line.split()[-1] for line in lines[lines.index("If imposed") :] if line.startswith("use machine"))
+    assert abs(float(gain) - asked.action_utilities["use"]["machine"]) < 1e-3
 
 
 def test_a_warning_names_its_context(capsys, tmp_path):

@@ -1,5 +1,6 @@
 """`cutwise networks solve` and `cutwise networks query`."""
 
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from cutwise.cli.command import NETWORK_FILES, Argument, operation_command
@@ -15,6 +16,10 @@ _EVIDENCE = Argument(
     type=json_value,
     metavar="JSON",
     help='what is known, as in \'{"line": "old", "reading": {"lower": 3}}\'',
+)
+_IMPOSED = Argument("--imposed", type=json_value, metavar="JSON", help='actions to force, as in \'{"scan": "order"}\'')
+_COMPARE_ACTIONS = Argument(
+    "--compare-actions", action="store_true", default=None, help="give the expected utility of each open action"
 )
 
 
@@ -32,22 +37,24 @@ def solve(solution: "NetworkSolution") -> None:
 @operation_command(
     "networks query",
     _EVIDENCE,
+    _IMPOSED,
+    _COMPARE_ACTIONS,
     function="query_network",
     subject="network",
     reads=f"the network or the whole request, {NETWORK_FILES}",
 )
 def query(answer: "NetworkBeliefs") -> None:
     """Find what to believe about each node of a network, given evidence."""
-    print_table(
-        "Beliefs",
-        ["node", "state", "probability"],
-        (
-            ["" if place else node, state, percent(probability)]
-            for node, beliefs in answer.beliefs.items()
-            for place, (state, probability) in enumerate(beliefs.items())
-        ),
-    )
+    print_table("Beliefs", ["node", "state", "probability"], _rows(answer.beliefs, percent))
+    if answer.action_utilities:
+        print_table("If imposed", ["decision", "action", "expected utility"], _rows(answer.action_utilities, float))
     chance = [] if answer.probability is None else [("probability of the evidence", percent(answer.probability))]
     parts = [(f"  from {node}", part) for node, part in answer.utilities.items() if len(answer.utilities) > 1]
     print_facts("Given the evidence", [*chance, ("expected utility", answer.expected_utility), *parts])
     print_warnings(answer.warnings)
+
+
+def _rows(by_node: dict[str, dict[str, float]], write: Callable[[float], str | float]) -> Iterator[list[str | float]]:
+    for node, values in by_node.items():
+        for place, (state, value) in enumerate(values.items()):
+            yield ["" if place else node, state, write(value)]
