@@ -41,7 +41,6 @@ class _Read(NamedTuple):
     layout: SieveLayout
     rows: list[int]
     """The table's row for each class."""
-    holds_flows: bool
 
 
 def read_sieves(path: Path, form: SieveForm) -> SieveTable:
@@ -50,7 +49,7 @@ def read_sieves(path: Path, form: SieveForm) -> SieveTable:
 
 def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separation:
     form = read(SieveForm, fields)
-    table, layout, rows, holds_flows = _read(path, form)
+    table, layout, rows = _read(path, form)
     with restated(partial(_in_table, layout, rows)):
         answer = separation(table.trial)
     if not (form.fines or form.coarse) and any(notice.code == "streams_look_swapped" for notice in answer.warnings):
@@ -60,8 +59,7 @@ def separation_file(path: Path, fields: SieveForm | Mapping[str, Any]) -> Separa
             "Name the columns with the fields fines and coarse.",
             "fines",
         )
-    found = [notice for notice in answer.warnings if not (holds_flows and notice.code == "totals_differ")]
-    return answer.model_copy(update={"warnings": [*table.warnings, *found]})
+    return answer.model_copy(update={"warnings": [*table.warnings, *answer.warnings]})
 
 
 def _read(path: Path, form: SieveForm) -> _Read:
@@ -85,7 +83,7 @@ def _read(path: Path, form: SieveForm) -> _Read:
     notices = [notice for notice in layout.table.warnings if notice.code != "rows_left_out"]
     columns = {stream: layout.table.columns.names[own[0]] for stream, own in layout.streams.items()}
     table = SieveTable(trial=trial, columns=columns, warnings=[*notices, *_findings(layout, edges, basis)])
-    return _Read(table, layout, rows, bool(flows))
+    return _Read(table, layout, rows)
 
 
 def _name(layout: SieveLayout, stream: Stream) -> str:

@@ -53,7 +53,7 @@ def separation(trial: Trial) -> Separation:
         balance=balance,
         curves=Curves(plitt=fit_curve(plitt, sizes, grade, bottom), whiten=fit_curve(whiten, sizes, grade, bottom)),
         warnings=[
-            *total_findings(sizing.totals),
+            *total_findings(sizing.totals, trial.flows),
             *split.warnings,
             *balance_findings(sizes, balance, overdrawn),
             *curve_findings(sizing, grade, bottom, looks_swapped(to_fines, to_coarse), curve.cut_size is not None),

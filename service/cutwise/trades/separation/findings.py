@@ -9,7 +9,7 @@ from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.models import Notice
 from cutwise.trades.separation.result import Balance
 from cutwise.trades.separation.sizing import Sizing
-from cutwise.trades.separation.trial import Stream
+from cutwise.trades.separation.trial import Flows, Stream
 
 # Differences in G, or in a class's share of the feed, below which sieving errors are the likely cause.
 _NOTABLE = 0.02
@@ -70,17 +70,19 @@ def curve_findings(sizing: Sizing, grade: Floats, bottom: int, swapped: bool, ha
         )
 
 
-def total_findings(totals: dict[Stream, float]) -> Iterator[Notice]:
-    """Masses may add up to anything. But beside percentages or fractions, a total near theirs has a wrong value."""
+def total_findings(totals: dict[Stream, float], flows: Flows | None) -> Iterator[Notice]:
+    """Masses may add up to anything. But beside percentages or fractions, a total near theirs has a wrong value,
+    unless it is the stream's flow, as that of a product in shares of the feed is."""
     products = totals.get("fines", 0) + totals.get("coarse", 0)
     if len(totals) == 3 and math.isclose(products, totals["feed"], rel_tol=SUM_TOLERANCE):
         return
+    as_flows = [name for name, flow in flows or () if flow and math.isclose(totals.get(name, 0), flow, rel_tol=1e-6)]
     for whole in 100, 1:
         right = [name for name, total in totals.items() if math.isclose(total, whole, rel_tol=SUM_TOLERANCE)]
         wrong = [
             f"{name} to {total:.4g}"
             for name, total in totals.items()
-            if name not in right and 1 / _TOTALS_APART < total / whole < _TOTALS_APART
+            if name not in right + as_flows and 1 / _TOTALS_APART < total / whole < _TOTALS_APART
         ]
         if right and wrong:
             yield Notice(
