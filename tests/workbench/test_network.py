@@ -170,6 +170,24 @@ def test_edits_keep_the_entries_that_still_have_a_meaning(visit):
     expect(node(page, "fee")).to_have_attribute("style", moved)
 
 
+def test_an_unfinished_network_is_downloaded_and_opened_again(visit):
+    page = visit("network", refusals=[422])
+    press(page, "Edit weld")
+    press(page, "Add state")
+    add(page, "utility", "<b>bonus")
+    unfinished = request_in(page)
+    press(page, "Start afresh")
+    choose_file(page, "network.json", json.dumps(unfinished))
+    expect(node(page, "profit")).to_contain_text("lacks 2 of its numbers")
+    expect(node(page, "<b>bonus")).to_contain_text("Fill in its table.")
+    assert request_in(page) == unfinished
+
+    halves = [[0.5, 0.5], [0.5, 0.5]]
+    choose_file(page, "loop.json", json.dumps(network(chance("a", "ny", halves, "b"), chance("b", "ny", halves, "a"))))
+    expect(page.get_by_role("alert").first).to_contain_text("each depends on the next")
+    assert request_in(page) == unfinished
+
+
 def test_networks_open_from_files(visit):
     page = visit("network", refusals=[422])
     drop(named(page, "Diagram"), WELL["dne"])

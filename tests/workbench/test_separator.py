@@ -4,6 +4,7 @@ Half of the feed leaves as coarse. Its classes stand at sizes 2, 8 and 32, of wh
 """
 
 import io
+import json
 
 import pytest
 from playwright.sync_api import expect
@@ -58,6 +59,14 @@ def test_a_table_that_leaves_something_open_asks_and_errors_stand_in_their_rows(
     page.get_by_role("textbox", name="Overall efficiency").fill("50%")
     press(page, "Swap them")
     expect(named(page, "Cut size")).to_have_text("8")
+    press(page, "Give the top size")
+    page.keyboard.type("64")
+    page.get_by_label("Drop a sieve table").set_input_files(csv_file(text.replace("4,5,5", "4,6,5")))
+    expect(named(page, "Total fines")).to_have_text("16")
+    expect(page.get_by_role("textbox", name="Overall efficiency")).to_have_value("50%")
+    expect(named(page, "Top size")).to_have_value("64")
+    press(page, "Undo")
+    named(page, "Top size").fill("")
 
     press(page, "Add row")
     paste(named(page, "Size, row 4"), "8\t\r\n")
@@ -71,3 +80,19 @@ def test_a_table_that_leaves_something_open_asks_and_errors_stand_in_their_rows(
     press(page, "Remove row 1")
     expect(named(page, "Row 2").get_by_role("alert")).to_contain_text("five")
     assert request_in(page)["fines"] == pytest.approx([0.5, 5, 8])
+
+
+def test_what_a_table_gives_beside_its_masses_stays_with_its_row_or_its_stream(visit):
+    page = visit("separator")
+    rising = {"edges": [1, 4, 16, 64], "fines": [8, 5, 2], "coarse": [2, 5, 8], "sizes": [3, 9, 27]}
+    named(page, "Open a request").set_input_files(csv_file(json.dumps({**rising, "overall_efficiency": 0.5})))
+    expect(named(page, "Cut size")).to_have_text("9")
+
+    text = "Size,Feed,Fines (% of feed),Coarse\n-64+16,20,4,64\n-16+4,10,5,20\n-4+1,70,66,16\n"
+    page.get_by_label("Drop a sieve table").set_input_files(csv_file(text))
+    expect(page.locator("output[aria-label='Overall efficiency']")).to_have_text("25%")
+    expect(page.get_by_text("adds up to")).to_have_count(0)
+
+    paste(page.locator("body"), "Size\tFines (% of feed)\tCoarse (% of feed)\n16\t20\t5\n4\t10\t10\npan\t10\t45\n")
+    press(page, "Swap them")
+    expect(page.locator("output[aria-label='Overall efficiency']")).to_have_text("40%")

@@ -1,5 +1,6 @@
 """The tolerance's view. Its example is a normal process at 25 with sd 0.04, read with sd 0.012, to be within 0.06."""
 
+import json
 import re
 
 import numpy as np
@@ -8,7 +9,7 @@ from playwright.sync_api import expect
 from scipy import integrate, optimize, stats
 
 import cutwise
-from tests.workbench.parts import chart, csv_file, downloaded, named, paste, press, save, set_threshold
+from tests.workbench.parts import chart, csv_file, downloaded, named, paste, press, request_in, save, set_threshold
 
 TERMS = {"specification": {"lower": 24.94, "upper": 25.06}, "noise_sd": 0.012, "costs": [[0, 2], [15, 0]]}
 CONSUMERS_RISK = "Consumer\N{RIGHT SINGLE QUOTATION MARK}s risk"
@@ -70,7 +71,7 @@ def test_the_process_is_fitted_to_pasted_readings_or_to_a_file(visit):
 
     readings = np.random.default_rng(0).normal(25, 0.03, 300).round(3)
     cells = [f"{reading}".replace(".", ",") for reading in readings]
-    page = visit("tolerance")
+    page = visit("tolerance", refusals=[422])
     press(page, "Paste readings")
     named(page, "Readings").fill("\r\n".join(cells))
     assert shown_sd(300) == true_sd(readings)
@@ -85,8 +86,24 @@ def test_the_process_is_fitted_to_pasted_readings_or_to_a_file(visit):
     expect(page.get_by_text("Choose the column that holds the readings")).to_be_visible()
     named(page, "Column of readings").select_option("diameter")
     assert shown_sd(100) == true_sd(readings[:100])
+    press(page, "Undo")
+    press(page, "Undo")
+    assert shown_sd(250) == true_sd(readings[:250])
+    press(page, "Redo")
+    press(page, "Redo")
+    assert shown_sd(100) == true_sd(readings[:100])
+    page.reload()
+    expect(page.get_by_text("parts.csv, as it was when you chose it")).to_be_visible()
+    assert shown_sd(100) == true_sd(readings[:100])
     set_threshold(page, "25.0375", "Set threshold 2")
     expect(named(page, "Upper guard band")).to_have_text("0.0225")
     expect(page.get_by_text("sd anywhere from")).to_be_visible()
     report = downloaded(page, lambda: press(page, "Download a report")).decode()
     assert re.search(r"parts\.csv.*25\.0375", report, re.DOTALL)
+
+    without_its_file = csv_file(json.dumps(request_in(page)), "tolerance.json")
+    press(page, "Use the larger SD")
+    fit = cutwise.tolerance(readings=readings[:100], **TERMS).process_fit
+    assert request_in(page)["process"]["sd"] == pytest.approx(fit.sd_interval.upper)
+    named(page, "Open a request").set_input_files(without_its_file)
+    expect(page.get_by_text("Choose a file of readings")).to_be_visible()

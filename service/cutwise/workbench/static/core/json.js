@@ -4,6 +4,12 @@ export const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b)
 
 export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
+const byName = (_, value) =>
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** Like `same`, whatever the order of the fields. */
+export const alike = (a, b) => JSON.stringify(a, byName) === JSON.stringify(b, byName);
+
 /** The value without the fields that `isUnwanted` picks by name, at any depth. */
 export function without(value, isUnwanted) {
   if (Array.isArray(value)) return value.map((item) => without(item, isUnwanted));

@@ -1,9 +1,9 @@
 // The request as text, for what the fields do not cover. The state takes it only once the server has accepted it.
 
 import { useAction } from "../core/action.js";
-import { merged, same } from "../core/json.js";
+import { alike, merged, same } from "../core/json.js";
 import { html, useSignal } from "../core/preact.js";
-import { call } from "../lib/api.js";
+import { ApiError, call } from "../lib/api.js";
 import { button } from "../ui/elements.js";
 
 export const asText = (request) => JSON.stringify(request, null, 2);
@@ -12,6 +12,26 @@ export const asText = (request) => JSON.stringify(request, null, 2);
 export async function stateFor(work, text) {
   await call("POST", work.endpoint, { body: text });
   return work.fromRequest(JSON.parse(text));
+}
+
+/** The same, for a file. Unfinished work is refused by the server, and opens if a state can hold all of it as it is. */
+export async function stateInFile(work, text) {
+  try {
+    return await stateFor(work, text);
+  } catch (refusal) {
+    const state = ApiError.from(refusal).status === 422 && faithfulState(work, text);
+    if (state) return state;
+    throw refusal;
+  }
+}
+
+function faithfulState(work, text) {
+  try {
+    const state = work.fromRequest(JSON.parse(text));
+    return alike(work.requestOf(state), JSON.parse(text)) && state;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A draft is an edit of the request as it was then, its `base`. What the fields have changed since is merged in. */

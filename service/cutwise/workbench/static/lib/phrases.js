@@ -100,6 +100,23 @@ const TABLE = [
   ["a number or null", "a number or NA"],
   [" without quotes, or null", ""],
 
+  // Networks.
+  ["Only one observation can be read", "Only one reading can be taken"],
+  ["An observation is continuous", "A reading is continuous"],
+  ["or Q or Q for a sample", "or `kde` or `histogram` for a sample"],
+  ["is an observation, ", "is a reading, "],
+  ["Add the earlier one to the parents of the later one", "Draw a link from the earlier to the later"],
+  [
+    "each has the next as a parent, .*",
+    "each depends on the next, and the last on the first. Remove one of those links.",
+  ],
+  ["(?<=over |Use |from |one of )(?:its|those|these) parents", "the nodes that link to it"],
+  ["contexts in one decision's policy", "rows in one decision’s policy"],
+
+  // Separators.
+  ["^(feed|fines|coarse) (is|adds) ", "`$1` $2 "],
+  ["^flows needs two of .*", "Give the flows of two streams, or of none."],
+
   // Files.
   ["\\bshift_jis\\b", "Shift-JIS"],
   ["with null only at", "with an open end only at"],

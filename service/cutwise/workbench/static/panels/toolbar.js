@@ -2,9 +2,9 @@
 
 import { useAction } from "../core/action.js";
 import { linkTo, whyNoLink } from "../core/link.js";
-import { html } from "../core/preact.js";
+import { html, useRef } from "../core/preact.js";
 import { more } from "../forms/form.js";
-import { asText, stateFor } from "../forms/json.js";
+import { asText, stateInFile } from "../forms/json.js";
 import { ApiError } from "../lib/api.js";
 import { copy, download } from "../lib/browser.js";
 import { button, hint } from "../ui/elements.js";
@@ -38,7 +38,12 @@ export function CopyLink({ work, state = work.linked }) {
 /** `onFile` is for a view that opens more than requests. */
 export function Toolbar({ work, onFile }) {
   const opening = useAction();
-  const open = (file) => opening.run(async () => work.replace(await stateFor(work, await file.text())));
+  // Why a file was refused is said until the work changes.
+  const before = useRef();
+  const open = (file) => {
+    before.current = work.state;
+    opening.run(async () => work.replace(await stateInFile(work, await file.text())));
+  };
   const save = () =>
     download(`${work.name}.json`, new Blob([asText(work.request.value)], { type: "application/json" }));
   const restore = ({ at, state }) => {
@@ -53,7 +58,7 @@ export function Toolbar({ work, onFile }) {
       ${work.endpoint && [button("Download", save, QUIET), html`<label>${fileInput("Open a request", onFile ?? open)}Open</label>`]}
       ${button("Start afresh", () => work.replace(work.example), QUIET)}
     </div>
-    ${failure(opening.error)}
+    ${before.current === work.state && failure(opening.error)}
     ${work.message.value && html`<p class="notice" role="status">${work.message.value}</p>`}
     ${!work.isKept.value && hint("This browser could not keep this work, so a reload would lose it. Download it.")}
     ${work.earlier.value.length > 0 && more("Earlier work", false, work.earlier.value.map(restore))}`;

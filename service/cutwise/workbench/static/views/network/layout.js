@@ -40,6 +40,7 @@ function layers(nodes, children, columns) {
       if (!waiting.get(child.id)) order.push(child);
     }
   }
+  if (order.length < nodes.length) throw new Error("A network with a cycle has no layers.");
   for (const { id, parents } of order.toReversed()) {
     if (children.get(id).length <= parents.length) continue;
     let row = Math.min(...children.get(id).map((child) => level.get(child.id))) - 1;

@@ -57,18 +57,18 @@ export function ancestors(id, nodes) {
 
 /** The request's nodes, without places. */
 export function nodesFrom(request) {
-  const named = new Map(
-    request.nodes.map(({ name, states }, index) => [
-      name,
-      { id: `node${index}`, states: states ? identified(states) : undefined },
-    ]),
-  );
-  return request.nodes.map(({ name, type, parents: names, table }) => {
-    const [{ id, states }, parents] = [named.get(name), (names ?? []).map((parent) => named.get(parent))];
+  const nodes = request.nodes.map(({ name, states }, index) => ({
+    id: `node${index}`,
+    name: String(name),
+    states: states ? identified(states.map(String)) : undefined,
+  }));
+  const named = new Map(nodes.map((node) => [node.name, node]));
+  return request.nodes.map(({ type, parents: names, table }, index) => {
+    const [{ id, name, states }, parents] = [nodes[index], (names ?? []).map((parent) => named.get(parent))];
     const entry = (_, positions) => {
       const given = entryAt(table, positions);
       if (type === "chance") return Object.fromEntries(states.map((state, index) => [state.id, given[index]]));
-      return given ?? UNMEASURED;
+      return type === "utility" ? given : (given ?? UNMEASURED);
     };
     const own = type === "decision" ? undefined : nested(parents, entry);
     return { id, name, type, states, parents: parents.map((parent) => parent.id), table: own };

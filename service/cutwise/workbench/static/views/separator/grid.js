@@ -6,7 +6,7 @@ import { Box } from "../../forms/form.js";
 import { number, parseNumber } from "../../lib/numbers.js";
 import { inWords } from "../../lib/words.js";
 import { sum } from "../../model/priors.js";
-import { takeFile } from "./table.js";
+import { PASTED, takeFile } from "./table.js";
 import {
   COLUMNS,
   edgesBefore,
@@ -29,11 +29,11 @@ const isHeading = (text) => /\p{L}{2}/u.test(text) && !/^\s*(pan|nil)\s*$|^[^\p{
 function takeTable(text, cells) {
   const width = Math.max(...cells.map((row) => row.length));
   const isHeaded = width > COLUMNS.length || cells.slice(0, 3).some((row) => row.slice(1).some(isHeading));
-  if (isHeaded) return takeFile(new File([text], "pasted"));
+  if (isHeaded) return takeFile(new File([text], PASTED), {});
   const used = streamsIn(work.state.rows);
   const streams = used.length === width - 1 ? used : STREAMS.slice(1 - width);
   const headings = streams.map((_, at) => `column ${at + 2}`);
-  const file = new File([["size", ...headings].join("\t"), "\n", text], "pasted");
+  const file = new File([["size", ...headings].join("\t"), "\n", text], PASTED);
   takeFile(file, {
     basis: work.state.basis,
     ...Object.fromEntries(streams.map((stream, at) => [stream, headings[at]])),

@@ -1,6 +1,7 @@
 // Taking a whole sieve table, from a file or the clipboard. The server reads it, and the grid then holds it.
 
 import { Answer } from "../../core/answer.js";
+import { same } from "../../core/json.js";
 import { html, signal } from "../../core/preact.js";
 import { Select, textChoices } from "../../forms/controls.js";
 import { field, more } from "../../forms/form.js";
@@ -10,6 +11,7 @@ import { button, hint } from "../../ui/elements.js";
 import { failure, notices } from "../../ui/messages.js";
 import { work } from "./work.js";
 
+export const PASTED = "pasted";
 export const BASES = [
   ["mass", "The mass on each sieve"],
   ["passing", "Cumulative % passing"],
@@ -41,8 +43,9 @@ const QUESTIONS = {
 /** @type {import("../../core/preact.js").Signal<any>} The file, and what the user has said of how to read it. */
 const opened = signal(undefined);
 
-export function takeFile(file, reading = {}) {
-  opened.value = { file, ...reading };
+/** A newer copy of a file is read as the one before was. A pasted table comes with its own `reading`. */
+export function takeFile(file, reading = opened.value?.file.name === file.name ? opened.value : {}) {
+  opened.value = { ...reading, file };
 }
 
 const read = async (path, { file, ...reading }) =>
@@ -54,12 +57,22 @@ const overview = new Answer(
   (asked) => read("v1/columns/file", asked).catch((error) => (error.status === 422 ? {} : Promise.reject(error))),
 );
 
+const BESIDE_THE_GRID = ["top", "overall_efficiency", "flows", "specific_surface"];
+
+/** What was typed beside the grid stays when the same table is read again, unless the table now gives it. */
 async function readIntoGrid(asked) {
   const table = await read("v1/separation/read/file", asked);
-  if (asked === opened.value) work.replace(work.fromRequest(table.trial));
-  return { ...table, rows: work.state.rows };
+  const [given, { $table: before, ...state }] = [work.fromRequest(table.trial), work.state];
+  const { file, sheet } = asked;
+  const isAgain = file.name === PASTED ? file === reading.value?.file : file.name === before?.name;
+  const typed = BESIDE_THE_GRID.filter((key) => given[key] === undefined && !same(state[key], before?.[key]));
+  const kept = isAgain && sheet === before?.sheet ? typed.map((key) => [key, state[key]]) : [];
+  const $table = { name: file.name, sheet, top: given.top, flows: given.flows };
+  if (asked === opened.value) work.replace({ ...given, ...Object.fromEntries(kept), $table });
+  return { ...table, file, rows: work.state.rows };
 }
 
+/** @type {Answer<any, any>} */
 const reading = new Answer(() => opened.value, readIntoGrid, overview);
 
 function readingFields() {
@@ -73,7 +86,7 @@ function readingFields() {
     });
   const names = textChoices(columns.map((column) => column.name));
   return html`<div class="fields">
-    ${sheets.length > 1 && choice("Sheet", "sheet", textChoices(sheets))}
+    ${(sheets.length > 1 || opened.value.sheet) && choice("Sheet", "sheet", textChoices(sheets))}
     ${Object.entries(COLUMN_LABELS).map(([key, label]) => choice(label, key, names))}
     ${choice("Its numbers are", "basis", BASES)}${choice("A size is", "size_is", SIZE_IS)}
     ${choice("Decimal mark", "decimal", DECIMAL_MARKS.slice(1))}
@@ -99,6 +112,6 @@ function Outcome() {
 }
 
 export function TableOpener() {
-  return html`<${DropZone} label="Drop a sieve table here, or choose one" note="Or paste one from a spreadsheet" onFile=${(file) => takeFile(file)} />
+  return html`<${DropZone} label="Drop a sieve table here, or choose one" note="Or paste one from a spreadsheet" onFile=${takeFile} />
     ${opened.value && html`<${Outcome} />`}`;
 }

@@ -30,7 +30,7 @@ const answer = new Answer(
 function remedies({ code, detail }) {
   if (code === "open_top_class" && holdsMasses(work.state)) {
     const act = () => /** @type {HTMLElement} */ (document.querySelector("[name=top]")).focus();
-    return { detail: detail.replace(/; `sizes`.*/, "."), label: "Give the top size", act };
+    return { label: "Give the top size", act };
   }
   if (code === "streams_look_swapped") return { label: "Swap them", act: () => work.set(swapped(work.state)) };
   return (

@@ -4,6 +4,7 @@
 // pan's size is 0, and `top` is the size that all of it passes, if that is known. Empty rows and streams are not sent.
 
 import { Work } from "../../core/work.js";
+import { isWhole, sum } from "../../model/priors.js";
 import { freshId } from "../../model/terms.js";
 
 export const STREAMS = ["feed", "fines", "coarse"];
@@ -38,7 +39,8 @@ function fromRequest(request) {
   const rows = sizes
     .map((size, at) => ({ id: `r${at}`, size, feed: feed?.[at], fines: fines?.[at], coarse: coarse?.[at] }))
     .filter((row) => row.size !== null);
-  return { ...facts, top: top ?? undefined, rows: isDescending ? rows : rows.toReversed() };
+  const fromTheTop = (values) => (isDescending ? values : values?.toReversed());
+  return { ...facts, sizes: fromTheTop(facts.sizes), top: top ?? undefined, rows: fromTheTop(rows) };
 }
 
 function toRequest({ rows: all, top = null, ...facts }) {
@@ -60,8 +62,11 @@ export const work = new Work({
 
 export const sorted = (state) => ({ ...state, rows: filledRows(state.rows).toSorted((a, b) => b.size - a.size) });
 
-export function swapped(state) {
-  return { ...state, rows: state.rows.map((row) => ({ ...row, fines: row.coarse, coarse: row.fines })) };
+/** A flow that is its column's total was read from that column, and goes with it. */
+export function swapped({ rows, flows, ...state }) {
+  const turned = (streams) => ({ ...streams, fines: streams.coarse, coarse: streams.fines });
+  const isTotal = (stream) => isWhole(sum(rows.map((row) => row[stream])), flows?.[stream] ?? NaN);
+  return { ...state, rows: rows.map(turned), flows: isTotal("fines") || isTotal("coarse") ? turned(flows) : flows };
 }
 
 /** The state with a block of cells written in from one cell on, with further rows if it needs them. */

@@ -11,7 +11,7 @@ import { hint } from "../../ui/elements.js";
 import { contents, rule } from "./answers.js";
 import { takeUnlabelled } from "./columns.js";
 import { Evidence } from "./evidence.js";
-import { chosen, isRestoring, open, openPasted, restored } from "./file.js";
+import { caption, chosen, isRestoring, open, openPasted } from "./file.js";
 import { spreadsheetFields } from "./form.js";
 import { canRank, isRanked, isRanking, Ranking } from "./ranking.js";
 import { ruleTakeaway } from "./takeaway.js";
@@ -60,8 +60,7 @@ export function View() {
   }, []);
   const { features, $file: named } = work.state;
   const isMissed = features && !chosen.value && !isRestoring.value;
-  const age = chosen.value === restored.value ? ", as it was when you chose it" : "";
-  const note = chosen.value ? chosen.value.name + age : "CSV, Excel, Parquet or Arrow. Or paste cells.";
+  const note = caption.value ?? "CSV, Excel, Parquet or Arrow. Or paste cells.";
   const above = html`<${DropZone} label="Drop a spreadsheet here, or choose one" note=${note} onFile=${open} />
     ${isMissed && hint(`The settings are here, but not the file. Choose ${named?.name ?? "it"} to go on.`)}`;
   return html`<${Workspace} title="Find the cutoff in your data" purpose="From past cases: a measurement, and what each turned out to be."

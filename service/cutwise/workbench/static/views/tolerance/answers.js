@@ -1,23 +1,20 @@
 // The server's answers about a tolerance: the columns of its file, the best limits, and the limits on show.
 
 import { Answer } from "../../core/answer.js";
-import { batch, signal } from "../../core/preact.js";
+import { filesOf } from "../../core/files.js";
+import { batch } from "../../core/preact.js";
 import { Rule } from "../../core/rule.js";
 import { post, upload } from "../../lib/api.js";
 import { sendFile } from "../../panels/files.js";
 import { withSource, work } from "./work.js";
 
-/** @type {import("../../core/preact.js").Signal<File | undefined>} */
-export const chosen = signal(undefined);
+export const { chosen, caption, isRestoring, hold } = filesOf(work);
 
-/** A newer copy of a file is read as the one before was. */
+/** A newer copy of a file is read as the one before was. So is the first file for settings that came in a link. */
 export function takeFile(file) {
-  const name = work.notes.at("file");
-  batch(() => {
-    work.set({ ...withSource(work.state, "file"), ...(file.name !== name.value && { table: undefined }) });
-    name.set(file.name);
-    chosen.value = file;
-  });
+  const { $file: before = file, table } = work.state;
+  const state = { ...withSource(work.state, "file"), table: before.name === file.name ? table : undefined };
+  batch(() => work.set({ ...state, $file: hold(file) }));
 }
 
 function fileQuestion() {

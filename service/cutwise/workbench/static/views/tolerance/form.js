@@ -11,7 +11,7 @@ import { requestSchema, resolved } from "../../lib/schema.js";
 import { namesIn } from "../../model/terms.js";
 import { DECIMAL_MARKS, DropZone } from "../../panels/files.js";
 import { hint, switcher } from "../../ui/elements.js";
-import { chosen, contents, readingsColumn, rule, takeFile } from "./answers.js";
+import { caption, chosen, contents, readingsColumn, rule, takeFile } from "./answers.js";
 import { withSource, work } from "./work.js";
 
 const { root } = work;
@@ -97,7 +97,7 @@ function fileFields() {
     work.set({ ...work.state, table: { ...work.state.table, [key]: value }, $moved: undefined });
   const names = textChoices(columns.map((column) => column.name));
   return [
-    html`<${DropZone} label="Drop readings here, or choose a file" note=${chosen.value?.name} onFile=${takeFile} />`,
+    html`<${DropZone} label="Drop readings here, or choose a file" note=${caption.value} onFile=${takeFile} />`,
     chosen.value &&
       fields(
         sheets.length > 1 && choice("Sheet", "sheet", "/sheet", textChoices(sheets), sheet),

@@ -9,7 +9,7 @@ import { Usage } from "../../panels/usage.js";
 import { Workspace } from "../../panels/workspace.js";
 import { Card, figures, hint } from "../../ui/elements.js";
 import { notices } from "../../ui/messages.js";
-import { chosen, rule, takeFile } from "./answers.js";
+import { chosen, isRestoring, rule, takeFile } from "./answers.js";
 import { Fields, remedies } from "./form.js";
 import { RetestStages, RetestUsage } from "./retest.js";
 import { withSource, work } from "./work.js";
@@ -131,7 +131,7 @@ function FittedProcess({ fit }) {
 function whatIsMissing() {
   if (work.state.source === "readings") return "Paste the readings, and the limits appear here.";
   if (chosen.value) return "Choose the column that holds the readings.";
-  return `Choose ${work.notes.at("file").value ?? "a file of readings"}. A file is never kept, and so does not outlast a reload.`;
+  return `Choose ${work.state.$file?.name ?? "a file of readings"}, and the limits appear here.`;
 }
 
 export function View() {
@@ -141,6 +141,6 @@ export function View() {
     purpose="A part that reads just inside its specification may be outside it. Find the readings worth accepting.">
     ${shown && rule.best.value && html`<${Limits} shown=${shown} />${fit && html`<${FittedProcess} fit=${fit} />`}`}
     ${shown && (shown.retest ? html`<${RetestUsage} />` : html`<${Usage} rule=${rule} />`)}
-    ${!shown && rule.isCurrent && html`<${Card} title="No readings yet">${hint(whatIsMissing())}<//>`}
+    ${!shown && rule.isCurrent && !isRestoring.value && html`<${Card} title="No readings yet">${hint(whatIsMissing())}<//>`}
   <//>`;
 }

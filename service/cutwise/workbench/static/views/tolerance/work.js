@@ -1,7 +1,7 @@
 // The state of a tolerance.
 //
 // `source` says where the process comes from: it is stated, or fitted to `readings`, or to a `file`'s. The file itself
-// is no part of the state; `table` says how to read it. With a `goal` of "risk", `target` takes the place of the costs.
+// is only named in the state; `table` says how to read it. With a `goal` of "risk", `target` takes the place of the costs.
 // What belongs to another choice stays in the state, and is not sent.
 
 import { same } from "../../core/json.js";
@@ -37,11 +37,12 @@ function targetIn({ costs, utilities, criterion, retest_cost, actions }) {
 
 function fromRequest(request) {
   const target = targetIn(request);
+  const source = request.readings ? "readings" : request.process ? undefined : "file";
   const terms = { ...request, actions: request.actions ?? ACTIONS, ...(target && { criterion: undefined }) };
   return {
     process: EXAMPLE.process,
     ...termsFrom(terms, CLASSES, ACTIONS),
-    source: request.readings ? "readings" : undefined,
+    source,
     goal: target && "risk",
     target: target ?? { max: 1e-4 },
   };
