@@ -76,7 +76,8 @@ def total_findings(totals: dict[Stream, float], flows: Flows | None) -> Iterator
     products = totals.get("fines", 0) + totals.get("coarse", 0)
     if len(totals) == 3 and math.isclose(products, totals["feed"], rel_tol=SUM_TOLERANCE):
         return
-    as_flows = [name for name, flow in flows or () if flow and math.isclose(totals.get(name, 0), flow, rel_tol=1e-6)]
+    stated = dict(flows or ())
+    as_flows = [name for name, total in totals.items() if math.isclose(total, stated.get(name) or 0, rel_tol=1e-6)]
     for whole in 100, 1:
         right = [name for name, total in totals.items() if math.isclose(total, whole, rel_tol=SUM_TOLERANCE)]
         wrong = [
