@@ -2,11 +2,16 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import cutwise
 from cutwise.cli.requests import answer_object, read_problem
+from cutwise.cli.terminal import print_blocks
+from cutwise.views.text.blocks import Block
+
+# An answer in sentences and tables.
+Describe = Callable[[Any], Iterable[Block]]
 
 
 class Argument:
@@ -39,19 +44,19 @@ def operation_command(
     function: str | None = None,
     subject: str | None = "problem",
     reads: str = "the request",
-) -> Callable[[Callable[[Any], None]], Command]:
-    """Make a subcommand of `cutwise.<function or name>`, by decorating the function that prints its answer.
+) -> Callable[[Describe], Command]:
+    """Make a subcommand of `cutwise.<function or name>`, by decorating the function that describes its answer.
 
     It takes a JSON file and `--json`. Each of `fields` that is given sets the request's field of the same name.
     """
 
-    def declare(show: Callable[[Any], None]) -> Command:
+    def declare(describe: Describe) -> Command:
         def run(given: Namespace) -> None:
             values = {key: value for key, value in vars(given).items() if key not in ("file", "json")}
             answer = answer_object(getattr(cutwise, function or name), read_problem(given.file), subject, **values)
-            print_answer(answer, show, given.json)
+            print_answer(answer, describe, given.json)
 
-        return Command(name, _summary(show), [json_file(reads), *fields, JSON], run)
+        return Command(name, _summary(describe), [json_file(reads), *fields, JSON], run)
 
     return declare
 
@@ -60,14 +65,18 @@ def json_file(holds: str) -> Argument:
     return Argument("file", metavar="FILE", help=f"a JSON file with {holds}, or - for standard input")
 
 
-def print_answer(answer: Any, show: Callable[[Any], None], as_json: bool) -> None:
+def print_answer(answer: Any, describe: Describe, as_json: bool) -> None:
+    if as_json:
+        print_json(answer)
+    else:
+        print_blocks(describe(answer))
+
+
+def print_json(answer: Any) -> None:
     from cutwise.contract.writing import to_json
 
-    if as_json:
-        sys.stdout.buffer.write(to_json(answer, indent=sys.stdout.isatty()) + b"\n")
-    else:
-        show(answer)
+    sys.stdout.buffer.write(to_json(answer, indent=sys.stdout.isatty()) + b"\n")
 
 
-def _summary(function: Callable[..., None]) -> str:
+def _summary(function: Callable[..., object]) -> str:
     return (function.__doc__ or "").partition("\n")[0]

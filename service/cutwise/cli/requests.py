@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import cutwise
-from cutwise.cli.terminal import print_warnings
+from cutwise.cli.terminal import warn
 from cutwise.contract.errors import Fault, InputError, quoted, restated
 from cutwise.network_files.endings import NETWORK_ENDINGS
 
@@ -44,7 +44,7 @@ def read_problem(file: str) -> dict[str, Any]:
 def read_network_file(file: str, **options: Any) -> dict[str, Any]:
     """Its warnings go to standard error, which leaves standard output to the answer."""
     imported = cutwise.read_network(file, **options)
-    print_warnings(imported.warnings, sys.stderr)
+    warn(imported.warnings)
     return imported.network.model_dump()
 
 

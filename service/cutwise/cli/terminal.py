@@ -5,12 +5,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING
 
 from cutwise.views.text.blocks import Block, Brief, Interval, Numeral, Percent, PValue, warning_lines
 
 if TYPE_CHECKING:
-    from cutwise.contract.models import Bounds, Notice
+    from cutwise.contract.models import Notice
 
 _ROWS_SHOWN = 200
 # rich would otherwise cut numbers short to fit the window.
@@ -27,14 +27,10 @@ def number(value: float | None, digits: int = 6) -> Numeral:
     return Numeral(f"{value:,}" if isinstance(value, int) else f"{value + 0.0:.{digits}g}")
 
 
-def percent(share: float | None) -> Numeral:
+def _percent(share: float | None) -> Numeral:
     if share is None or math.isnan(share):
         return Numeral("-")
     return Numeral(f"{100 * share:.1e}%" if 0 < share < 1e-6 else f"{100 * share:.4f}%")
-
-
-def interval(bounds: "Bounds | None", write: Callable[[float | None], str] = number) -> Numeral:
-    return Numeral("-" if bounds is None else f"{write(bounds.lower)} to {write(bounds.upper)}")
 
 
 def print_line(text: str = "") -> None:
@@ -69,13 +65,10 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     print()
 
 
-def print_facts(title: str, facts: Iterable[tuple[str, object]]) -> None:
-    print_table(title, (), facts)
-
-
-def print_warnings(warnings: "Iterable[Notice]", file: TextIO | None = None) -> None:
+def warn(warnings: "Iterable[Notice]") -> None:
+    """On standard error, where standard output is a file's content."""
     for line in warning_lines(warnings):
-        print(printable(line), file=file)
+        print(printable(line), file=sys.stderr)
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
@@ -87,10 +80,6 @@ def print_blocks(blocks: Iterable[Block]) -> None:
             print(end="\n" * follows_text)
             print_table(*block)
         follows_text = isinstance(block, str)
-
-
-def printer_of(describe: Callable[[Any], Iterable[Block]]) -> Callable[[Any], None]:
-    return lambda answer: print_blocks(describe(answer))
 
 
 @contextmanager
@@ -115,9 +104,10 @@ def _cell(value: object) -> str:
         case bool():
             return "yes" if value else "no"
         case Percent(share):
-            return percent(share)
+            return _percent(share)
         case Brief(figure) | PValue(figure):
             return number(figure, 3)
         case Interval(bounds, of):
-            return interval(bounds, lambda end: _cell(of(end) if of else end))
+            ends = (bounds.lower, bounds.upper) if bounds else [None]
+            return Numeral(" to ".join(_cell(of(end) if of else end) for end in ends))
     return number(value) if value is None or isinstance(value, int | float) else printable(str(value))

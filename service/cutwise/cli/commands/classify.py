@@ -4,7 +4,7 @@ import io
 import math
 import sys
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,10 +20,10 @@ from cutwise.cli.options import (
     refuse_table_options,
 )
 from cutwise.cli.requests import answer_object, json_value, read_problem
-from cutwise.cli.terminal import percent, print_line, print_table, print_warnings
+from cutwise.cli.terminal import print_line, warn
 from cutwise.contract.errors import InputError, quoted
 from cutwise.contract.signs import about_limit
-from cutwise.views.text.blocks import Numeral
+from cutwise.views.text.blocks import Block, Numeral, Percent, Table
 
 if TYPE_CHECKING:
     from cutwise.decision.predict.batch import Classification
@@ -73,7 +73,7 @@ def classify(given: Namespace) -> None:
     if not observations and "observations" not in data:
         raise InputError("There is nothing to classify. Add observations, as in: cutwise classify problem.json 3.1 7")
     answer = answer_object(cutwise.classify, data, "problem", observations=observations, **fields)
-    print_answer(answer, partial(_print_actions, observations or data["observations"]), given.json)
+    print_answer(answer, partial(_actions, observations or data["observations"]), given.json)
 
 
 def _names_a_file(text: str) -> bool:
@@ -99,7 +99,7 @@ def _classify_table(given: Namespace, data: dict[str, Any], fields: dict[str, An
         raise InputError(f"This table is answered as {table.suffix}. End the output's name in that.")
     # In memory first: a refusal must leave an earlier output whole, and polars would report a closed pipe as a failure.
     table.write(content := io.BytesIO())
-    print_warnings(table.warnings, sys.stderr)
+    warn(table.warnings)
     if output:
         output.write_bytes(content.getbuffer())
     elif not sys.stdout.isatty():
@@ -147,9 +147,9 @@ def _reading(text: str, names: Collection[str]) -> float | str | None:
     return reading
 
 
-def _print_actions(observations: list[Any], answer: "Classification") -> None:
+def _actions(observations: list[Any], answer: "Classification") -> Iterator[Block]:
     posteriors, outliers = answer.posteriors or {}, set(answer.outliers)
-    print_table(
+    yield Table(
         "",
         [
             "observation",
@@ -163,7 +163,7 @@ def _print_actions(observations: list[Any], answer: "Classification") -> None:
                 _as_given(observation),
                 *([answer.decisions[position]] if answer.decisions else []),
                 action,
-                *(percent(column[position]) for column in posteriors.values()),
+                *(Percent(column[position]) for column in posteriors.values()),
                 *([position in outliers] if outliers else []),
             ]
             for position, (observation, action) in enumerate(zip(observations, answer.actions, strict=True))

@@ -3,6 +3,7 @@
 import sys
 import time
 from argparse import ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -13,8 +14,9 @@ from cutwise.cli.command import JSON, Argument, command, print_answer
 from cutwise.cli.database import migrated_database
 from cutwise.cli.options import TABLE_OPTIONS, given_fields
 from cutwise.cli.requests import names_json, read_object
-from cutwise.cli.terminal import print_line, print_table, print_warnings
+from cutwise.cli.terminal import print_table
 from cutwise.contract.errors import InputError, listed
+from cutwise.views.text.blocks import Block, warning_lines
 
 if TYPE_CHECKING:
     from cutwise.store.decisions.outcomes import OutcomesTaken
@@ -127,7 +129,7 @@ def outcomes(given: Namespace) -> None:
             taken = take_outcomes(database, rule, read(Outcomes, read_object(given.file) | fields))
         else:
             taken = take_outcomes_file(database, rule, Path(given.file), fields)
-    print_answer(taken, _print_taken, given.json)
+    print_answer(taken, _taken, given.json)
 
 
 @command(
@@ -154,8 +156,8 @@ def _case_id(given: Namespace) -> str | None:
     return None if given.id is None else as_id(given.id)
 
 
-def _print_taken(taken: "OutcomesTaken") -> None:
-    print(f"Cases labelled: {taken.matched:,}. Rows without a label: {taken.dropped:,}.")
+def _taken(taken: "OutcomesTaken") -> Iterator[Block]:
+    yield f"Cases labelled: {taken.matched:,}. Rows without a label: {taken.dropped:,}."
     if taken.unknown:
-        print_line(f"Ids with no recorded decision: {len(taken.unknown):,} ({listed(taken.unknown)}).")
-    print_warnings(taken.warnings)
+        yield f"Ids with no recorded decision: {len(taken.unknown):,} ({listed(taken.unknown)})."
+    yield from warning_lines(taken.warnings)

@@ -1,10 +1,10 @@
 """`cutwise export`."""
 
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from cutwise.cli.command import Argument, operation_command
-from cutwise.cli.terminal import print_line
 
 if TYPE_CHECKING:
     from cutwise.views.sql.export import Export
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     Argument("--segment", metavar="COLUMN", help="with segments: the column that names them (default: segment)"),
     reads="the problem, or the whole request",
 )
-def export(answer: "Export") -> None:
+def export(answer: "Export") -> Iterator[str]:
     """Write a problem's rule as one SQL expression."""
     if sys.stdout.isatty():
-        print_line(answer.expression)
+        yield answer.expression
     else:
         # A file or a pipe gets the names exactly, whatever the locale's encoding.
         sys.stdout.buffer.write(f"{answer.expression}\n".encode())

@@ -16,7 +16,7 @@ from cutwise.cli.options import (
     refuse_table_options,
 )
 from cutwise.cli.requests import answer_object, json_value, names_json, read_object, read_problem
-from cutwise.cli.terminal import printer_of, progress
+from cutwise.cli.terminal import progress
 from cutwise.contract.errors import InputError
 from cutwise.views.text.comparison import describe_comparison
 from cutwise.views.text.evidence import describe_drift, describe_fit, describe_validation
@@ -93,13 +93,13 @@ _FIT_OPTIONS = (
 )
 def fit(given: Namespace) -> None:
     """Fit a rule to labelled rows, with intervals and cross-validation."""
-    print_answer(_on_rows("fit", given, "Fitting"), printer_of(describe_fit), given.json)
+    print_answer(_on_rows("fit", given, "Fitting"), describe_fit, given.json)
 
 
 @command("compare", _ROWS, _LABEL, FEATURES, _WEIGHT, _CLUSTER, *_FIT_OPTIONS)
 def compare(given: Namespace) -> None:
     """Find which of several markers is best, and whether all together beat it."""
-    print_answer(_on_rows("compare", given, "Comparing"), printer_of(describe_comparison), given.json)
+    print_answer(_on_rows("compare", given, "Comparing"), describe_comparison, given.json)
 
 
 @command(
@@ -109,7 +109,7 @@ def compare(given: Namespace) -> None:
 )
 def validate(given: Namespace) -> None:
     """Count a rule's errors on labelled rows that it was not fitted to."""
-    print_answer(_on_rule("validate", given, "values"), printer_of(describe_validation), given.json)
+    print_answer(_on_rule("validate", given, "values"), describe_validation, given.json)
 
 
 @command(
@@ -119,7 +119,7 @@ def validate(given: Namespace) -> None:
 )
 def drift(given: Namespace) -> None:
     """Estimate today's priors from unlabelled rows, and price keeping the old rule."""
-    print_answer(_on_rule("drift", given, "observations"), printer_of(describe_drift), given.json)
+    print_answer(_on_rule("drift", given, "observations"), describe_drift, given.json)
 
 
 def request_fields(given: Namespace) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 import cutwise
-from cutwise.cli.command import JSON, NETWORK_FILES, Argument, command, print_answer
+from cutwise.cli.command import JSON, NETWORK_FILES, Argument, command, print_json
 from cutwise.cli.requests import read_network_file
 
 
@@ -17,7 +17,7 @@ from cutwise.cli.requests import read_network_file
 def read(given: Namespace) -> None:
     """Write the network in a Netica, GeNIe or XMLBIF file as JSON."""
     if given.json:
-        print_answer(cutwise.read_network(given.file, equations=given.equations), print, as_json=True)
+        print_json(cutwise.read_network(given.file, equations=given.equations))
     else:
         nodes = read_network_file(given.file, equations=given.equations)["nodes"]
         print('{"nodes": [', ",\n".join(f"  {json.dumps(node)}" for node in nodes), "]}", sep="\n")

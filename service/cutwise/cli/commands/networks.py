@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cutwise.cli.command import NETWORK_FILES, Argument, operation_command
 from cutwise.cli.requests import json_value
-from cutwise.cli.terminal import percent, print_blocks, print_facts, print_line, print_table, print_warnings
+from cutwise.views.text.blocks import Block, Percent, Table, facts, warning_lines
 from cutwise.views.text.network import context_warnings, policy_tables
 
 if TYPE_CHECKING:
@@ -24,14 +24,14 @@ _COMPARE_ACTIONS = Argument(
 
 
 @operation_command("networks solve", function="solve_network", subject=None, reads=f"the network, {NETWORK_FILES}")
-def solve(solution: "NetworkSolution") -> None:
+def solve(solution: "NetworkSolution") -> Iterator[Block]:
     """Find a network's best policies, and what more information would be worth."""
-    print_blocks(policy_tables(solution))
-    print_warnings(solution.warnings)
+    yield from policy_tables(solution)
+    yield from warning_lines(solution.warnings)
     for context, notice in context_warnings(solution):
         if context:
-            print_line(context)
-        print_warnings([notice])
+            yield context
+        yield from warning_lines([notice])
 
 
 @operation_command(
@@ -43,18 +43,18 @@ def solve(solution: "NetworkSolution") -> None:
     subject="network",
     reads=f"the network or the whole request, {NETWORK_FILES}",
 )
-def query(answer: "NetworkBeliefs") -> None:
+def query(answer: "NetworkBeliefs") -> Iterator[Block]:
     """Find what to believe about each node of a network, given evidence."""
-    print_table("Beliefs", ["node", "state", "probability"], _rows(answer.beliefs, percent))
+    yield Table("Beliefs", ["node", "state", "probability"], _rows(answer.beliefs, Percent))
     if answer.action_utilities:
-        print_table("If imposed", ["decision", "action", "expected utility"], _rows(answer.action_utilities, float))
-    chance = [] if answer.probability is None else [("probability of the evidence", percent(answer.probability))]
+        yield Table("If imposed", ["decision", "action", "expected utility"], _rows(answer.action_utilities, float))
+    chance = [] if answer.probability is None else [("probability of the evidence", Percent(answer.probability))]
     parts = [(f"  from {node}", part) for node, part in answer.utilities.items() if len(answer.utilities) > 1]
-    print_facts("Given the evidence", [*chance, ("expected utility", answer.expected_utility), *parts])
-    print_warnings(answer.warnings)
+    yield facts("Given the evidence", [*chance, ("expected utility", answer.expected_utility), *parts])
+    yield from warning_lines(answer.warnings)
 
 
-def _rows(by_node: dict[str, dict[str, float]], write: Callable[[float], str | float]) -> Iterator[list[str | float]]:
+def _rows(by_node: dict[str, dict[str, float]], write: Callable[[float], object]) -> Iterator[list[object]]:
     for node, values in by_node.items():
         for place, (state, value) in enumerate(values.items()):
             yield ["" if place else node, state, write(value)]

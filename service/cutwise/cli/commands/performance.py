@@ -1,6 +1,7 @@
 """`cutwise performance`, on the database that CUTWISE_DATABASE_URL names."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,8 +9,8 @@ from cutwise.cli.command import JSON, Argument, command, print_answer
 from cutwise.cli.commands.chart import FORMAT_OF_ENDING
 from cutwise.cli.commands.decisions import NAME, SINCE, UNTIL, VERSION
 from cutwise.cli.database import migrated_database
-from cutwise.cli.terminal import interval, percent, print_blocks, print_table, print_warnings
 from cutwise.contract.errors import InputError, listed
+from cutwise.views.text.blocks import Block, Interval, Percent, Table, warning_lines
 
 if TYPE_CHECKING:
     from cutwise.fitting.performance.answer import Figures, Performance
@@ -44,28 +45,27 @@ def performance(given: Namespace) -> None:
 
         chart = in_format(performance_chart(answer, given.name), FORMAT_OF_ENDING[given.chart.suffix.lower()])
         given.chart.write_bytes(as_bytes(chart))
-    print_answer(answer, _print_performance, given.json)
+    print_answer(answer, _described, given.json)
 
 
-def _print_performance(answer: "Performance") -> None:
+def _described(answer: "Performance") -> Iterator[Block]:
     from cutwise.decision.wording import cutoffs_of, rule_sentence
 
     advice = answer.advice
-    sentences = [f"Advice on version {answer.version}: {advice.verdict}.", advice.detail]
+    yield from (f"Advice on version {answer.version}: {advice.verdict}.", advice.detail)
     if advice.problem and advice.solution:
-        sentences.append(rule_sentence(advice.problem, advice.solution, cutoffs_of(advice.problem, advice.solution)))
-    print_blocks([*sentences, ""])
+        yield rule_sentence(advice.problem, advice.solution, cutoffs_of(advice.problem, advice.solution))
     # The latest come first, since a long table is cut short.
     periods = [("all", answer), *((str(period.start), period) for period in reversed(answer.periods))]
-    print_table("Cost per case", [answer.period, *_FIGURES], (_row(*each) for each in periods))
+    yield Table("Cost per case", [answer.period, *_FIGURES], (_row(*each) for each in periods))
     if answer.segments:
-        print_table("By segment", ["segment", *_FIGURES], (_row(*each) for each in answer.segments.items()))
+        yield Table("By segment", ["segment", *_FIGURES], (_row(*each) for each in answer.segments.items()))
     bounds = answer.intervals.error_areas
-    areas = ((name, percent(area), interval(bounds[name], percent)) for name, area in answer.error_areas.items())
-    print_table("Error areas", ["class", "error area", "95% interval"], areas)
-    print_warnings([*answer.warnings, *(answer.drift.warnings if answer.drift else ())])
+    areas = ((name, Percent(area), Interval(bounds[name], Percent)) for name, area in answer.error_areas.items())
+    yield Table("Error areas", ["class", "error area", "95% interval"], areas)
+    yield from warning_lines([*answer.warnings, *(answer.drift.warnings if answer.drift else ())])
 
 
 def _row(name: str, figures: "Figures") -> tuple[object, ...]:
-    cost = figures.expected_cost, interval(figures.intervals.expected_cost)
+    cost = figures.expected_cost, Interval(figures.intervals.expected_cost)
     return name, figures.decisions, figures.labelled, *cost, figures.promised_cost

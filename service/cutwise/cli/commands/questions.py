@@ -2,14 +2,15 @@
 
 import math
 from argparse import ArgumentTypeError
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from cutwise.cli.command import NETWORK_FILES, Argument, operation_command
 from cutwise.cli.requests import json_value
-from cutwise.cli.terminal import number, percent, print_facts, print_line, print_table, print_warnings
+from cutwise.cli.terminal import number
 from cutwise.contract.errors import quoted
-from cutwise.views.text.blocks import cutoff
+from cutwise.views.text.blocks import Block, Percent, Table, cutoff, facts, warning_lines
 
 if TYPE_CHECKING:
     from cutwise.decision.analysis.query import QueryAnswer
@@ -29,28 +30,28 @@ _BAR_LENGTH = 30
     Argument("--edges", type=float, nargs="+", metavar="EDGE", help="the edges of the observation's histogram"),
     reads="the problem, or the whole request",
 )
-def query(answer: "QueryAnswer") -> None:
+def query(answer: "QueryAnswer") -> Iterator[Block]:
     """Ask what follows from a known class, observation, action or result."""
     beliefs, histogram = answer.beliefs, answer.histogram
     if histogram and (highest := max(histogram.probabilities)):
-        print_table(
+        yield Table(
             "Where the observation lies",
             ["from", "to below", "probability", ""],
             (
-                [*map(cutoff, ends), percent(share), "#" * round(_BAR_LENGTH * share / highest)]
+                [*map(cutoff, ends), Percent(share), "#" * round(_BAR_LENGTH * share / highest)]
                 for ends, share in zip(pairwise(histogram.edges), histogram.probabilities, strict=True)
             ),
         )
-    print_table("", ["class", "probability"], ((name, percent(share)) for name, share in beliefs.class_.items()))
-    print_table(
+    yield Table("", ["class", "probability"], ((name, Percent(share)) for name, share in beliefs.class_.items()))
+    yield Table(
         "",
         ["action", "probability", "utility if always taken"],
-        ((name, percent(share), answer.action_utilities[name]) for name, share in beliefs.action.items()),
+        ((name, Percent(share), answer.action_utilities[name]) for name, share in beliefs.action.items()),
     )
-    print_table("", ["result", "probability"], ((name, percent(share)) for name, share in beliefs.result.items()))
-    print_facts(
+    yield Table("", ["result", "probability"], ((name, Percent(share)) for name, share in beliefs.result.items()))
+    yield facts(
         "",
-        [("probability of the evidence", percent(answer.probability)), ("expected utility", answer.expected_utility)],
+        [("probability of the evidence", Percent(answer.probability)), ("expected utility", answer.expected_utility)],
     )
 
 
@@ -86,12 +87,12 @@ def _variation(text: str) -> dict[str, Any]:
     ),
     reads=f"the problem, the network or the whole request, {NETWORK_FILES}",
 )
-def sensitivity(answer: "Sensitivity") -> None:
+def sensitivity(answer: "Sensitivity") -> Iterator[Block]:
     """See which priors and costs matter, and how exact a cutoff must be."""
     places = [end for ends in answer.plateaus for end in (ends.lower, ends.upper) if end is not None]
     digits = _digits_for(answer.thresholds + places)
     if answer.thresholds:
-        print_table(
+        yield Table(
             "Moving one threshold within these ends costs under 1% of the observation's value",
             ["threshold", "lowest", "highest"],
             (
@@ -101,10 +102,10 @@ def sensitivity(answer: "Sensitivity") -> None:
         )
     for sweep in answer.sweeps:
         if sweep.changes is not None:
-            _print_network_sweep(sweep)
+            yield from _network_sweep(sweep)
             continue
         value_digits = _digits_for([point.value for point in sweep.points])
-        print_table(
+        yield Table(
             sweep.pointer,
             ["value", "expected utility", "regret of the old rule", "best thresholds"],
             (
@@ -117,21 +118,21 @@ def sensitivity(answer: "Sensitivity") -> None:
                 for point in sweep.points
             ),
         )
-    print_warnings(answer.warnings)
+    yield from warning_lines(answer.warnings)
 
 
-def _print_network_sweep(sweep: "Sweep") -> None:
+def _network_sweep(sweep: "Sweep") -> Iterator[Block]:
     digits = _digits_for([point.value for point in sweep.points])
-    print_table(
+    yield Table(
         f"{sweep.label}, now {number(sweep.present, digits)} ({sweep.pointer})",
         ["value", "expected utility", "regret of the old policy"],
         ([number(point.value, digits), point.expected_utility, point.regret] for point in sweep.points),
     )
     for change in sweep.changes or ():
         context = " and ".join(f"{node} is {state}" for node, state in change.given.items())
-        print_line(
+        yield (
             f"At {number(change.value, digits)}, {change.decision} goes from {' / '.join(change.below)} to "
             f"{' / '.join(change.above)}{f' if {context}' if context else ''}."
         )
     if not sweep.changes:
-        print_line("The same actions are best throughout.")
+        yield "The same actions are best throughout."

@@ -2,17 +2,13 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, print_answer
 from cutwise.cli.options import TABLE_OPTIONS, given_fields
 from cutwise.cli.requests import answer_object, json_value, names_json, read_problem
-from cutwise.cli.terminal import print_blocks, print_warnings
+from cutwise.views.text.blocks import warning_lines
 from cutwise.views.text.separation import separation_tables
-
-if TYPE_CHECKING:
-    from cutwise.trades.separation.result import Separation
 
 
 @command(
@@ -43,9 +39,4 @@ def separation(given: Namespace) -> None:
         from cutwise.tables.sieves.analyse import separation_file
 
         answer = separation_file(Path(given.file), fields)
-    print_answer(answer, _show, given.json)
-
-
-def _show(answer: "Separation") -> None:
-    print_blocks(separation_tables(answer))
-    print_warnings(answer.warnings)
+    print_answer(answer, lambda answer: [*separation_tables(answer), *warning_lines(answer.warnings)], given.json)

@@ -8,8 +8,7 @@ import cutwise
 from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
 from cutwise.cli.options import TABLE_OPTIONS, given_fields, refuse_table_options
 from cutwise.cli.requests import answer_object, read_problem
-from cutwise.cli.terminal import print_blocks, print_warnings
-from cutwise.views.text.tolerance import tolerance_tables
+from cutwise.views.text.tolerance import describe_tolerance
 
 if TYPE_CHECKING:
     from cutwise.trades.tolerance import Tolerance
@@ -41,9 +40,8 @@ def tolerance(given: Namespace) -> None:
     if not given.data:
         refuse_table_options(given, "features")
     run = on_table if given.data else cutwise.tolerance
-    print_answer(answer_object(run, read_problem(given.file), None, **given_fields(given, "data")), _show, given.json)
-
-
-def _show(answer: "Tolerance") -> None:
-    print_blocks([*answer.summary(), *tolerance_tables(answer)])
-    print_warnings([*(answer.solution.warnings if answer.solution else ()), *answer.warnings])
+    print_answer(
+        answer_object(run, read_problem(given.file), None, **given_fields(given, "data")),
+        describe_tolerance,
+        given.json,
+    )

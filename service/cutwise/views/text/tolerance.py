@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import Block, Interval, Numeral, Percent, Table, cutoff, facts
+from cutwise.views.text.blocks import Block, Interval, Numeral, Percent, Table, cutoff, facts, warning_lines
 from cutwise.views.text.solution import solution_tables
 
 if TYPE_CHECKING:
     from cutwise.trades.tolerance import Tolerance
+
+
+def describe_tolerance(answer: "Tolerance") -> Iterator[Block]:
+    yield from answer.summary()
+    yield from tolerance_tables(answer)
+    yield from warning_lines([*(answer.solution.warnings if answer.solution else ()), *answer.warnings])
 
 
 def tolerance_tables(answer: "Tolerance", write_limit: Callable[[float], str] = cutoff) -> Iterator[Block]:
