@@ -12,6 +12,7 @@ from cutwise.contract.fields import Amount, Name, Names
 from cutwise.contract.models import Model, Range
 from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
 from cutwise.decision.criteria.limit import Limit
+from cutwise.decision.criteria.youden import Youden
 from cutwise.decision.payoffs import ABSTAIN, Payoffs, PayoffTable, right_actions, table_rows
 
 # Room for every action twice over, with another between each pair.
@@ -76,10 +77,10 @@ class Terms(Model):
 
     def check_segments(self, names: list[str]) -> None:
         """Refuses a criterion that does not fit these segments, or the lack of any."""
-        if names and not isinstance(self.criterion, ExpectedUtility | Fixed):
+        if names and not isinstance(self.criterion, ExpectedUtility | Fixed | Youden):
             raise InputError(
                 f"The criterion {quoted(self.criterion.type)} cannot weigh one segment against another. Use "
-                "expected_utility, with costs and any limits, or remove segments.",
+                "expected_utility, with costs and any limits, or youden, or remove segments.",
                 *("criterion", "type"),
             )
         for position, limit in enumerate(self.limits):

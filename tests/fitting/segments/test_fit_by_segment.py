@@ -197,3 +197,17 @@ def test_a_bound_just_above_its_limit_is_brought_within_it():
     fit = cutwise.fit(readings, labels, segments=line.astype(str), criterion=missed, validation={"folds": 0})
     actions = np.array(fit.classifier.classify(readings, segments=line.astype(str)).actions)
     assert 0.08 < np.mean(actions[is_bad] == "good") < 0.15
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_youden_gives_each_segment_its_own_best_cutoff(seed):
+    rng = np.random.default_rng(seed)
+    sites = rng.integers(2, size=400)
+    ill = rng.random(400) < 0.15 + 0.3 * sites
+    values, names = rng.normal(2 * sites + 1.5 * ill), np.array(["north", "south"])[sites]
+    terms = {"model": "empirical", "criterion": {"type": "youden"}, "validation": {"folds": 0}}
+    flagged = cutwise.fit(values, ill, segments=names, **terms).classifier.predict(values, segments=names).astype(bool)
+    for own in sites == 0, sites == 1:
+        every_rule = values[own] >= values[own, None]
+        indices = every_rule[:, ill[own]].mean(axis=1) - every_rule[:, ~ill[own]].mean(axis=1)
+        assert flagged[own & ill].mean() - flagged[own & ~ill].mean() == pytest.approx(indices.max())
