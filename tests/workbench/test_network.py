@@ -98,7 +98,7 @@ def test_a_network_is_built_from_nothing_and_saved(start_server, visit):
 def test_findings_move_the_bars_and_the_actions_gains(visit):
     page = visit("network", refusals=[422])
     expect(bar(page, "weld", "cracked")).to_have_text("4.8%")
-    find(page, "supplier", "usual")
+    node(page, "supplier").get_by_text("usual", exact=True).dblclick()
     expect(bar(page, "test", "skip")).to_have_text(figure(0.99 * 50 - 0.01 * 200))
     named(page, "Reading of echo").fill("5")
     expect(page.get_by_text("cannot occur together")).to_be_visible()

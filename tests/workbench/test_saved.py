@@ -193,3 +193,18 @@ def test_the_reference_leads_back_to_the_workbench(browser, server):
     page.get_by_role("link", name="Back to the workbench").click()
     expect(named(page, "Threshold")).to_be_visible()
     page.close()
+
+
+def test_the_rule_that_opens_by_itself_stays_through_a_failure_and_an_upload(start_server, visit):
+    server = start_server()
+    server.client.put("/v1/classifiers/only", json={"classes": classes(7)}).raise_for_status()
+    server.client.post("/v1/classifiers/only/classify", json={"observations": [4], "ids": ["a"]}).raise_for_status()
+    page = visit(url=server.url, refusals=[502])
+    page.route("**/v1/classifiers?*", lambda route: route.fulfill(status=502), times=1)
+    page.get_by_role("link", name="Saved rules").click()
+    press(page, "Try again")
+    press(page, "Decisions")
+    named(page, "Upload outcomes").set_input_files(csv_file("id,label\na,worn\nb,worn\n"))
+    press(page, "Record the outcomes")
+    expect(row(page, "Decisions", "a").last).to_have_text("worn")
+    expect(page.get_by_text("left out: 1 (b)")).to_be_visible()

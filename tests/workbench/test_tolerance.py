@@ -40,6 +40,20 @@ def test_a_target_sets_the_guard_bands_and_a_move_is_judged_by_it(visit):
     assert "Upper specification" in report
 
 
+def test_settings_that_are_out_of_sight_do_not_change_the_limits_unsaid(visit):
+    page = visit("tolerance", refusals=[400])
+    request = {**request_in(page), "abstain_cost": 0.3, "valid_range": {"lower": 24.98}}
+    named(page, "Open a request").set_input_files(csv_file("{"))
+    expect(page.get_by_role("alert")).to_be_visible()
+    named(page, "Lower limit").fill("24.9")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    named(page, "Open a request").set_input_files(csv_file(json.dumps(request)))
+    expect(named(page, "Accept readings")).to_contain_text("24.98 to 25.0")
+    expect(page.get_by_text("The valid range keeps some")).to_be_visible()
+    press(page, "A target for the risk")
+    assert "abstain_cost" not in request_in(page)
+
+
 def test_a_retest_is_drawn_tried_and_saved(visit, server):
     answer = cutwise.tolerance(process={"family": "normal", "mean": 25, "sd": 0.04}, retest_cost=0.1, **TERMS)
     page = visit("tolerance")

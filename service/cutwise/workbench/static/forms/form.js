@@ -1,8 +1,7 @@
 // A form and its sections. The server's errors stand beside the fields that they point at.
 
-import { retryAll } from "../core/answer.js";
 import { html, signal, useId, useLayoutEffect, useRef } from "../core/preact.js";
-import { worded } from "../ui/messages.js";
+import { TRY_AGAIN, worded } from "../ui/messages.js";
 
 /** @type {import("../core/preact.js").Signal<{id: string, home: Element, control: any, detail: string, words: any}[]>} */
 export const faults = signal([]);
@@ -34,7 +33,7 @@ function placed(form, fault) {
 export function Form({ error, remedies, children }) {
   const form = useRef();
   useLayoutEffect(() => {
-    const remedy = error?.status === 422 ? remedies : () => ({ label: "Try again", act: retryAll });
+    const remedy = error?.status === 422 ? remedies : () => TRY_AGAIN;
     faults.value = (error?.faults ?? [])
       .map((fault) => placed(form.current, fault))
       .map((fault, index) => ({ ...fault, id: `fault${index}`, words: worded(fault, remedy) }));

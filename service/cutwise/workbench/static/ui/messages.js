@@ -1,5 +1,6 @@
 // Errors and warnings, in the page's words, with a button for the remedy where there is one.
 
+import { retryAll } from "../core/answer.js";
 import { html } from "../core/preact.js";
 import { inPageWords } from "../lib/words.js";
 import { button } from "./elements.js";
@@ -26,4 +27,12 @@ export function notices(warnings, remedies) {
 
 export function failure(error) {
   return error && html`<p class="fault" role="alert">${inPageWords(error.message)}</p>`;
+}
+
+export const TRY_AGAIN = { label: "Try again", act: retryAll };
+
+/** An answer's error. Where the server failed or did not answer, there is a button to ask again. */
+export function unanswered(error) {
+  if (!error || error.status < 500) return failure(error);
+  return html`<p class="fault" role="alert">${worded({ detail: error.message }, () => TRY_AGAIN)}</p>`;
 }

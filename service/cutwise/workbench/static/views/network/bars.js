@@ -3,6 +3,7 @@
 import { html } from "../../core/preact.js";
 import { NumberInput } from "../../forms/controls.js";
 import { number, percent } from "../../lib/numbers.js";
+import { button } from "../../ui/elements.js";
 import { beliefs } from "./answers.js";
 import { change } from "./edits.js";
 import { shownStates } from "./nodes.js";
@@ -21,12 +22,14 @@ export function Bars({ node, slot }) {
     // Until all that the decision knows is entered, no one action need be the best.
     const isBest = gains?.[id] === most && share > 1 - 1e-9;
     const title = gains ? `${name}: expected gain ${number(gains[id], 7)}; chosen in ${percent(share)} of cases` : name;
-    return html`<button key=${id} type="button" class="bar" aria-pressed=${isFound} title=${title} onClick=${onClick}>
-      <i style=${{ scale: `${share ?? 0} 1` }} /><span>${name}</span>${" "}
+    return button(
+      html`<i style=${{ scale: `${share ?? 0} 1` }} /><span>${name}</span>${" "}
       <b class=${isBest ? "best" : undefined}>
         ${gains ? number(gains[id]) : brief(share)}
-      </b>
-    </button>`;
+      </b>`,
+      onClick,
+      { key: id, class: "bar", "aria-pressed": isFound, title },
+    );
   };
   return html`<div class="bars">
     ${node.type === "observation" && html`<${NumberInput} slot=${slot.at("reading")} aria-label="Reading of ${node.name}" placeholder="Type a reading" />`}

@@ -89,12 +89,18 @@ export function Results() {
   const measured = Object.values(solution.policies).flat().filter(hasAxis);
   const entry = measured.find((each) => known(each) === charted.value) ?? measured[0];
   const warnings = [...solution.warnings, ...(entry?.warnings ?? [])];
+  // A network takes no order of actions. The problem that one of its readings poses does.
+  const remedies = ({ order }) =>
+    order && entry && { label: "Open as a problem", act: () => openAsProblem(entry.problem) };
   const report = html`<${Report} answer=${solved} name="network" request=${({ problem }) => problem} />`;
   return html`<${Card} title="The best policy" aside=${report}>
       ${figures(["Expected gain", number(solution.expected_utility), "per case, over all cases, whatever findings are entered"])}
       ${!policies.length && hint("Add a decision and a utility node to get a policy.")}
       <div class="stack policies">
-        ${notices(warnings.map((warning) => ({ ...warning, detail: OWN_WORDS[warning.code] ?? warning.detail })))}
+        ${notices(
+          warnings.map((warning) => ({ ...warning, detail: OWN_WORDS[warning.code] ?? warning.detail })),
+          remedies,
+        )}
         ${policies.map(policyTable)}
       </div>
     <//>

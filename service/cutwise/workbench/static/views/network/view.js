@@ -1,12 +1,12 @@
 // A decision network: built on its diagram, which also takes the findings of one case.
 
-import { retryAll, useSlow } from "../../core/answer.js";
+import { useSlow } from "../../core/answer.js";
 import { html } from "../../core/preact.js";
 import { number, percent } from "../../lib/numbers.js";
 import { loadSchema } from "../../lib/schema.js";
 import { Toolbar } from "../../panels/toolbar.js";
 import { button, Derived, hint } from "../../ui/elements.js";
-import { worded } from "../../ui/messages.js";
+import { TRY_AGAIN, worded } from "../../ui/messages.js";
 import { beliefs, faults, findingOf, solved } from "./answers.js";
 import { Diagram } from "./diagram.js";
 import { Editor, revealEditor } from "./editor.js";
@@ -34,8 +34,7 @@ function obstacle() {
   const { error } = beliefs;
   // A fault of the network itself is about to be shown at its node.
   if (!error || (solved.isPending && error.faults[0].pointer.startsWith("/network"))) return undefined;
-  if (error.status !== 422 && error.status)
-    return worded({ detail: error.message }, () => ({ label: "Try again", act: retryAll }));
+  if (error.status !== 422 && error.status) return worded({ detail: error.message }, () => TRY_AGAIN);
   return worded({ detail: error.faults[0].pointer === "/evidence" ? IMPOSSIBLE : error.message });
 }
 

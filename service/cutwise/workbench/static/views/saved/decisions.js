@@ -12,8 +12,8 @@ import { count } from "../../lib/numbers.js";
 import { DropZone, sendFile } from "../../panels/files.js";
 import { when } from "../../panels/toolbar.js";
 import { button, Card, Derived, hint, table } from "../../ui/elements.js";
-import { failure, notices } from "../../ui/messages.js";
-import { address, changes } from "./work.js";
+import { failure, notices, unanswered } from "../../ui/messages.js";
+import { address, changes, noteChange } from "./work.js";
 
 const PAGE = 20;
 const IDS_LISTED = 5;
@@ -69,7 +69,7 @@ export function Decisions({ name }) {
         ${button("Download as CSV", () => saving.run(() => save("csv")), QUIET)}
       </div>
     </div>
-    ${failure(page.error ?? saving.error)}
+    ${unanswered(page.error)}${failure(saving.error)}
     <${Derived} from=${page}>
       ${items?.length === 0 && hint(id.trim() ? "No decision has that id. Type the whole id." : NONE_RECORDED)}
       ${
@@ -113,7 +113,7 @@ export function Outcomes({ history: { name, latest } }) {
   const send = async () => {
     const path = address(name, "/outcomes/file", { version: latest });
     const reply = await sendFile(path, upload(chosen.value.file, chosen.value.fields), "Recording the outcomes");
-    changes.value++;
+    noteChange(name);
     return reply.json();
   };
   const choices = ({ file, contents: { sheets, columns }, fields }) => {

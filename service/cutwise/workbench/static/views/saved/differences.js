@@ -6,7 +6,7 @@ import { Select } from "../../forms/controls.js";
 import { field } from "../../forms/form.js";
 import { count } from "../../lib/numbers.js";
 import { Card, Derived, hint, table } from "../../ui/elements.js";
-import { failure } from "../../ui/messages.js";
+import { unanswered } from "../../ui/messages.js";
 import { differences } from "./facts.js";
 import { readVersion } from "./work.js";
 
@@ -38,7 +38,7 @@ export function Differences({ history, shown }) {
   const choices = others.map((each) => [each, `Version ${each}`]);
   return html`<${Card} title="Differences">
     ${chosen ? html`<div class="toolbar">${field("Compare with", Select, null, { choices, chosen, onChoose })}</div>` : hint("This is the only version.")}
-    ${failure(other.error)}
+    ${unanswered(other.error)}
     <${Derived} from=${other}>
       ${pair && html`<${DifferenceTable} before=${pair[0]} after=${pair[1]} headings=${pair.map((each) => `Version ${each.version}`)} />`}
     <//>

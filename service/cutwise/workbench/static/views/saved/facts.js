@@ -4,6 +4,7 @@ import { isObject } from "../../core/json.js";
 import { number } from "../../lib/numbers.js";
 import { inWords, midSentence } from "../../lib/words.js";
 import { actionsOf, identified, payoff, termsFrom } from "../../model/terms.js";
+import { KINDS } from "../network/nodes.js";
 
 const DIGITS = 6;
 const ITEMS_LISTED = 8;
@@ -128,7 +129,10 @@ class Teller {
       return own.flatMap((state, at) => rows(cells[at], others, `${label}, given ${parent} ${state}`));
     };
     return [
-      [`Node “${name}”`, this.words({ type, states, parents: parents?.length ? parents : null })],
+      [
+        `Node “${name}”`,
+        this.words({ type: KINDS[type], states: states ?? null, depends_on: parents?.length ? parents : null }),
+      ],
       ...(table === undefined || table === null ? [] : rows(table, parents ?? [], `Table of “${name}”`)),
     ];
   }

@@ -7,7 +7,7 @@ import { get } from "../../lib/api.js";
 import { count, interval, number, percent } from "../../lib/numbers.js";
 import { when } from "../../panels/toolbar.js";
 import { button, Card, Derived, figures, hint, table } from "../../ui/elements.js";
-import { failure, notices, worded } from "../../ui/messages.js";
+import { notices, unanswered, worded } from "../../ui/messages.js";
 import { Confirmed, TAKES_EFFECT } from "./changing.js";
 import { NONE_RECORDED } from "./decisions.js";
 import { DifferenceTable } from "./differences.js";
@@ -101,7 +101,7 @@ export function Performance({ history }) {
   const shown = answer.value;
   const body = () => (shown.decisions ? html`<${Figures} name=${name} shown=${shown} />` : hint(NONE_RECORDED));
   return html`<${Card} title="Performance">
-      ${failure(answer.error)}${!shown && !answer.error && hint("Counting the outcomes…")}
+      ${unanswered(answer.error)}${!shown && !answer.error && hint("Counting the outcomes…")}
       <${Derived} from=${answer}>${shown && body()}<//>
     <//>
     <${Derived} from=${answer}>${shown?.decisions > 0 && html`<${Advice} history=${history} shown=${shown} />`}<//>`;

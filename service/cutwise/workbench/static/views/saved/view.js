@@ -5,7 +5,7 @@ import { html, useSignal } from "../../core/preact.js";
 import { field } from "../../forms/form.js";
 import { CopyLink, when } from "../../panels/toolbar.js";
 import { button, Card, Derived, switcher } from "../../ui/elements.js";
-import { failure } from "../../ui/messages.js";
+import { unanswered } from "../../ui/messages.js";
 import { Delete, GoBack } from "./changing.js";
 import { Decisions, Outcomes } from "./decisions.js";
 import { Differences } from "./differences.js";
@@ -111,7 +111,7 @@ export function View() {
   const isWhole = history && rule.value?.name === name;
   return html`<div class="workspace saved">
     <${Card} title="Saved rules">
-      ${failure(names.error ?? past.error ?? rule.error)}
+      ${unanswered(names.error ?? past.error ?? rule.error)}
       ${items?.length === 0 && !history && NOTHING_SAVED}
       ${items && html`<${Names} items=${items} name=${name} />`}
       ${history && html`<${Versions} history=${history} version=${version} />`}

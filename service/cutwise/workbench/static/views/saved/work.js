@@ -1,6 +1,6 @@
 // The state, which says what is on show, and the calls that read and change the store.
 
-import { signal } from "../../core/preact.js";
+import { batch, signal } from "../../core/preact.js";
 import { Work } from "../../core/work.js";
 import { call, get } from "../../lib/api.js";
 import { storedPath } from "../../lib/rules.js";
@@ -9,6 +9,14 @@ export const work = new Work({ name: "saved", example: {}, keepsEarlier: false }
 
 /** How many changes this page has sent. A question that holds it is asked again after each. */
 export const changes = signal(0);
+
+/** Has all read again. A rule that was on show only as the first of the list stays on show meanwhile. */
+export function noteChange(name) {
+  batch(() => {
+    if (name && !work.state.name) work.amend({ name });
+    changes.value++;
+  });
+}
 
 /** A rule's address, with those of the parameters that have a value. */
 export function address(name, rest, parameters = {}) {
@@ -50,7 +58,9 @@ export async function change(history, method, rest, /** @type {any} */ { body, .
     const isGone = method === "DELETE";
     work.set(isGone ? (parameters.purge ? {} : { name }) : { name, version: reply.json().version });
     work.message.value = report(work.state.version);
-  } finally {
-    changes.value++;
+    noteChange();
+  } catch (error) {
+    noteChange(name);
+    throw error;
   }
 }

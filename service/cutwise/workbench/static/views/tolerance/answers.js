@@ -2,7 +2,6 @@
 
 import { Answer } from "../../core/answer.js";
 import { filesOf } from "../../core/files.js";
-import { batch } from "../../core/preact.js";
 import { Rule } from "../../core/rule.js";
 import { post, upload } from "../../lib/api.js";
 import { sendFile } from "../../panels/files.js";
@@ -14,7 +13,7 @@ export const { chosen, caption, isRestoring, hold } = filesOf(work);
 export function takeFile(file) {
   const { $file: before = file, table } = work.state;
   const state = { ...withSource(work.state, "file"), table: before.name === file.name ? table : undefined };
-  batch(() => work.set({ ...state, $file: hold(file) }));
+  work.set({ ...state, $file: hold(file) });
 }
 
 function fileQuestion() {

@@ -29,15 +29,32 @@ function rangeFigure(label, ranges, write, note) {
     if (lower === null) return upper === null ? "Always" : `Up to ${write(upper)}`;
     return upper === null ? `From ${write(lower)}` : `${write(lower)} to ${write(upper)}`;
   };
-  return [label, ranges.filter(Boolean).map(brief).join("; ") || "Never", note];
+  const written = ranges.filter(Boolean).map(brief).join("; ");
+  return written ? [label, written, note] : [label, "Never"];
+}
+
+const acceptedRegions = (solution) => solution.regions.filter((region) => region.action === "accept");
+
+/** The part of a region in which readings are believed, if there is any. The others get the fallback action. */
+function believed(region, { valid_range: valid, fallback_action }) {
+  if (!valid || fallback_action === "accept") return region;
+  const inner = (end, pick) =>
+    region[end] === null ? (valid[end] ?? null) : pick(region[end], valid[end] ?? region[end]);
+  const [lower, upper] = [inner("lower", Math.max), inner("upper", Math.min)];
+  return (lower ?? -Infinity) <= (upper ?? Infinity) && { lower, upper };
 }
 
 function oneStageFigure({ problem, solution }) {
-  const { lower = null, upper = null } = problem.valid_range ?? {};
-  const believed = (region) => ({ lower: region.lower ?? lower, upper: region.upper ?? upper });
-  const accepted = solution.regions.filter((region) => region.action === "accept");
-  const isCut = problem.valid_range && problem.fallback_action !== "accept";
-  return rangeFigure("Accept readings", isCut ? accepted.map(believed) : accepted, rule.rounded, "rounded here");
+  const ranges = acceptedRegions(solution).map((region) => believed(region, problem));
+  return rangeFigure("Accept readings", ranges, rule.rounded, "rounded here");
+}
+
+/** The server's figures cover every reading, whatever the valid range. */
+function cutShort({ tolerance, solution }) {
+  const isCut = (region) => ["lower", "upper"].some((end) => believed(region, tolerance)[end] !== region[end]);
+  const detail =
+    "The valid range keeps some of these readings from being accepted. The guard bands, risks and cost leave it aside.";
+  return solution && acceptedRegions(solution).some(isCut) && notices([{ detail }]);
 }
 
 function retestFigures({ acceptance, retest }) {
@@ -101,7 +118,7 @@ function Limits({ shown }) {
       ["Producer’s risk", risk(shown.producer_risk), "of parts are good, and rejected"],
       costFigure(shown),
     )}
-    ${notices(
+    ${cutShort(shown)}${notices(
       rule.best.value?.warnings.filter((each) => !isOfTheLimits(each)),
       fitRemedies,
     )}${notices(shown.warnings.filter(isOfTheLimits))}

@@ -4,12 +4,14 @@
 // is only named in the state; `table` says how to read it. With a `goal` of "risk", `target` takes the place of the costs.
 // What belongs to another choice stays in the state, and is not sent.
 
-import { same } from "../../core/json.js";
+import { alike, same } from "../../core/json.js";
 import { Work } from "../../core/work.js";
 import { identified, termsFrom, termsTo } from "../../model/terms.js";
 
 const CLASSES = identified(["conforming", "nonconforming"]);
 const ACTIONS = ["accept", "reject"];
+/** With the actions and the criterion, what a target takes the place of. */
+const PRICED = ["costs", "utilities", "abstain_cost", "retest_cost", "order"];
 const EXAMPLE = {
   process: { family: "normal", mean: 25, sd: 0.04 },
   specification: { lower: 24.94, upper: 25.06 },
@@ -27,12 +29,11 @@ function criterionFor(/** @type {any} */ { max = "", among } = {}) {
 }
 
 /** The target, if that is all that the request says of what counts as best. */
-function targetIn({ costs, utilities, criterion, retest_cost, actions }) {
-  if (costs || utilities || retest_cost || actions?.length > 2) return undefined;
-  const [limit, ...others] = (criterion?.type === "expected_utility" && criterion.limits) || [];
-  if (others.length || limit?.class !== "nonconforming") return undefined;
-  if (limit.given_action === "accept") return { max: limit.max, among: "accepted" };
-  return limit.action === "accept" ? { max: limit.max } : undefined;
+function targetIn({ criterion, actions, ...request }) {
+  if (PRICED.some((key) => (request[key] ?? null) !== null) || !same(actions ?? ACTIONS, ACTIONS)) return undefined;
+  const max = criterion?.limits?.[0]?.max;
+  const stated = JSON.parse(JSON.stringify(criterion ?? {}, (_, value) => value ?? undefined));
+  return [{ max }, { max, among: "accepted" }].find((target) => alike(criterionFor(target), stated));
 }
 
 function fromRequest(request) {
@@ -49,13 +50,14 @@ function fromRequest(request) {
 }
 
 function toRequest({ source, process, readings, model, table, goal, target, ...state }) {
-  const { actions, costs, utilities, criterion, retest_cost, ...others } = termsTo(state);
-  const priced = { actions: same(actions, ACTIONS) ? undefined : actions, costs, utilities, criterion, retest_cost };
+  const { actions, ...terms } = termsTo(state);
+  const unpriced = Object.entries(terms).filter(([key]) => !PRICED.includes(key));
   return {
     ...(source ? { model } : { process }),
     specification: {},
-    ...others,
-    ...(goal === "risk" ? { criterion: criterionFor(target) } : priced),
+    ...(goal === "risk"
+      ? { ...Object.fromEntries(unpriced), criterion: criterionFor(target) }
+      : { ...terms, actions: same(actions, ACTIONS) ? undefined : actions }),
     ...(source === "readings" && { readings }),
   };
 }
