@@ -19,9 +19,9 @@ def save(page, name):
     press(page, "Save")
 
 
-def drop(place, text):
-    carry = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'a.csv')); return held }"
-    place.dispatch_event("drop", {"dataTransfer": place.page.evaluate_handle(carry, text)})
+def drop(place, text, name="a.csv"):
+    carry = "([text, name]) => { const all = new DataTransfer(); all.items.add(new File([text], name)); return all }"
+    place.dispatch_event("drop", {"dataTransfer": place.page.evaluate_handle(carry, [text, name])})
 
 
 def paste(place, text):

@@ -4,9 +4,20 @@ import base64
 import json
 import re
 
+import polars as pl
 from playwright.sync_api import expect
 
-from tests.workbench.parts import copied_link, crossing, give_equal_spreads, named, press, request_in, set_threshold
+import cutwise
+from tests.workbench.parts import (
+    copied_link,
+    crossing,
+    drop,
+    give_equal_spreads,
+    named,
+    press,
+    request_in,
+    set_threshold,
+)
 
 
 def test_work_outlasts_a_reload_travels_in_a_link_and_can_be_undone(visit):
@@ -76,3 +87,18 @@ def test_opening_a_problem_keeps_the_work_that_it_replaces(visit):
     page.get_by_text("Earlier work", exact=True).click()
     page.get_by_role("button", name="sound · worn").click()
     expect(named(page, "Cost: worn, sound")).to_have_value("77")
+
+
+def test_a_dropped_request_opens_in_its_view_whatever_its_features_are_called(visit):
+    fit = cutwise.fit(
+        pl.DataFrame({"class": ["first", "third"] * 20, "constructor": [at % 9 for at in range(40)]}),
+        ["lived" if at % 2 == 0 or at % 7 == 0 else "died" for at in range(40)],
+    )
+    page = visit(refusals=[422])
+    drop(named(page, "Threshold"), "{}", "empty.json")
+    expect(page.get_by_text("empty.json was not opened")).to_be_visible()
+    drop(named(page, "Threshold"), fit.problem.model_dump_json(), "rule.json")
+    trial = named(page, "Try it")
+    named(trial, "class").select_option("third")
+    named(trial, "constructor").fill("3")
+    expect(trial.locator("td strong")).to_have_text("died")

@@ -89,3 +89,15 @@ def test_a_far_tail_is_not_the_headline_and_its_warning_has_a_button(visit):
     expect(page.get_by_text("1 more far out")).to_be_visible()
     press(page, "Leave out the far tail")
     expect(page.get_by_role("table", name="The rule").get_by_role("rowheader")).to_have_count(2)
+
+
+def test_a_grey_zone_becomes_cutoffs_of_my_own(visit):
+    page = visit()
+    named(page, "Criterion").select_option(label="Rule in and rule out, with a grey zone")
+    named(page, "Sensitivity, at least").fill("99%")
+    named(page, "Specificity, at least").fill("99%")
+    # 6.8 - 2.326 * 1.1 and 4 + 2.326
+    expect(named(page, "Thresholds")).to_have_text("4.241, 6.326")
+    named(page, "Criterion").select_option(label="Cutoffs of my own")
+    page.get_by_role("textbox", name="Thresholds").fill("4.5, 6")
+    expect(page.get_by_role("row", name="4.5 to below 6")).to_contain_text("abstain")

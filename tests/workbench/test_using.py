@@ -138,7 +138,7 @@ def test_the_copied_code_runs_whatever_the_names(visit, tmp_path):
     assert run(sys.executable, "-c", code(page, "Python", "classifiers/copied")).strip() == str([name, "worn"])
 
 
-def test_a_key_is_asked_for_until_it_is_right(visit, start_server):
+def test_a_key_is_asked_for_until_it_is_right(start_server, visit):
     page = visit(url=start_server(api_key="the-right-key-0123").url, refusals=[401])
     dialog = page.get_by_role("dialog")
     named(dialog, "API key").fill("a-wrong-key")

@@ -8,7 +8,7 @@ import xlsxwriter
 from playwright.sync_api import expect
 
 from tests.servers import eventually
-from tests.workbench.parts import copied_link, csv_file, downloaded, named, press
+from tests.workbench.parts import copied_link, csv_file, downloaded, drop, named, press
 from tests.workbench.spreadsheet.steps import choose, rows_in, tables
 
 # The classes lie from 0.5 to 6.5 and from 10.5 to 16.5.
@@ -120,3 +120,22 @@ def test_the_decimal_mark_of_a_file_to_classify_can_be_chosen(visit):
     expect(page.get_by_role("alert")).to_contain_text("1,234")
     content = downloaded(page, lambda: named(page, "Its decimal mark").select_option("Comma"))
     assert [row[2] for row in rows_in(content, ";")[1:]] == ["sound", "worn"]
+
+
+def test_the_strongest_measurement_is_picked_and_a_renamed_class_column_keeps_the_costs(visit):
+    def file(label):
+        # The noise has the most values, and the grade is the class under another name.
+        rows = [f"{at * 37 % 41}.5,{4 * (at % 2) + at % 3},{SIZES[at]},{('007', '1-2')[at % 2]}" for at in range(40)]
+        return csv_file("\n".join([f"noise,grade,size,{label}", *rows]))
+
+    page = visit("spreadsheet")
+    choose(page, file("outcome"))
+    expect(page.get_by_text("“size” was picked by ranking 3 measurements")).to_be_visible()
+    named(page, "Cost: 1-2, 007").fill("5")
+    choose(page, file("verdict"))
+    expect(page.get_by_text("This file has no “outcome”")).to_be_visible()
+    expect(named(page, "True class")).to_have_value("verdict")
+    expect(named(page, "Cost: 1-2, 007")).to_have_value("5")
+    assert [row[3] for row in tables(page)["The rule"]] == ["'007", "'1-2"]
+    drop(named(page, "Cutoff"), "a,b")
+    expect(page.get_by_text("a.csv was not opened")).to_be_visible()

@@ -31,9 +31,9 @@ def test_measurements_are_ranked_and_a_click_uses_one(visit):
     expect(ranking.get_by_role("rowheader")).to_have_text(["strong", "weak", "noise", "All together"])
     expect(ranking.get_by_role("row").nth(2)).to_contain_text(f"{roc_auc_score(ill, rows['weak']):.3g}")
     expect(chart(page, "roc_curves")).to_be_visible()
-    press(page, "Use strong")
-    expect(named(page, "Measurement")).to_have_value("strong")
-    expect(named(page, "Area under the ROC curve")).to_have_text(f"{roc_auc_score(ill, rows['strong']):.3g}")
+    press(page, "Use weak")
+    expect(named(page, "Measurement")).to_have_value("weak")
+    expect(named(page, "Area under the ROC curve")).to_have_text(f"{roc_auc_score(ill, rows['weak']):.3g}")
     assert b"DeLong" in downloaded(page, lambda: press(named(page, "Which measurement is best"), "Download a report"))
 
 

@@ -4,6 +4,7 @@ import { retryAll } from "./core/answer.js";
 import { html, render, useErrorBoundary, useRef } from "./core/preact.js";
 import { apiKey, askForKey } from "./lib/key.js";
 import { Transfer } from "./panels/files.js";
+import { openRequest } from "./panels/toolbar.js";
 
 const links = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("nav a")]);
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -51,7 +52,9 @@ addEventListener("drop", async (event) => {
   if (!file) return;
   event.preventDefault();
   if (/** @type {Element} */ (event.target).closest(".drop")) return;
-  (shown?.takeFile ? shown : await import("./views/spreadsheet/view.js")).takeFile(file);
+  if (shown?.takeFile) shown.takeFile(file);
+  else if (shown?.work.endpoint && /\.json$/i.test(file.name)) openRequest(shown.work, file);
+  else (await import("./views/spreadsheet/view.js")).takeFile(file);
 });
 
 // In a field, these keys stay the browser's own.

@@ -9,7 +9,7 @@ import { download } from "../lib/browser.js";
 import { ALONG_THE_LINE } from "../lib/rules.js";
 import { loadSchema } from "../lib/schema.js";
 import { button } from "../ui/elements.js";
-import { failure } from "../ui/messages.js";
+import { failure, unanswered } from "../ui/messages.js";
 import { expressionInterpreter } from "../vendor/vega-interpreter.js";
 
 const postedSpec = (kind, request) => post(`v1/charts/${kind}`, request);
@@ -122,7 +122,7 @@ export function Chart({ kind, request, overlay, ends, isQuiet, specOf = postedSp
       <div role="img" aria-label=${drawn?.description}><div ref=${drawing.container} class="drawing" /></div>
       <div class="overlay">${drawn && overlay?.(drawn)}</div>
     </div>
-    ${failure(error ?? saving.error)}
+    ${unanswered(error) ?? failure(saving.error)}
     <div class="foot"><figcaption>${drawn?.caption}</figcaption><div class="downloads">${["SVG", "PNG"].map(save)}</div></div>
   </figure>`;
 }

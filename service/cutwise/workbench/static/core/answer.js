@@ -110,14 +110,19 @@ export class Answer {
       this.#running = new AbortController();
       try {
         const value = question === undefined ? undefined : await this.#ask(question, this.#running.signal);
-        this.#latest.value = { key, value };
+        this.#take({ key, value });
       } catch (error) {
         if (error !== this.#running.signal.reason) {
-          this.#latest.value = { key, value: this.#latest.value.value, error: ApiError.from(error) };
+          this.#take({ key, value: this.#latest.value.value, error: ApiError.from(error) });
         }
       }
       this.#running = undefined;
     }
+  }
+
+  /** An edit may have been taken back while its answer was on the way. What is on show is then right, and stays. */
+  #take(reply) {
+    if (!this.#isAnswered) this.#latest.value = reply;
   }
 }
 

@@ -26,7 +26,9 @@ export class Slot {
   }
 
   get value() {
-    return this.path.reduce((owner, key) => owner?.[key], this.store.state) ?? undefined;
+    // A key may be the user's own word, such as "constructor".
+    const inner = (owner, key) => (Object.hasOwn(owner ?? {}, key) ? owner[key] : undefined);
+    return this.path.reduce(inner, this.store.state) ?? undefined;
   }
 
   /** Setting undefined removes the field, and with it an object that is left empty. */

@@ -2,7 +2,7 @@
 
 import { same } from "../core/json.js";
 import { html } from "../core/preact.js";
-import { fixedCriterion } from "../lib/rules.js";
+import { withRule } from "../lib/rules.js";
 import { resolved, summary, variants } from "../lib/schema.js";
 import { inWords } from "../lib/words.js";
 import { idOf, namesIn, REFERS_TO, withIds } from "../model/terms.js";
@@ -20,8 +20,8 @@ export function criterionFields(schema, rule, segments) {
   const { positive, detected } = root.value;
   const toDetect = names.classes.find(({ id }) => id === (positive ?? detected)) ?? root.value.classes.at(-1);
   const fresh = (type) => {
-    const solution = rule.value?.solution;
-    if (type === "fixed" && solution) return withIds(fixedCriterion(solution), names);
+    const { problem, solution } = rule.value ?? {};
+    if (type === "fixed" && solution) return withIds(withRule(problem, solution).criterion, names);
     const own = ([key, value]) => {
       const ids = names[REFERS_TO[key]]?.map(({ id }) => id);
       const first = REFERS_TO[key] === "classes" ? toDetect.id : ids?.at(-1);
@@ -109,7 +109,6 @@ function limitFields(slot, { classes, actions, segments }) {
 /** @returns {import("../ui/messages.js").Remedies} The remedy for an action that wins again in a far tail. */
 export const orderRemedy = (work) => (warning) =>
   warning.order && {
-    detail: warning.detail.replace(/set order to \[.*\]/s, "leave that out"),
     label: "Leave out the far tail",
     act: () => work.root.at("order").set(warning.order.map((name) => idOf(namesIn(work.state).actions, name))),
   };

@@ -2,6 +2,7 @@
 
 import { html, signal, useId, useLayoutEffect, useRef } from "../core/preact.js";
 import { TRY_AGAIN, worded } from "../ui/messages.js";
+import { unfoldAround } from "../ui/reveal.js";
 
 /** @type {import("../core/preact.js").Signal<{id: string, home: Element, control: any, detail: string, words: any}[]>} */
 export const faults = signal([]);
@@ -19,7 +20,7 @@ function placed(form, fault) {
     .filter((place) => `${fault.pointer}/`.startsWith(`${place.dataset.pointer}/`))
     .sort((a, b) => a.dataset.pointer.length - b.dataset.pointer.length);
   const place = around.at(-1) ?? form;
-  for (let fold = place.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  unfoldAround(place);
   const control = place.matches("input, select, textarea") ? place : undefined;
   return {
     ...fault,
@@ -33,7 +34,7 @@ function placed(form, fault) {
 export function Form({ error, remedies, children }) {
   const form = useRef();
   useLayoutEffect(() => {
-    const remedy = error?.status === 422 ? remedies : () => TRY_AGAIN;
+    const remedy = error?.isRefusal ? remedies : () => TRY_AGAIN;
     faults.value = (error?.faults ?? [])
       .map((fault) => placed(form.current, fault))
       .map((fault, index) => ({ ...fault, id: `fault${index}`, words: worded(fault, remedy) }));
@@ -60,7 +61,7 @@ export function useControl(slot) {
 }
 
 /** `control` is a component, which gets the other properties. `width` is "wide" or "whole". */
-export function Field({ label, width = "", control, ...properties }) {
+function Field({ label, width = "", control, ...properties }) {
   const id = useId();
   return html`<div class="field ${width}"><label for=${id}>${label}</label><${control} id=${id} ...${properties} /></div>`;
 }

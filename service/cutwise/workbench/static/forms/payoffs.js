@@ -10,19 +10,24 @@ const KINDS = [
   [true, "Gains"],
 ];
 
-export function payoffFields(root, ...extras) {
-  const state = root.value;
-  const { classes, gains = false } = state;
-  const actions = actionsOf(state);
-  const sent = root.at(gains ? "utilities" : "costs");
+/** A cell for each class and action of the table at `slot`, which the request holds at `sent`. `entry` reads a cell. */
+export function outcomeGrid(label, slot, sent, entry) {
+  const { state } = slot.store;
+  const [{ classes }, actions] = [state, actionsOf(state)];
   const cell = (member, row) => (action, column) => ({
-    slot: root.at("payoffs", member.id, action.id).sentAs(sent.at(row, column).pointer),
-    fallback: payoff(state, member.id, action.id),
+    slot: slot.at(member.id, action.id).sentAs(sent.at(row, column).pointer),
+    fallback: entry(state, member.id, action.id),
     blank: "",
   });
   const rows = classes.map((member, row) => [member.name, actions.map(cell(member, row))]);
   const names = actions.map((action) => action.name);
   const headings = names.map((name) => (classes.some((each) => each.name === name) ? `Treated as ${name}` : name));
+  return numberGrid(label, sent, names, rows, ["True class", ...headings]);
+}
+
+export function payoffFields(root, ...extras) {
+  const state = root.value;
+  const { gains = false } = state;
   const negated = (member, action) => {
     const value = payoff(state, member.id, action.id);
     return Number.isFinite(value) ? 0 - value : value;
@@ -32,7 +37,7 @@ export function payoffFields(root, ...extras) {
     gains ? "What each outcome gains" : "What each outcome costs",
     null,
     hint("A row is what a case truly is. A column is what you do with it."),
-    numberGrid(gains ? "Gain" : "Cost", sent, names, rows, ["True class", ...headings]),
+    outcomeGrid(gains ? "Gain" : "Cost", root.at("payoffs"), root.at(gains ? "utilities" : "costs"), payoff),
     fields(field("The table holds", Select, null, { choices: KINDS, chosen: gains, onChoose }), extras),
   );
 }

@@ -11,6 +11,11 @@ export class ApiError extends Error {
     this.faults = errors.length ? errors : [{ pointer: "", detail }];
   }
 
+  /** Whether the input is at fault, so that asking again would not help. */
+  get isRefusal() {
+    return this.status === 422;
+  }
+
   /** Whatever was thrown, as something to show. A fault in the page itself also reaches the console. */
   static from(error) {
     if (error instanceof ApiError) return error;

@@ -31,16 +31,15 @@ export function chartKinds(problem) {
   return CHARTS.filter(([, , applies]) => applies(problem));
 }
 
-/** The criterion that keeps a solution's actions, parted by these thresholds. */
-export function fixedCriterion(solution, thresholds = solution.thresholds) {
-  return { type: "fixed", thresholds, actions: solution.regions.map((region) => region.action) };
-}
+/** The criterion, or the one that it was chosen for, if that allows abstaining at no stated cost. */
+export const greyZoneOf = (criterion) =>
+  [criterion, criterion?.chosen_for].find((each) => each?.type === "rule_in_out");
 
-/** The problem, held to that criterion. A grey zone may abstain only because of the criterion that it was chosen for. */
-export function withRule(problem, solution, thresholds) {
-  const { criterion } = unfixed(problem);
-  const chosen_for = criterion?.type === "rule_in_out" ? criterion : undefined;
-  return { ...problem, order: undefined, criterion: { ...fixedCriterion(solution, thresholds), chosen_for } };
+/** The problem, held to the solution's actions, parted by these thresholds. */
+export function withRule(problem, solution, thresholds = solution.thresholds) {
+  const actions = solution.regions.map((region) => region.action);
+  const criterion = { type: "fixed", thresholds, actions, chosen_for: greyZoneOf(problem.criterion) };
+  return { ...problem, order: undefined, criterion };
 }
 
 /** The problem whose thresholds are the best ones, if this one's are fixed. */

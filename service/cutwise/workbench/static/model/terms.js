@@ -5,6 +5,7 @@
 // gains if `gains` is set. Every field that names a class or an action in a request holds its id here.
 
 import { isObject } from "../core/json.js";
+import { greyZoneOf } from "../lib/rules.js";
 
 /** @typedef {{id: string, name: string}} Named */
 
@@ -21,6 +22,9 @@ export const REFERS_TO = {
   fallback_action: "actions",
   order: "actions",
 };
+
+/** The fields whose keys are the user's own: a feature may be called "class". */
+const BY_FEATURE = ["categories", "grades"];
 
 /** Never one that a removed class had, to which a limit may still refer. */
 export const freshId = () => `n${crypto.getRandomValues(new Uint32Array(1))[0].toString(36)}`;
@@ -43,7 +47,7 @@ export function actionsOf({ classes, actions = classes }) {
 
 /** @returns {{classes: Named[], actions: Named[]}} What a criterion may refer to. */
 export function namesIn(state) {
-  const mayAbstain = state.abstain_cost !== undefined || state.criterion?.type === "rule_in_out";
+  const mayAbstain = state.abstain_cost !== undefined || greyZoneOf(state.criterion);
   return { classes: state.classes, actions: [...actionsOf(state), ...(mayAbstain ? [ABSTAIN] : [])] };
 }
 
@@ -58,7 +62,7 @@ function translated(value, names, translate) {
   if (!isObject(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => {
     const named = names[REFERS_TO[key]];
-    if (!named) return [key, translated(inner, names, translate)];
+    if (!named) return [key, BY_FEATURE.includes(key) ? inner : translated(inner, names, translate)];
     if (Array.isArray(inner)) return [key, inner.map((each) => translate(named, each))];
     return [key, key === "order" || inner === undefined || inner === null ? inner : translate(named, inner)];
   });
@@ -98,8 +102,8 @@ export function termsFrom(request, classes, rightActions = classes.map((member) 
         ? table[row][column]
         : (new Map(Object.entries(table[member.name] ?? {})).get(action.name) ?? 0),
     );
-  // `chosen_for` says why a fit fixed its cutoffs, which is no longer so once they can be edited.
-  const criterion = { type: "expected_utility", ...rest.criterion, chosen_for: undefined };
+  // `chosen_for` says why a fit fixed its cutoffs, which is no longer so once they can be edited. A grey zone needs it.
+  const criterion = { type: "expected_utility", ...rest.criterion, chosen_for: greyZoneOf(rest.criterion?.chosen_for) };
   const tables = { payoffs: byIds(utilities ?? costs), per_stake: byIds(costs_per_stake) };
   return { ...withIds({ ...rest, criterion }, namesIn(own)), ...own, ...tables };
 }

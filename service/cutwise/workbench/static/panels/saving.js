@@ -9,7 +9,7 @@ import { field } from "../forms/form.js";
 import { ApiError, call, get } from "../lib/api.js";
 import { storedPath } from "../lib/rules.js";
 import { loadSchema, ruleNamePattern } from "../lib/schema.js";
-import { button } from "../ui/elements.js";
+import { button, hint } from "../ui/elements.js";
 import { failure } from "../ui/messages.js";
 
 /** Stores the problem as the name's first version, or as the one after `latest`. Otherwise says which is `inUse`. */
@@ -61,7 +61,7 @@ export function Saving({ rule, slot, onSaved }) {
       ${button("Save", undefined, { type: "submit", class: "primary" })}
     </div>
     <div role="status">
-      ${failure(saving.error)}
+      ${saving.isRunning && hint("Saving…")}${failure(saving.error)}
       ${version && html`<p class="done">${done}<a href=${linkTo("saved", { name })}>See its versions</a></p>`}
       ${inUse && html`<p class="notice">${warning}</p>${button("Save as a new version", () => save(name, inUse))}`}
     </div>

@@ -11,7 +11,7 @@ import { curlCode, pythonCode } from "../lib/code.js";
 import { target } from "../lib/rules.js";
 import { namedValues, openapi, requestSchema, resolved } from "../lib/schema.js";
 import { button, switcher } from "../ui/elements.js";
-import { failure } from "../ui/messages.js";
+import { unanswered } from "../ui/messages.js";
 
 const LANGUAGES = textChoices(["curl", "Python", "SQL"]);
 
@@ -49,7 +49,7 @@ export function Snippets({ rule, stored, notes }) {
       ${switcher("Language", LANGUAGES, language, (chosen) => notes.at("language").set(chosen))}
       ${button(label, () => copying.run(copyCode), { disabled: !code || !rule.isCurrent || !sql.isCurrent })}
     </div>
-    ${options?.controls}${failure(sql.error)}
+    ${options?.controls}${unanswered(sql.error)}
     <div aria-busy=${useSlow(sql)}>
       <pre ref=${block} class="code" tabindex="0" role="region" aria-label="Code" hidden=${!code}>${code}</pre>
     </div>

@@ -2,11 +2,12 @@
 
 import { useAction } from "../core/action.js";
 import { linkTo, whyNoLink } from "../core/link.js";
-import { html, useRef } from "../core/preact.js";
+import { html } from "../core/preact.js";
 import { more } from "../forms/form.js";
 import { asText, stateInFile } from "../forms/json.js";
 import { ApiError } from "../lib/api.js";
 import { copy, download } from "../lib/browser.js";
+import { inPageWords } from "../lib/words.js";
 import { button, hint } from "../ui/elements.js";
 import { failure } from "../ui/messages.js";
 import { fileInput } from "./files.js";
@@ -35,15 +36,17 @@ export function CopyLink({ work, state = work.linked }) {
     }`;
 }
 
+/** Opens a request's file in place of the work. A refusal becomes the work's message. */
+export async function openRequest(work, file) {
+  try {
+    work.replace(await stateInFile(work, await file.text()));
+  } catch (error) {
+    work.message.value = `${file.name} was not opened. ${inPageWords(ApiError.from(error).message)}`;
+  }
+}
+
 /** `onFile` is for a view that opens more than requests. */
-export function Toolbar({ work, onFile }) {
-  const opening = useAction();
-  // Why a file was refused is said until the work changes.
-  const before = useRef();
-  const open = (file) => {
-    before.current = work.state;
-    opening.run(async () => work.replace(await stateInFile(work, await file.text())));
-  };
+export function Toolbar({ work, onFile = (file) => openRequest(work, file) }) {
   const save = () =>
     download(`${work.name}.json`, new Blob([asText(work.request.value)], { type: "application/json" }));
   const restore = ({ at, state }) => {
@@ -55,10 +58,9 @@ export function Toolbar({ work, onFile }) {
       <button type="button" class="quiet" disabled=${!work.canUndo} onClick=${() => work.undo()}>Undo</button>
       <button type="button" class="quiet" disabled=${!work.canRedo} onClick=${() => work.redo()}>Redo</button>
       <${CopyLink} work=${work} />
-      ${work.endpoint && [button("Download", save, QUIET), html`<label>${fileInput("Open a request", onFile ?? open)}Open</label>`]}
+      ${work.endpoint && [button("Download", save, QUIET), html`<label>${fileInput("Open a request", onFile)}Open</label>`]}
       ${button("Start afresh", () => work.replace(work.example), QUIET)}
     </div>
-    ${before.current === work.state && failure(opening.error)}
     ${work.message.value && html`<p class="notice" role="status">${work.message.value}</p>`}
     ${!work.isKept.value && hint("This browser could not keep this work, so a reload would lose it. Download it.")}
     ${work.earlier.value.length > 0 && more("Earlier work", false, work.earlier.value.map(restore))}`;

@@ -8,13 +8,13 @@ import { ApiError, post } from "../lib/api.js";
 import { parseNumber, parseNumbers, percent, whyNotANumber } from "../lib/numbers.js";
 import { hasSeveralFeatures, sampleObservations, segmentsOf, target, textsOf } from "../lib/rules.js";
 import { hint, table } from "../ui/elements.js";
-import { failure } from "../ui/messages.js";
+import { unanswered } from "../ui/messages.js";
 import { FileTrial } from "./file-trial.js";
 
 const ROWS_SHOWN = 200;
 
 function numberIn(parsed) {
-  if (typeof parsed === "string") throw new ApiError({ detail: whyNotANumber(parsed) });
+  if (typeof parsed === "string") throw new ApiError({ status: 422, detail: whyNotANumber(parsed) });
   return parsed;
 }
 
@@ -105,7 +105,7 @@ export function Trial({ rule, notes }) {
       ${stake !== undefined && field("With a stake of", TextInput, notes.at("stake"), { class: "number" })}
     </div>
     ${typed && stake === "" && hint("Fill in the stake, on which the action depends.")}
-    <div aria-live="polite" aria-busy=${useSlow(answer)}>${failure(answer.error) ?? (answer.value && answerTable(answer.value))}</div>
+    <div aria-live="polite" aria-busy=${useSlow(answer)}>${unanswered(answer.error) ?? (answer.value && answerTable(answer.value))}</div>
     <${FileTrial} rule=${rule} />
   </div>`;
 }

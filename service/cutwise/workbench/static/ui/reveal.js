@@ -24,8 +24,12 @@ const ASKED_FOR = /** @type {[RegExp, string, string][]} */ ([
 
 const placeOf = (pointer) => document.querySelector(`[data-pointer="${pointer}"], [data-pointer^="${pointer}/"]`);
 
-function reveal(place) {
+export function unfoldAround(place) {
   for (let fold = place.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+}
+
+function reveal(place) {
+  unfoldAround(place);
   (place.querySelector("input, select, textarea") ?? place).focus();
 }
 

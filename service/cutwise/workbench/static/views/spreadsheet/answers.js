@@ -2,14 +2,18 @@
 
 import { Answer } from "../../core/answer.js";
 import { same } from "../../core/json.js";
+import { effect, untracked } from "../../core/preact.js";
 import { Rule } from "../../core/rule.js";
 import { ApiError, upload } from "../../lib/api.js";
 import { sendFile } from "../../panels/files.js";
+import { carriedOver } from "./carry.js";
 import { chosen } from "./file.js";
-import { carriedOver, suitability, valuesIn } from "./guess.js";
-import { readingOf, withClassesOf, work } from "./work.js";
+import { measurements, namesOf, strongest, suitability, valuesIn } from "./guess.js";
+import { isMixture, readingOf, withClassesOf, work } from "./work.js";
 
 const SHEETS_TRIED = 12;
+// Beyond these, ranking would hold up the first result.
+const RANKED_UNASKED = { columns: 40, cells: 200_000 };
 
 const quoted = (names) => names.map((name) => `“${name}”`).join(", ");
 
@@ -26,21 +30,45 @@ async function readBestSheet(read, sheet) {
   let best = first;
   for (const name of first.sheets.filter((each) => each !== first.sheet).slice(0, SHEETS_TRIED)) {
     if (score(best) >= enough) break;
-    const other = await read(name).catch((error) => (error.status === 422 ? best : Promise.reject(error)));
+    const other = await read(name).catch((error) => (error.isRefusal ? best : Promise.reject(error)));
     if (score(other) > score(best)) best = other;
   }
   return { ...best, isFirst: best === first };
+}
+
+/** The strongest measurement, and how many were ranked. Undefined where they cannot be ranked quickly. */
+async function rankUnasked(file, found, state, outdated) {
+  const columns = measurements(found, state).filter(({ missing }) => missing < found.rows / 2);
+  const size = columns.length;
+  const isQuick = size <= RANKED_UNASKED.columns && size * found.rows <= RANKED_UNASKED.cells;
+  if (!state.label || isMixture(state) || size < 2 || !isQuick || !columns.every(({ numeric }) => numeric)) return;
+  const form = upload(file, { ...readingOf(state), label: state.label, features: namesOf(columns) });
+  try {
+    const name = strongest(found, (await sendFile("v1/compare/file", form, "Ranking", outdated)).json().markers);
+    return name && { name, size };
+  } catch (error) {
+    // If the file is at fault, its fit will say so.
+    if (!(error instanceof ApiError && error.isRefusal)) throw error;
+  }
 }
 
 async function readColumns({ file, reading }, outdated) {
   const read = async (sheet) =>
     (await sendFile("v1/columns/file", upload(file, { ...reading, sheet }), "Reading the columns", outdated)).json();
   const found = await readBestSheet(read, reading.sheet);
-  if (file === chosen.value && same(reading, readingOf(work.state))) {
-    const { state, lost } = carriedOver({ ...work.state, sheet: found.isFirst ? undefined : found.sheet }, found);
-    work.amend(state);
-    if (lost.length) work.message.value = `This file has no ${quoted(lost)}. Check the columns.`;
-  }
+  const carried = () => carriedOver({ ...work.state, sheet: found.isFirst ? undefined : found.sheet }, found);
+  const first = carried();
+  const ranked = first.isGuessed && (await rankUnasked(file, found, first.state, outdated));
+  if (file !== chosen.value || !same(reading, readingOf(work.state))) return found;
+  const { state, lost, isGuessed } = carried();
+  const picked = isGuessed && ranked;
+  work.amend(picked ? { ...state, features: [picked.name] } : state);
+  const notes = [
+    lost.length && `This file has no ${quoted(lost)}. Check the columns, or undo to go back to the earlier file.`,
+    picked &&
+      `“${picked.name}” was picked by ranking ${picked.size} measurements, which flatters its figures a little.`,
+  ].filter(Boolean);
+  if (notes.length) work.message.value = notes.join(" ");
   return found;
 }
 
@@ -58,7 +86,6 @@ async function fitFile({ file, request }, outdated) {
   const gap = !request.features?.length ? "/features" : !request.label && !request.classes && "/label";
   if (gap) throw new ApiError({ status: 422, detail: "", errors: [{ pointer: gap, detail: "Choose the columns." }] });
   const fitted = (await sendFile("v1/fit/file", upload(file, request), "Fitting and resampling", outdated)).json();
-  if (file === chosen.value && same(request, work.request.value) && !work.state.classes.length) takeClassesOf(fitted);
   return { ...fitted, level: request.level ?? 0.95, columns: { segment: request.segment, stake: request.stake } };
 }
 
@@ -68,3 +95,7 @@ export const contents = new Answer(
 );
 const fit = new Answer(() => chosen.value && { file: chosen.value, request: work.request.value }, fitFile, contents);
 export const rule = new Rule(work, fit);
+
+effect(() => {
+  if (fit.isCurrent && fit.value && !work.state.classes.length) untracked(() => takeClassesOf(fit.value));
+});

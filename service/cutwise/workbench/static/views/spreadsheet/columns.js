@@ -6,7 +6,8 @@ import { field, fields, group, more } from "../../forms/form.js";
 import { count } from "../../lib/numbers.js";
 import { identified } from "../../model/terms.js";
 import { button, hint } from "../../ui/elements.js";
-import { columnNamed, freeColumns, holdsNames, holdsNumbers, namesOf, valuesIn, withColumns } from "./guess.js";
+import { withColumns } from "./carry.js";
+import { columnNamed, freeColumns, holdsNames, holdsNumbers, namesOf, valuesIn } from "./guess.js";
 import { canRank, isRanking } from "./ranking.js";
 import { textColumnFields } from "./texts.js";
 import { isMixture, withClassesInDoubt, withoutClasses, work } from "./work.js";
@@ -106,6 +107,6 @@ function spellingField(column) {
   const commonestLast = (column?.distinct ?? []).toSorted((a, b) => a.count - b.count).map(({ value }) => value.trim());
   const classes = [...new Map(commonestLast.map((name) => [name.toLowerCase(), name])).values()].sort();
   if (classes.length === new Set(commonestLast).size || isMixture(work.state)) return null;
-  const toggle = (on) => work.set({ ...withoutClasses(work.state), spellings: on ? classes : undefined });
+  const toggle = (on) => work.set({ ...withClassesInDoubt(work.state), spellings: on ? classes : undefined });
   return checkbox("Ignore capitals in the class names", Boolean(work.state.spellings), toggle);
 }

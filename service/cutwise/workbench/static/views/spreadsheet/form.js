@@ -6,7 +6,6 @@ import {
   addButton,
   NumberInput,
   namedChoices,
-  numberGrid,
   PercentInput,
   removeButton,
   Select,
@@ -15,11 +14,11 @@ import {
 import { criterionFields } from "../../forms/criterion.js";
 import { field, fields, group, more } from "../../forms/form.js";
 import { generated } from "../../forms/generated.js";
-import { abstainField, payoffFields } from "../../forms/payoffs.js";
+import { abstainField, outcomeGrid, payoffFields } from "../../forms/payoffs.js";
 import { priorField, priorsNote } from "../../forms/priors.js";
 import { distributionSchema, namedValues, requestSchema, variants } from "../../lib/schema.js";
 import { inWords } from "../../lib/words.js";
-import { actionsOf, freshNamed, namesIn } from "../../model/terms.js";
+import { freshNamed, namesIn } from "../../model/terms.js";
 import { DECIMAL_MARKS } from "../../panels/files.js";
 import { hint } from "../../ui/elements.js";
 import { columnFields } from "./columns.js";
@@ -79,19 +78,11 @@ function groupFields(schema, { classes, isUnlabelled }) {
 }
 
 function stakeFields(state) {
-  const [sent, actions] = [root.at("costs_per_stake"), actionsOf(state)];
-  const cell = (member, row) => (action, column) => ({
-    slot: root.at("per_stake", member.id, action.id).sentAs(sent.at(row, column).pointer),
-    fallback: perStake(state, member.id, action.id),
-    blank: "",
-  });
-  const rows = state.classes.map((member, row) => [member.name, actions.map(cell(member, row))]);
-  const names = actions.map((action) => action.name);
   return group(
     `Further cost for each unit of ${state.stake}`,
     null,
     hint("With 1, the whole stake is lost. It adds to the table above."),
-    numberGrid("Cost per stake", sent, names, rows, ["True class", ...names.map((name) => `→ ${name}`)]),
+    outcomeGrid("Cost per stake", root.at("per_stake"), root.at("costs_per_stake"), perStake),
   );
 }
 

@@ -1,7 +1,6 @@
-// What a file's columns seem to be, and how the settings carry over to another file.
+// What a file's columns seem to be.
 
-import { same } from "../../core/json.js";
-import { isMixture, ROLES, readingOf, withClassesInDoubt, withoutClasses } from "./work.js";
+import { ROLES } from "./work.js";
 
 const LIKE_A_CLASS = /class|label|outcome|result|status|target|verdict|diagnosis/i;
 // "Clotting time" and "particle number" are measurements, so those words count only when they stand alone.
@@ -67,7 +66,7 @@ export const measurements = (contents, state) =>
   freeColumns(contents, state).filter((column) => holdsNumbers(column) && !isDateOrId(column, contents.rows));
 
 /** A class column is named like one, has few values, is text and comes late. */
-function guessLabel({ columns, rows }) {
+export function guessLabel({ columns, rows }) {
   const mayBeCodes = ({ distinct }) =>
     distinct.length <= MOST_CODES && distinct.every(({ value }) => /^-?\d+$/.test(value));
   return columns
@@ -82,60 +81,30 @@ function guessLabel({ columns, rows }) {
     )[0]?.name;
 }
 
-/** A measurement varies the most. */
-function guessFeatures(contents, state) {
+/** Until the columns have been ranked, the measurement is the one that varies the most. */
+export function guessFeatures(contents, state) {
   const variety = (column) => column.distinct?.length ?? Number.MAX_SAFE_INTEGER;
   return namesOf(measurements(contents, state).toSorted((a, b) => variety(b) - variety(a))).slice(0, 1);
 }
 
-const has = ({ columns }, names) => names.every((name) => name === undefined || columnNamed(columns, name));
+/**
+ * Of the `markers` of a comparison, the one that parts the classes best. A few codes that never err are passed over:
+ * they are the class under another name, or what it was worked out from.
+ */
+export function strongest({ columns }, markers) {
+  const isTheClass = ([name, { validation }]) =>
+    validation?.error_rate === 0 && columnNamed(columns, name).distinct?.length <= MOST_CODES;
+  const merit = ([, { auc, validation }]) => auc ?? -(validation?.error_rate ?? 1);
+  return Object.entries(markers)
+    .filter((marker) => !isTheClass(marker))
+    .toSorted((a, b) => merit(b) - merit(a))[0]?.[0];
+}
+
+export const has = ({ columns }, names) => names.every((name) => name === undefined || columnNamed(columns, name));
 
 /** How well a workbook's sheet suits: 2 if it has the state's columns, 1 if it has others that would do. */
 export function suitability(contents, { label, features }) {
   if (features?.length && has(contents, [label, ...features])) return 2;
   const guessed = guessLabel(contents);
   return Number(Boolean(guessed && guessFeatures(contents, { label: guessed }).length));
-}
-
-/** The kinds of fit that differ in their models, or in whether a cutoff gets an interval. */
-function kindOf(state) {
-  if (isMixture(state)) return "mixture";
-  return state.features?.length > 1 ? "score" : state.features?.length ? "reading" : "none";
-}
-
-/** The state after a change of columns. Only a single cutoff on one reading is resampled unasked. */
-export function withColumns(before, state, { rows }) {
-  const hasOneCutoff = (each) => kindOf(each) !== "score" && !each.segment && !each.stake;
-  const isOtherKind = kindOf(state) !== kindOf(before);
-  const resamples = hasOneCutoff(state) ? (rows > 1e6 || isMixture(state) ? 100 : 500) : undefined;
-  return {
-    ...state,
-    ...(isOtherKind && { model: isMixture(state) ? "normal" : undefined }),
-    ...((isOtherKind || hasOneCutoff(state) !== hasOneCutoff(before)) && { bootstrap: resamples }),
-  };
-}
-
-/** The state for a file that has been read anew: the earlier one, for as far as it still fits. `lost` names the rest. */
-export function carriedOver(state, contents) {
-  const { label, features = [] } = state;
-  if (!has(contents, label === undefined ? features : [label]) || (label === undefined && !features.length)) {
-    const fresh = { ...withoutClasses(readingOf(state)), $file: state.$file, label: guessLabel(contents) };
-    return { state: withColumns({}, { ...fresh, features: guessFeatures(contents, fresh) }, contents), lost: [] };
-  }
-  const isLost = (name) => !has(contents, [name]);
-  const roles = Object.fromEntries(ROLES.filter((role) => isLost(state[role])).map((role) => [role, undefined]));
-  const left = features.filter((name) => !isLost(name));
-  const relisted = (text) =>
-    text.isOrdered ? text : { ...text, names: valuesIn(contents, text.column) ?? text.names };
-  const kept = {
-    ...state,
-    ...roles,
-    features: left.length ? left : guessFeatures(contents, state),
-    texts: state.texts?.map(relisted),
-  };
-  const hasSameClasses = isMixture(state) || !state.labels || same(state.labels, valuesIn(contents, label));
-  return {
-    state: withColumns(state, hasSameClasses ? kept : withClassesInDoubt(kept), contents),
-    lost: [...features, ...ROLES.map((role) => state[role])].filter(isLost),
-  };
 }

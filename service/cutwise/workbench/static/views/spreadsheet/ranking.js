@@ -10,10 +10,11 @@ import { upload } from "../../lib/api.js";
 import { count, interval, number, percent } from "../../lib/numbers.js";
 import { sendFile } from "../../panels/files.js";
 import { button, Card, Derived, hint, table } from "../../ui/elements.js";
-import { failure, notices } from "../../ui/messages.js";
+import { notices, unanswered } from "../../ui/messages.js";
 import { contents } from "./answers.js";
+import { withColumns } from "./carry.js";
 import { chosen } from "./file.js";
-import { columnNamed, measurements, namesOf, withColumns } from "./guess.js";
+import { columnNamed, measurements, namesOf } from "./guess.js";
 import { rankingTakeaway } from "./takeaway.js";
 import { isMixture, textFields, work } from "./work.js";
 
@@ -85,6 +86,7 @@ function Ranked({ compared: { rows, best, p_value: p, curves, dropped, warnings 
   const area = (value) => number(value, 3);
   const columns = [
     ["Measurement", (row) => row.name],
+    ["Rule", use],
     ["Cost on unseen rows", (row) => number(row.cost, 3)],
     ["Errors on unseen rows", (row) => percent(row.errors)],
     curves && [
@@ -92,7 +94,6 @@ function Ranked({ compared: { rows, best, p_value: p, curves, dropped, warnings 
       (row) => [area(row.auc), row.bounds && html`<small class="line">${interval(row.bounds, area)}</small>`],
     ],
     curves && ["p against the best", (row) => (Number.isFinite(row.p) ? chance(row.p) : "")],
-    ["Rule", use],
   ].filter(Boolean);
   const verdict = p < 0.05 ? "It beats not measuring" : "The rows cannot show that it beats not measuring";
   return html`<p role="status">
@@ -123,7 +124,7 @@ export function Ranking() {
   const top = useRef(/** @type {any} */ (null));
   useEffect(() => void top.current.closest(".card").scrollIntoView({ block: "nearest" }), [Boolean(ranking.value)]);
   return html`<${Card} title="Which measurement is best">
-    ${failure(ranking.error)}
+    ${unanswered(ranking.error)}
     <${Derived} from=${ranking}>${ranking.value ? html`<${Ranked} compared=${ranking.value} />` : !ranking.error && hint("Ranking…")}<//>
     ${more("Columns to rank", ranking.error, html`<div class="checks">${choices}</div>`)}
     <div ref=${top}>${rankingTakeaway(ranking)}</div>

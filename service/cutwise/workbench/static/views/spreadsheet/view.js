@@ -24,9 +24,9 @@ export { work };
 
 /** Takes a file that was dropped beside any drop zone, unless that would end the work on another. */
 export function takeFile(file) {
-  if (chosen.value) return;
   location.hash = "spreadsheet";
-  open(file);
+  if (!chosen.value) return open(file);
+  work.message.value = `${file.name} was not opened. Drop it on “Drop a spreadsheet here” or on “Classify a whole file”.`;
 }
 
 const Fields = () => chosen.value && spreadsheetFields(rule, contents.value);
