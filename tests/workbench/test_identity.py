@@ -34,7 +34,7 @@ def test_a_limit_outlasts_a_rename_and_a_look_at_another_criterion(visit):
 
     press(page, "Add class")
     press(page, "Remove class 2")
-    expect(page.get_by_role("alert")).to_contain_text("Choose")
+    expect(page.get_by_role("alert")).to_contain_text("names something that is gone")
 
 
 def test_a_prior_changes_no_other_and_97_beside_a_percentage_is_one(visit):

@@ -122,7 +122,7 @@ def test_the_decimal_mark_of_a_file_to_classify_can_be_chosen(visit):
     assert [row[2] for row in rows_in(content, ";")[1:]] == ["sound", "worn"]
 
 
-def test_the_strongest_measurement_is_picked_and_a_renamed_class_column_keeps_the_costs(visit):
+def test_the_strongest_measurement_is_picked_and_the_costs_outlast_other_class_columns(visit):
     def file(label):
         # The noise has the most values, and the grade is the class under another name.
         rows = [f"{at * 37 % 41}.5,{4 * (at % 2) + at % 3},{SIZES[at]},{('007', '1-2')[at % 2]}" for at in range(40)]
@@ -132,6 +132,10 @@ def test_the_strongest_measurement_is_picked_and_a_renamed_class_column_keeps_th
     choose(page, file("outcome"))
     expect(page.get_by_text("“size” was picked by ranking 3 measurements")).to_be_visible()
     named(page, "Cost: 1-2, 007").fill("5")
+    named(page, "True class").select_option("grade")
+    expect(named(page, "Cost: 0, 1")).to_have_value("1")
+    named(page, "True class").select_option("outcome")
+    expect(named(page, "Cost: 1-2, 007")).to_have_value("5")
     choose(page, file("verdict"))
     expect(page.get_by_text("This file has no “outcome”")).to_be_visible()
     expect(named(page, "True class")).to_have_value("verdict")

@@ -91,6 +91,8 @@ def test_segments_take_limits_and_are_tried_and_classified(visit):
     named(page, "Classify a whole file").set_input_files(csv_file(f"who,ck_mb\nmale,{between}\nfemale,{between}\n"))
     content = downloaded(page, lambda: named(page, "Column of segments").select_option("who"))
     assert [row[2] for row in rows_in(content)[1:]] == ["other", "infarction"]
+    named(page, "Criterion").select_option("Cutoffs of my own")
+    expect(named(page, "Cutoff for male")).to_contain_text(f"{female:.3g}")
 
 
 def test_a_stake_moves_the_cutoff(visit):

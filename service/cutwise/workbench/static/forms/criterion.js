@@ -21,7 +21,8 @@ export function criterionFields(schema, rule, segments) {
   const toDetect = names.classes.find(({ id }) => id === (positive ?? detected)) ?? root.value.classes.at(-1);
   const fresh = (type) => {
     const { problem, solution } = rule.value ?? {};
-    if (type === "fixed" && solution) return withIds(withRule(problem, solution).criterion, names);
+    const [part] = Object.values(solution?.segments ?? [solution]);
+    if (type === "fixed" && part?.regions.length) return withIds(withRule(problem, part).criterion, names);
     const own = ([key, value]) => {
       const ids = names[REFERS_TO[key]]?.map(({ id }) => id);
       const first = REFERS_TO[key] === "classes" ? toDetect.id : ids?.at(-1);
@@ -88,6 +89,7 @@ function limitFields(slot, { classes, actions, segments }) {
       chosen,
       onChoose,
       required: true,
+      "data-missing": "This limit names something that is gone. Choose another, or remove the limit.",
       width: label === "may" || key === "segment" ? "whole" : "wide",
     });
   const scopes = [

@@ -11,6 +11,7 @@ export const faults = signal([]);
 function ownFault(control) {
   if (control?.validity.customError) return control.validationMessage;
   if (!control?.validity.valueMissing) return undefined;
+  if (control.dataset.missing) return control.dataset.missing;
   return `${control.matches("select") ? "Choose" : "Fill in"} “${control.ariaLabel ?? control.labels[0].textContent}”.`;
 }
 

@@ -10,7 +10,7 @@ import { withColumns } from "./carry.js";
 import { columnNamed, freeColumns, holdsNames, holdsNumbers, namesOf, valuesIn } from "./guess.js";
 import { canRank, isRanking } from "./ranking.js";
 import { textColumnFields } from "./texts.js";
-import { isMixture, withClassesInDoubt, withoutClasses, work } from "./work.js";
+import { isMixture, withClassesInDoubt, withLabel, work } from "./work.js";
 
 const { root } = work;
 const NO_LABELS = { isUnlabelled: true };
@@ -37,11 +37,8 @@ export function columnFields(contents) {
     (column) => holdsNumbers(column) || holdsNames(column, rows) || features.includes(column.name),
   );
   const measure = (names) => change({ ...state, features: names }, contents);
-  const relabel = (name) => {
-    const own =
-      name === NO_LABELS ? { ...name, label: undefined, classes: identified(["low", "high"]) } : { label: name };
-    change({ ...withoutClasses(state), ...own, features: except(features, name) }, contents);
-  };
+  const relabel = (name) =>
+    change({ ...withLabel(state, name === NO_LABELS ? undefined : name), features: except(features, name) }, contents);
   const choice = (title, key, choices, properties) =>
     field(title, Select, root.at(key), { choices, required: true, width: "wide", ...properties });
   const furtherChoices = except(namesOf(usable), first).map((name) =>

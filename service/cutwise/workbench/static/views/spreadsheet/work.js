@@ -44,6 +44,16 @@ export function withClassesInDoubt(state) {
   return { ...withoutClasses(state), $before: state.classes.length ? terms : state.$before };
 }
 
+/** The state for another column of classes, or for none. `$looked` keeps the terms of those that were chosen before. */
+export function withLabel(state, label) {
+  const others = (state.$looked ?? []).filter((each) => each.label !== state.label);
+  const $looked = [...others, { label: state.label, terms: withClassesInDoubt(state).$before }];
+  const own = { ...withoutClasses(state), label, $looked };
+  if (label !== undefined) return { ...own, $before: $looked.find((each) => each.label === label)?.terms };
+  const terms = $looked.find((each) => each.label === undefined)?.terms;
+  return { ...own, isUnlabelled: true, classes: identified(["low", "high"]), ...terms };
+}
+
 export function withClassesOf(fit, { $before: before, ...state }, labels) {
   const known = fit.solution.classes.map((name) => before?.classes.find((each) => each.name === name));
   const goesOn = known.some(Boolean);
