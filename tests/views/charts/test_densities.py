@@ -99,6 +99,12 @@ def test_a_threshold_beyond_the_range_is_named():
     assert f"changes at {TWO_THRESHOLD:.4g}" in spec["description"]
 
 
+def test_a_threshold_near_the_largest_float_is_named():
+    names = [each["name"] for each in TWO["classes"]]
+    criterion = {"type": "fixed", "thresholds": [4.7, 1e308], "actions": [*names, names[0]]}
+    assert "1e+308" in cutwise.chart("densities", TWO | {"criterion": criterion})["description"]
+
+
 def test_several_features_are_drawn_along_their_score():
     b = curves(cutwise.chart("densities", round_normals((0, 0), (0, 2))), "densities")["b"]
     assert b["density"] == pytest.approx(stats.norm.pdf(b["x"], 2, 2) / 2)

@@ -88,7 +88,7 @@ def written(value: float, resolution: float = math.inf) -> str:
     """A number to four digits, or to more if it takes them to show a difference of `resolution`."""
     size = abs(value)
     digits = max(4, math.ceil(math.log10(max(size, 1e-300)) - math.log10(resolution))) if resolution < size else 4
-    text = f"{value:,.0f}" if 10**digits <= size < 1e12 else f"{value + 0.0:.{min(digits, 17)}g}"
+    text = f"{value:,.0f}" if 10 ** min(digits, 12) <= size < 1e12 else f"{value + 0.0:.{min(digits, 17)}g}"
     return text.replace("e-0", "e-").replace("-", "\N{MINUS SIGN}")
 
 
