@@ -33,3 +33,10 @@ def test_a_late_answer_is_never_shown_and_what_failed_can_be_tried_again(visit):
     expect(named(page, "Classified observations").locator("strong")).to_have_text("worn")
     expect(chart(page, "roc")).to_be_visible()
     assert set(page.evaluate("shown")) <= {f"{crossing():.4g}"}
+
+
+def test_a_view_that_cannot_be_loaded_says_so(visit):
+    page = visit(refusals=[502], complaints=["TypeError: Failed to fetch"])
+    page.route("**/views/spreadsheet/view.js", lambda route: route.fulfill(status=502))
+    page.get_by_role("link", name="From a spreadsheet").click()
+    expect(page.get_by_role("alert")).to_contain_text("could not be loaded")

@@ -10,6 +10,7 @@ const links = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll(
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const chosenLink = () => links.find((link) => link.hash === location.hash.split("=")[0]) ?? links[0];
 const MOST_ATTEMPTS = 4;
+const NOT_LOADED = "This view could not be loaded. Check that the server is running, and reload the page.";
 let shown;
 
 /** A state that cannot be shown, as from a link that someone has altered, is put aside. */
@@ -29,15 +30,16 @@ async function showView() {
   const chosen = chosenLink();
   for (const link of links) link.ariaCurrent = link === chosen ? "page" : null;
   document.title = `${chosen.textContent} · cutwise`;
-  const view = await import(`./views/${chosen.hash.slice(1)}/view.js`);
+  const view = await import(`./views/${chosen.hash.slice(1)}/view.js`).catch(console.error);
   if (chosen !== chosenLink()) return;
+  shown = view;
+  if (!view) return render(html`<p class="fault" role="alert">${NOT_LOADED}</p>`, main);
   const [, carried] = location.hash.split("=");
   if (carried !== undefined) {
     view.work.openLink(carried);
     // Left in the address, the link would undo later edits at each reload.
     history.replaceState(null, "", chosen.hash);
   }
-  shown = view;
   render(html`<${Guarded} key=${chosen.hash} view=${view} />`, main);
 }
 

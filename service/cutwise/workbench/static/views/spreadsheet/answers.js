@@ -47,8 +47,8 @@ async function rankUnasked(file, found, state, outdated) {
     const name = strongest(found, (await sendFile("v1/compare/file", form, "Ranking", outdated)).json().markers);
     return name && { name, size };
   } catch (error) {
-    // If the file is at fault, its fit will say so.
-    if (!(error instanceof ApiError && error.isRefusal)) throw error;
+    // The fit can do without the ranking. If the file is at fault, it will say so.
+    if (!(error instanceof ApiError && error.status)) throw error;
   }
 }
 
