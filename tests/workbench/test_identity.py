@@ -19,7 +19,7 @@ def test_costs_follow_their_classes_through_removal_and_renaming(visit):
     named(named(page, "Class 2"), "Name").fill("broken")
     expect(named(page, "Cost: sound, broken")).to_have_value("33")
     named(page, "Actions have names of their own").uncheck()
-    assert request_in(page)["costs"] == [[0, 33, 1], [1, 0, 1], [1, 1, 0]]
+    assert request_in(page)["costs"] == [[0, 33, 40], [40, 0, 40], [40, 40, 0]]
 
 
 def test_a_limit_outlasts_a_rename_and_a_look_at_another_criterion(visit):

@@ -3,7 +3,7 @@
 import { Work } from "../../core/work.js";
 import { ApiError } from "../../lib/api.js";
 import { isWhole, priorsOf, sum } from "../../model/priors.js";
-import { actionsOf, freshNamed, identified, termsFrom, termsTo } from "../../model/terms.js";
+import { actionsOf, freshNamed, identified, payoff, tabulated, termsFrom, termsTo } from "../../model/terms.js";
 
 const EXAMPLE = {
   classes: [
@@ -52,12 +52,23 @@ function withClasses(state, classes) {
   return { ...state, classes: classes.map((member, index) => ({ ...member, prior: scaled(own[index]) })) };
 }
 
-/** The new class is as common as the rarest, and lies beyond the last. */
+/**
+ * The new class is as common as the rarest, and lies beyond the last. Its mistakes are as bad as the worst so far:
+ * were they cheap, it would take every doubtful case.
+ */
 export function withClass(state) {
   const { $tried, ...distribution } = state.classes.at(-1).distribution;
   const mean = distribution.mean + 3 * distribution.sd;
   if (distribution.family === "normal" && Number.isFinite(mean)) distribution.mean = Number(mean.toPrecision(12));
-  return withClasses(state, [...state.classes, { ...freshNamed("class", state.classes), distribution }]);
+  const added = { ...freshNamed("class", state.classes), distribution };
+  const next = withClasses(state, [...state.classes, added]);
+  const stated = state.classes.flatMap(({ id }) => actionsOf(state).map((action) => payoff(state, id, action.id)));
+  const worst = (state.gains ? Math.min : Math.max)(...stated.filter(Number.isFinite));
+  const cell = (member, action) =>
+    (member.id === added.id) !== (action.id === added.id) && Number.isFinite(worst)
+      ? worst
+      : payoff(state, member.id, action.id);
+  return { ...next, payoffs: { ...state.payoffs, ...tabulated(next, cell) } };
 }
 
 /** An action of its own that stood for the class stays, with the name that it had. */
