@@ -1,9 +1,11 @@
 """Finding things on the page, as a person would name them."""
 
+import io
 import json
 import math
 
 from playwright.sync_api import expect
+from xlsxwriter import Workbook
 
 
 def named(scope, label):
@@ -45,6 +47,15 @@ def downloaded(page, act):
 
 def csv_file(text, name="parts.csv", encoding="utf-8"):
     return {"name": name, "mimeType": "text/csv", "buffer": text.encode(encoding)}
+
+
+def workbook(**sheets):
+    with Workbook(held := io.BytesIO()) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return {"name": "book.xlsx", "mimeType": "application/octet-stream", "buffer": held.getvalue()}
 
 
 def give_equal_spreads(page):

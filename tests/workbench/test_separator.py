@@ -3,14 +3,12 @@
 Half of the feed leaves as coarse. Its classes stand at sizes 2, 8 and 32, of which 20%, 50% and 80% go that way.
 """
 
-import io
 import json
 
 import pytest
 from playwright.sync_api import expect
-from xlsxwriter import Workbook
 
-from tests.workbench.parts import chart, csv_file, downloaded, drop, named, paste, press, request_in
+from tests.workbench.parts import chart, csv_file, downloaded, drop, named, paste, press, request_in, workbook
 
 HEADINGS = ["Size", "Feed", "Overflow", "Underflow"]
 ROWS = [["-64+16", 2.5, 0.5, 2.0], ["-16+4", 2.5, 1.25, 1.25], ["-4+1", 2.5, 2.0, 0.5]]
@@ -21,20 +19,12 @@ def copied_from_excel(rows):
     return "".join("\t".join(map(str, row)).replace(".", ",") + "\r\n" for row in rows)
 
 
-def workbook(rows):
-    with Workbook(held := io.BytesIO()) as book:
-        sheet = book.add_worksheet()
-        for at, row in enumerate(rows):
-            sheet.write_row(at, 0, row)
-    return {"name": "trial.xlsx", "mimeType": "application/octet-stream", "buffer": held.getvalue()}
-
-
 def test_a_table_is_taken_from_a_drop_a_workbook_or_a_paste(visit):
     page = visit("separator")
     table, corner = [HEADINGS, *ROWS], named(page, "Size, row 1")
     for give in (
         lambda: drop(page.get_by_role("heading", name="Grade efficiency"), copied_from_excel(table)),
-        lambda: page.get_by_label("Drop a sieve table").set_input_files(workbook([["Trial 7"], [], *table])),
+        lambda: page.get_by_label("Drop a sieve table").set_input_files(workbook(Sieves=[["Trial 7"], [], *table])),
         lambda: paste(page.locator("body"), copied_from_excel(table)),
         lambda: paste(corner, copied_from_excel(ROWS)),
     ):
@@ -83,10 +73,18 @@ def test_a_table_that_leaves_something_open_asks_and_errors_stand_in_their_rows(
 
 
 def test_what_a_table_gives_beside_its_masses_stays_with_its_row_or_its_stream(visit):
-    page = visit("separator")
+    page = visit("separator", refusals=[422])
     rising = {"edges": [1, 4, 16, 64], "fines": [8, 5, 2], "coarse": [2, 5, 8], "sizes": [3, 9, 27]}
     named(page, "Open a request").set_input_files(csv_file(json.dumps({**rising, "overall_efficiency": 0.5})))
     expect(named(page, "Cut size")).to_have_text("9")
+
+    means = [["Size", "Fines", "Coarse"], [5, 8, 2], [10, 5, 5], [20, 2, 8]]
+    page.get_by_label("Drop a sieve table").set_input_files(workbook(Notes=[["Trial 7"]], May=means))
+    named(page, "Sheet").select_option("May")
+    named(page, "A size is").select_option("The mean size of the class")
+    expect(named(page, "Sheet")).to_have_value("May")
+    page.get_by_label("Drop a sieve table").set_input_files(workbook(June=[*means, [40, 0, 0.5]]))
+    expect(named(page, "Total coarse")).to_have_text("15.5")
 
     text = "Size,Feed,Fines (% of feed),Coarse\n-64+16,20,4,64\n-16+4,10,5,20\n-4+1,70,66,16\n"
     page.get_by_label("Drop a sieve table").set_input_files(csv_file(text))

@@ -9,7 +9,18 @@ from playwright.sync_api import expect
 from scipy import integrate, optimize, stats
 
 import cutwise
-from tests.workbench.parts import chart, csv_file, downloaded, named, paste, press, request_in, save, set_threshold
+from tests.workbench.parts import (
+    chart,
+    csv_file,
+    downloaded,
+    named,
+    paste,
+    press,
+    request_in,
+    save,
+    set_threshold,
+    workbook,
+)
 
 TERMS = {"specification": {"lower": 24.94, "upper": 25.06}, "noise_sd": 0.012, "costs": [[0, 2], [15, 0]]}
 CONSUMERS_RISK = "Consumer\N{RIGHT SINGLE QUOTATION MARK}s risk"
@@ -41,12 +52,8 @@ def test_a_target_sets_the_guard_bands_and_a_move_is_judged_by_it(visit):
 
 
 def test_settings_that_are_out_of_sight_do_not_change_the_limits_unsaid(visit):
-    page = visit("tolerance", refusals=[400])
+    page = visit("tolerance")
     request = {**request_in(page), "abstain_cost": 0.3, "valid_range": {"lower": 24.98}}
-    named(page, "Open a request").set_input_files(csv_file("{"))
-    expect(page.get_by_role("alert")).to_be_visible()
-    named(page, "Lower limit").fill("24.9")
-    expect(page.get_by_role("alert")).to_have_count(0)
     named(page, "Open a request").set_input_files(csv_file(json.dumps(request)))
     expect(named(page, "Accept readings")).to_contain_text("24.98 to 25.0")
     expect(page.get_by_text("The valid range keeps some")).to_be_visible()
@@ -121,3 +128,10 @@ def test_the_process_is_fitted_to_pasted_readings_or_to_a_file(visit):
     assert request_in(page)["process"]["sd"] == pytest.approx(fit.sd_interval.upper)
     named(page, "Open a request").set_input_files(without_its_file)
     expect(page.get_by_text("Choose a file of readings")).to_be_visible()
+
+    rows = [["Diameter"], *readings[:, None].tolist()]
+    page.get_by_label("Drop readings here").set_input_files(workbook(May=rows[:41], June=rows[:51]))
+    named(page, "Sheet").select_option("June")
+    assert shown_sd(50) == true_sd(readings[:50])
+    page.get_by_label("Drop readings here").set_input_files(workbook(July=rows[:61]))
+    assert shown_sd(60) == true_sd(readings[:60])

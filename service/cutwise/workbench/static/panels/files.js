@@ -1,7 +1,7 @@
 // Choosing a file, and showing how its upload is getting on.
 
 import { html, signal, useSignal } from "../core/preact.js";
-import { ApiError, call } from "../lib/api.js";
+import { ApiError, call, upload } from "../lib/api.js";
 import { button } from "../ui/elements.js";
 
 // Ending a call costs the server a worker, and starting another takes longer than most fits.
@@ -59,10 +59,26 @@ export async function sendFile(path, body, working, outdated) {
   }
 }
 
+/**
+ * A file's columns and sheets. A sheet that it lacks, as a newer copy may, gives way to its first.
+ * @param {any} asked
+ * @param {AbortSignal} [outdated]
+ */
+export async function readColumns({ file, ...reading }, outdated) {
+  try {
+    return (await sendFile("v1/columns/file", upload(file, reading), "Reading the columns", outdated)).json();
+  } catch (error) {
+    if (!reading.sheet || !(error instanceof ApiError) || error.faults[0].pointer !== "/sheet") throw error;
+    return readColumns({ file, ...reading, sheet: undefined }, outdated);
+  }
+}
+
+/** The sheet that was asked for, unless the file's `contents` show that it has none of that name. */
+export const sheetIn = (contents, sheet) => (contents?.sheets?.includes(sheet) === false ? undefined : sheet);
+
 export function Transfer() {
-  const [upload] = uploads.value;
-  if (!upload) return null;
-  const { control, working, share } = upload;
+  if (!uploads.value.length) return null;
+  const [{ control, working, share }] = uploads.value;
   return html`<div class="toast transfer">
     <span role="status">${share < 1 ? `Sending the file: ${Math.round(100 * share)}%` : working}</span>
     <progress key=${share < 1} aria-label="Progress" ...${share < 1 && { value: share }} />

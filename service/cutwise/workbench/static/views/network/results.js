@@ -106,5 +106,5 @@ export function Results() {
     <//>
     ${policies.length > 0 && html`<${Worth} solution=${solution} />`}
     ${entry && html`<${Reading} entry=${entry} />`}
-    <${Card} title="Save it"><${Saving} rule=${solved} slot=${work.notes.at("name")} /><//>`;
+    ${policies.length > 0 && html`<${Card} title="Save it"><${Saving} rule=${solved} slot=${work.notes.at("name")} /><//>`}`;
 }

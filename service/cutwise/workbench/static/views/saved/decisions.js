@@ -9,7 +9,7 @@ import { field } from "../../forms/form.js";
 import { call, get, upload } from "../../lib/api.js";
 import { download } from "../../lib/browser.js";
 import { count } from "../../lib/numbers.js";
-import { DropZone, sendFile } from "../../panels/files.js";
+import { DropZone, readColumns, sendFile } from "../../panels/files.js";
 import { when } from "../../panels/toolbar.js";
 import { button, Card, Derived, hint, table } from "../../ui/elements.js";
 import { failure, notices, unanswered } from "../../ui/messages.js";
@@ -104,7 +104,7 @@ export function Outcomes({ history: { name, latest } }) {
   const open = (file, sheet) =>
     acting.run(async () => {
       chosen.value = undefined;
-      const contents = (await sendFile("v1/columns/file", upload(file, { sheet }), "Reading the columns")).json();
+      const contents = await readColumns({ file, sheet });
       const [id, label] = [/(^|[ _])id$/i, /^(label|outcome|result|class)$/i].map((pattern) =>
         columnLike(contents.columns, pattern),
       );

@@ -6,7 +6,7 @@ import { html, signal } from "../../core/preact.js";
 import { Select, textChoices } from "../../forms/controls.js";
 import { field, more } from "../../forms/form.js";
 import { upload } from "../../lib/api.js";
-import { DECIMAL_MARKS, DropZone, sendFile } from "../../panels/files.js";
+import { DECIMAL_MARKS, DropZone, readColumns, sendFile, sheetIn } from "../../panels/files.js";
 import { button, hint } from "../../ui/elements.js";
 import { failure, notices } from "../../ui/messages.js";
 import { work } from "./work.js";
@@ -20,6 +20,7 @@ export const BASES = [
 const SIZE_IS = [
   ["lower", "The sieve that holds the class"],
   ["upper", "The sieve that the class passed"],
+  ["mean", "The mean size of the class"],
 ];
 const COLUMN_LABELS = {
   size: "Column of sizes",
@@ -48,22 +49,22 @@ export function takeFile(file, reading = opened.value?.file.name === file.name ?
   opened.value = { ...reading, file };
 }
 
-const read = async (path, { file, ...reading }) =>
-  (await sendFile(path, upload(file, reading), "Reading the table")).json();
-
 // Only for the choices below. Why a file cannot be read is said by the next answer.
 const overview = new Answer(
   () => opened.value && { file: opened.value.file, sheet: opened.value.sheet },
-  (asked) => read("v1/columns/file", asked).catch((error) => (error.status === 422 ? {} : Promise.reject(error))),
+  (asked) => readColumns(asked).catch((error) => (error.status === 422 ? {} : Promise.reject(error))),
 );
 
 const BESIDE_THE_GRID = ["top", "overall_efficiency", "flows", "specific_surface"];
 
 /** What was typed beside the grid stays when the same table is read again, unless the table now gives it. */
 async function readIntoGrid(asked) {
-  const table = await read("v1/separation/read/file", asked);
+  const { file, ...fields } = asked;
+  const sheet = sheetIn(overview.value, asked.sheet);
+  const table = (
+    await sendFile("v1/separation/read/file", upload(file, { ...fields, sheet }), "Reading the table")
+  ).json();
   const [given, { $table: before, ...state }] = [work.fromRequest(table.trial), work.state];
-  const { file, sheet } = asked;
   const isAgain = file.name === PASTED ? file === reading.value?.file : file.name === before?.name;
   const typed = BESIDE_THE_GRID.filter((key) => given[key] === undefined && !same(state[key], before?.[key]));
   const kept = isAgain && sheet === before?.sheet ? typed.map((key) => [key, state[key]]) : [];
@@ -80,7 +81,7 @@ function readingFields() {
   const choice = (label, key, choices) =>
     field(label, Select, null, {
       choices: [[undefined, "Detect"], ...choices],
-      chosen: opened.value[key],
+      chosen: key === "sheet" ? sheetIn(overview.value, opened.value.sheet) : opened.value[key],
       onChoose: (value) => takeFile(opened.value.file, { ...opened.value, [key]: value }),
       width: "wide",
     });

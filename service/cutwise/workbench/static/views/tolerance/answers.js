@@ -4,16 +4,16 @@ import { Answer } from "../../core/answer.js";
 import { filesOf } from "../../core/files.js";
 import { Rule } from "../../core/rule.js";
 import { post, upload } from "../../lib/api.js";
-import { sendFile } from "../../panels/files.js";
+import { readColumns, sendFile, sheetIn } from "../../panels/files.js";
 import { withSource, work } from "./work.js";
 
 export const { chosen, caption, isRestoring, hold } = filesOf(work);
 
 /** A newer copy of a file is read as the one before was. So is the first file for settings that came in a link. */
 export function takeFile(file) {
-  const { $file: before = file, table } = work.state;
-  const state = { ...withSource(work.state, "file"), table: before.name === file.name ? table : undefined };
-  work.set({ ...state, $file: hold(file) });
+  const { $file: before = file, table, $moved } = work.state;
+  const kept = before.name === file.name ? { table, $moved: chosen.value ? undefined : $moved } : { table: undefined };
+  work.set({ ...withSource(work.state, "file"), ...kept, $file: hold(file) });
 }
 
 function fileQuestion() {
@@ -21,9 +21,7 @@ function fileQuestion() {
   return source === "file" && chosen.value ? { file: chosen.value, sheet, decimal } : undefined;
 }
 
-export const contents = new Answer(fileQuestion, async ({ file, ...reading }, outdated) =>
-  (await sendFile("v1/columns/file", upload(file, reading), "Reading the columns", outdated)).json(),
-);
+export const contents = new Answer(fileQuestion, readColumns);
 
 /** The column that was chosen, or else the only one with numbers. A guess among several could be a serial number. */
 export function readingsColumn() {
@@ -37,7 +35,8 @@ function question() {
   const request = work.request.value;
   if (request.process || request.readings) return request;
   const [reading, column] = [fileQuestion(), readingsColumn()];
-  return reading && column ? { ...request, ...reading, features: [column] } : undefined;
+  if (!reading || !column) return undefined;
+  return { ...request, ...reading, sheet: sheetIn(contents.value, reading.sheet), features: [column] };
 }
 
 /** Beside the answer stand what was `asked` and the `tolerance`: the same, with any fitted process for its readings. */

@@ -126,9 +126,7 @@ function retestField() {
 }
 
 /** @type {import("../../ui/messages.js").Remedies} */
-export function remedies({ pointer, detail }) {
-  if (pointer === "/sheet")
-    return { label: "Read its first sheet", act: () => root.at("table", "sheet").set(undefined) };
+export function remedies({ detail }) {
   return (
     detail.startsWith("With retest_cost") && {
       detail: "A retest is planned by costs alone, with no other criterion, limit or setting.",

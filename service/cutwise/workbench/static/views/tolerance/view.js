@@ -100,9 +100,12 @@ function OneStage({ shown }) {
 
 /** @type {import("../../ui/messages.js").Remedies} */
 function fitRemedies({ code }) {
+  if (code !== "uncertain_process") return undefined;
   const { process, sd_interval } = rule.best.value?.process_fit ?? {};
-  const stated = () => ({ ...withSource(work.state, undefined), process: { ...process, sd: sd_interval.upper } });
-  return code === "uncertain_process" && process?.sd && { label: "Use the larger SD", act: () => work.set(stated()) };
+  const state = (fields) => () =>
+    work.set({ ...withSource(work.state, undefined), process: { ...process, ...fields } });
+  if (process.sd) return { label: "Use the larger SD", act: state({ sd: sd_interval.upper }) };
+  return { label: "State the process", act: state({}) };
 }
 
 function Limits({ shown }) {
