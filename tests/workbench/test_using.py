@@ -97,23 +97,23 @@ def test_observations_and_a_file_are_classified(visit, tmp_path):
 def test_a_name_in_use_needs_a_second_word_and_keeps_its_versions(visit, server):
     page = visit(refusals=[412])
     give_equal_spreads(page)
-    save(page, "bearings")
+    save(page, "taken-name")
     expect(page.get_by_text("as version 1")).to_be_visible()
     page.get_by_role("slider").press("PageUp")
     expect(page.locator(".verdict")).to_contain_text("Your cutoff")
-    save(page, "bearings")
+    save(page, "taken-name")
     expect(page.get_by_text("is in use")).to_be_visible()
-    assert server.client.get("/v1/classifiers/bearings").json()["version"] == 1
+    assert server.client.get("/v1/classifiers/taken-name").json()["version"] == 1
     moved = float(page.get_by_role("slider").get_attribute("aria-valuenow"))
     press(page, "Save as a new version")
 
     page.get_by_role("link", name="See its versions").click()
-    expect(page.get_by_role("heading", name="bearings, version 2")).to_be_visible()
+    expect(page.get_by_role("heading", name="taken-name, version 2")).to_be_visible()
     expect(named(page, "Threshold")).to_have_text(f"{moved:.4g}")
     named(page, "Versions").get_by_text("Version 1").click()
     expect(named(page, "Threshold")).to_have_text(f"{crossing():.4g}")
     press(page, "Open in the editor")
-    expect(named(page, "Name of the rule")).to_have_value("bearings")
+    expect(named(page, "Name of the rule")).to_have_value("taken-name")
     expect(named(page, "Threshold")).to_have_text(f"{crossing():.4g}")
 
 
