@@ -184,9 +184,9 @@ def test_bad_input_is_named(client, change, pointer, words):
 
 def test_the_problem_can_be_stored_for_a_station(client):
     answer = client.post("/v1/tolerance", json=REQUEST).json()
-    assert client.put("/v1/classifiers/gauge", json=answer["problem"]).json()["solution"] == answer["solution"]
+    assert client.put("/v1/classifiers/guard-bands", json=answer["problem"]).json()["solution"] == answer["solution"]
     limit = answer["acceptance"]["upper"]
-    stored = client.post("/v1/classifiers/gauge/classify", json={"observations": [50, limit]}).json()
+    stored = client.post("/v1/classifiers/guard-bands/classify", json={"observations": [50, limit]}).json()
     assert stored["actions"] == ["accept", "reject"]
     assert stored["posteriors"]["nonconforming"][1] == pytest.approx(1 / 13)
 
