@@ -81,7 +81,7 @@ _CLASSES, _ROWS = (2, 6, 25), (250, 12_000, 400_000)
 _SEEN = {"evidence": {"observation": {"lower": 1, "upper": 3}}}
 OPERATIONS = [
     Operation("solve", "{:,} classes", _classes, _CLASSES, "scipy"),
-    Operation("classify", "{:,} observations", _observations, (1, 2_000, 300_000), "scipy"),
+    Operation("classify", "a batch of {:,}", _observations, (1, 2_000, 300_000), "scipy"),
     Operation("query", "{:,} classes", lambda count: {"problem": _classes(count)} | _SEEN, _CLASSES, "scipy"),
     Operation("sensitivity", "{:,} classes", lambda count: {"problem": _classes(count)}, (2, 3, 6), "scipy"),
     Operation("fit", "{:,} rows", _rows, _ROWS, "scikit-learn"),
