@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, listed, quoted
-from cutwise.contract.fields import Count, Level, Names, Number, Positive, Probability, Weight, require_distinct
+from cutwise.contract.fields import Count, Flag, Level, Names, Number, Positive, Probability, Weight, require_distinct
 from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
 from cutwise.contract.models import Model, examples
 from cutwise.decision.predict.coding import Coding, TextFeatures
@@ -32,7 +32,7 @@ class _FitSettings(TextFeatures, ContextualRows):
     labels: Labels | None = None  # type: ignore[assignment]
     """Each row's true class. Labels are read as text: 1, 1.0 and "1" are one class. Null is missing. Without labels,
     give `classes` from low readings to high and a family as `model`: the classes are then fitted as a mixture."""
-    use_unlabelled: bool = False
+    use_unlabelled: Flag = False
     """Whether rows without a label join those with one, in a mixture of the family given as `model`."""
     features: Annotated[Names, Field(min_length=1)] | None = None
     """The names of the measurements, in the order of each row of `values`."""
@@ -47,7 +47,7 @@ class _FitSettings(TextFeatures, ContextualRows):
     """The classes, in order. Needed if costs or utilities are an array. Default: the labels, sorted."""
     positive: ClassName | None = None
     """The class to detect. `piecewise` needs it. Default, of two classes: 1, true or yes, else the rarer one."""
-    guarantee: bool | None = None
+    guarantee: Flag | None = None
     """Whether each limit (`limits`, `neyman_pearson`, `precision`, `rule_in_out`) is to hold on new cases, with
     probability `level`. Rows too few for that are refused. False aims at the limit instead, which new cases then break
     about half the time. Default: true; false for `empirical`, which counts on the rows."""
