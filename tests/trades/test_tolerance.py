@@ -139,6 +139,41 @@ def test_a_process_within_its_specification_is_accepted_but_a_wild_reading_is_no
     assert actions(answer, [30, 45, 50, 53.5, 70]) == ["reject", "accept", "accept", "accept", "reject"]
 
 
+@pytest.mark.parametrize("fallback", [None, "reject", "accept", "rework"])
+@pytest.mark.parametrize("valid_range", [{"lower": 47}, {"lower": 44, "upper": 52}, {"lower": 54, "upper": 55}])
+def test_the_figures_are_those_of_the_stored_rule_with_its_valid_range(valid_range, fallback):
+    costs = np.array([[0, 1, 2], [12, 0, 2]])
+    terms = {"actions": ["accept", "reject", "rework"], "costs": costs.tolist()}
+    answer = cutwise.tolerance(REQUEST | terms, valid_range=valid_range, fallback_action=fallback)
+    rng = np.random.default_rng(0)
+    parts = rng.normal(50, 2, count := 100_000)
+    is_bad, readings = (parts < 45) | (parts > 53.5), rng.normal(parts, 0.6)
+    taken = np.array([action or "reject" for action in actions(answer, readings)])
+    shares = np.array([[np.mean(own & (taken == each)) for each in terms["actions"]] for own in (~is_bad, is_bad)])
+    stated = answer.consumer_risk, answer.producer_risk, answer.other_actions["rework"]["conforming"]
+    for figure, share in zip(stated, (shares[1, 0], shares[0, 1], shares[0, 2]), strict=True):
+        assert share == pytest.approx(figure, abs=4 * np.sqrt(figure / count) + 1e-12)
+    assert answer.expected_cost == pytest.approx((shares * costs).sum(), rel=0.05)
+    if limits := answer.acceptance:
+        within = (readings >= (limits.lower or -np.inf)) & (readings < (limits.upper or np.inf))
+        assert (within == (taken == "accept")).all()
+    assert "valid_range_overrules" in codes(answer)
+
+
+@pytest.mark.parametrize("fallback", [None, "accept"])
+def test_a_valid_range_that_no_part_leaves_changes_no_figure(fallback):
+    answer = cutwise.tolerance(REQUEST, valid_range={"lower": 0, "upper": 100}, fallback_action=fallback)
+    assert (answer.solution, answer.warnings) == (cutwise.tolerance(REQUEST).solution, [])
+
+
+def test_a_valid_range_may_not_break_a_limit():
+    criterion = {"type": "expected_utility", "limits": [{"class": "nonconforming", "action": "accept", "max": 1e-4}]}
+    request = REQUEST | {"criterion": criterion, "valid_range": {"lower": 47}}
+    assert cutwise.tolerance(request).consumer_risk < 1e-4
+    with pytest.raises(cutwise.InputError, match=r"above its limit of 0\.0001"):
+        cutwise.tolerance(request, fallback_action="accept")
+
+
 def test_a_stated_order_is_taken_as_it_stands():
     answer = cutwise.tolerance(REQUEST | {"order": ["accept", "reject"]})
     assert (answer.acceptance.lower, answer.problem.valid_range) == (None, None)

@@ -56,7 +56,7 @@ def test_settings_that_are_out_of_sight_do_not_change_the_limits_unsaid(visit):
     request = {**request_in(page), "abstain_cost": 0.3, "valid_range": {"lower": 24.98}}
     named(page, "Open a request").set_input_files(csv_file(json.dumps(request)))
     expect(named(page, "Accept readings")).to_contain_text("24.98 to 25.0")
-    expect(page.get_by_text("The valid range keeps some")).to_be_visible()
+    expect(page.get_by_text("only because of the valid range")).to_be_visible()
     press(page, "A target for the risk")
     assert "abstain_cost" not in request_in(page)
 

@@ -26,6 +26,7 @@ from cutwise.trades.conformance import conformance
 from cutwise.trades.process_fit import ProcessFamily, ProcessFit, fit_process
 from cutwise.trades.retest import NOTHING, Interval, retest_nodes, two_stages
 from cutwise.trades.true_values import TrueValues
+from cutwise.trades.valid_range import within_valid_range
 
 ACCEPT, REJECT = "accept", "reject"
 _RIGHT_ACTIONS = {"conforming": ACCEPT, "nonconforming": REJECT}
@@ -156,7 +157,8 @@ class Tolerance(Result):
     """The same question as an ordinary problem, to store or classify with. With a retest it is a network, which takes
     `{"reading": ...}`, and then `{"reading": ..., "first": "retest", "again": ...}`."""
     solution: Solution | None
-    """That problem's solution. Null with a retest."""
+    """That problem's solution, in which readings outside your `valid_range` get the fallback action, as they do in
+    every figure here. Null with a retest."""
     warnings: list[Notice]
     """Things worth knowing about the acceptance limits."""
 
@@ -190,7 +192,7 @@ def _for_process(request: ToleranceRequest, process: Distribution) -> Tolerance:
 
 
 def _with_one_reading(request: ToleranceRequest, problem: Problem) -> Tolerance:
-    solution = solve(problem)
+    solution, overruling = within_valid_range(problem, solve(problem), REJECT)
     others = {
         action: {name: prior * solution.confusion[name][action] for name, prior in solution.priors.items()}
         for action in solution.actions
@@ -211,7 +213,7 @@ def _with_one_reading(request: ToleranceRequest, problem: Problem) -> Tolerance:
         other_actions=others or None,
         problem=problem,
         solution=solution,
-        warnings=[*_notices(accepted, valid_range), *_sent_on(others)],
+        warnings=[*overruling, *_notices(accepted, valid_range), *_sent_on(others)],
     )
 
 

@@ -17,7 +17,13 @@ import { withSource, work } from "./work.js";
 export { takeFile, work };
 
 // Any other warning is about the readings, and holds wherever the limits are put.
-const OF_THE_LIMITS = ["nothing_accepted", "acceptance_not_an_interval", "no_acceptance_limit", "parts_sent_on"];
+const OF_THE_LIMITS = [
+  "nothing_accepted",
+  "acceptance_not_an_interval",
+  "no_acceptance_limit",
+  "parts_sent_on",
+  "valid_range_overrules",
+];
 const isOfTheLimits = ({ code }) => OF_THE_LIMITS.includes(code);
 const PER_MILLION_BELOW = 1e-3;
 
@@ -47,14 +53,6 @@ function believed(region, { valid_range: valid, fallback_action }) {
 function oneStageFigure({ problem, solution }) {
   const ranges = acceptedRegions(solution).map((region) => believed(region, problem));
   return rangeFigure("Accept readings", ranges, rule.rounded, "rounded here");
-}
-
-/** The server's figures cover every reading, whatever the valid range. */
-function cutShort({ tolerance, solution }) {
-  const isCut = (region) => ["lower", "upper"].some((end) => believed(region, tolerance)[end] !== region[end]);
-  const detail =
-    "The valid range keeps some of these readings from being accepted. The guard bands, risks and cost leave it aside.";
-  return solution && acceptedRegions(solution).some(isCut) && notices([{ detail }]);
 }
 
 function retestFigures({ acceptance, retest }) {
@@ -121,7 +119,7 @@ function Limits({ shown }) {
       ["Producer’s risk", risk(shown.producer_risk), "of parts are good, and rejected"],
       costFigure(shown),
     )}
-    ${cutShort(shown)}${notices(
+    ${notices(
       rule.best.value?.warnings.filter((each) => !isOfTheLimits(each)),
       fitRemedies,
     )}${notices(shown.warnings.filter(isOfTheLimits))}
