@@ -52,7 +52,7 @@ def test_the_weights_are_those_of_scikit_learn_on_indicators(fitted):
     frame, labels = study()
     peer = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(one_hot(frame), labels)
     assert fitted.problem.categories == {"site": ["north", "=south", "o'clock; --"]}
-    assert fitted.solution.score.weights == pytest.approx(peer.coef_[0], abs=1e-5)
+    assert fitted.solution.score.weights == pytest.approx(-peer.coef_[0], abs=1e-5)  # toward the rarer class, "fine"
     assert fitted.auc == pytest.approx(roc_auc_score(labels, peer.decision_function(one_hot(frame))))
 
 

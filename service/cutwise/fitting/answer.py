@@ -1,5 +1,6 @@
 """The answer to a fit."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ from cutwise.contract.labels import Labels
 from cutwise.contract.models import Bounds, Notice, Result, omitted
 from cutwise.decision import wording
 from cutwise.decision.cutoffs import Cutoffs
+from cutwise.decision.multivariate.scores import LinearScore
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
@@ -37,8 +39,8 @@ class FitIntervals(Result):
     priors: dict[str, Bounds] | None = omitted()
     """Given `bootstrap`, where the priors are estimated from rows without labels: a percentile interval for each."""
     weights: list[Bounds | None] | None = None
-    """Given `bootstrap`, for a linear or quadratic `score`: for each of its weights, the span of the percentile and the
-    basic interval. Null for a weight that never varies, such as a constant feature's."""
+    """Given `bootstrap`, for a linear or quadratic `score` or two classes' `log_odds`: for each weight, the span of the
+    percentile and the basic interval. Null for a weight that never varies, such as a constant feature's."""
     offset: Bounds | None = None
     """The same for its offset."""
     band: Band | None = None
@@ -74,6 +76,9 @@ class Fit(Result):
     """How sure the estimates are."""
     planes: list[PlaneReport] | None = omitted()
     """With `piecewise`: what each plane separates."""
+    log_odds: dict[str, LinearScore] | None = omitted()
+    """With `logistic_regression` on one feature, in these rows' mix of classes: those of `positive` or, of three or
+    more classes, each later one's against the first. The thresholds are on the reading itself."""
     guarantee: Guarantee | None = omitted()
     """Where the criterion has limits and they are guaranteed: what is promised. `problem` then states the rule as a
     `fixed` criterion or, where it is not one set of thresholds, gives each limit a `reserve`."""
@@ -100,8 +105,19 @@ class Fit(Result):
             cost
             or wording.modelled_sentence(self.problem, self.solution, "By the fitted model, untested on unseen rows,"),
             *([self.guarantee.detail] if self.guarantee else []),
+            *self._log_odds_in_words(),
             *wording.assumptions(self.problem),
         ]
+
+    def _log_odds_in_words(self) -> Iterator[str]:
+        lines, [reading, *_] = self.log_odds or {}, self.problem.features or ["the reading"]
+        term = f"the rank of {reading}" if self.problem.grades else reading
+        for name, line in lines.items():
+            other = next(each for each in self.counts if each not in lines)
+            formula = (
+                f"{line.weights[0]:.6g} times {term}, {'minus' if line.offset < 0 else 'plus'} {abs(line.offset):.6g}"
+            )
+            yield f"In these rows, the log odds of {name!r} against {other!r} are {formula}."
 
     def with_labels(self, labels: Labels) -> Self:
         """Remember the labels as the caller gave them, for `classifier` to predict."""

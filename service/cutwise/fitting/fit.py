@@ -78,7 +78,10 @@ def fit(request: FitRequest) -> Fit:
         intervals = {} if width > 1 else intervals | {"diagnostics": None}
     try:
         if request.bootstrap:
-            percentiles, notices = bootstrap(learner, estimate, solution, on_rows, for_resamples, progress)
+            # One feature's log odds get the intervals that a score would.
+            lines = list(estimate.reports.get("log_odds", {}).values())
+            shown = solution.model_copy(update={"score": lines[0]}) if len(lines) == 1 else solution
+            percentiles, notices = bootstrap(learner, estimate, shown, on_rows, for_resamples, progress)
             intervals |= percentiles
             warnings += notices
     except TooFewRowsError as error:

@@ -10,6 +10,7 @@ from cutwise.contract.errors import InputError, InvalidModelError, listed, unkno
 from cutwise.contract.fields import LARGEST_AMOUNT
 from cutwise.contract.labels import matching, positive_class
 from cutwise.contract.shares import normalised, require_shares
+from cutwise.decision.positive import default_positive
 from cutwise.decision.rule import Rule
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.rows import Rows
@@ -45,7 +46,8 @@ class Learner:
         template = ProblemTemplate(
             rows.ranked(), _priors(request.priors, rows), terms, costs_per_stake=request.costs_per_stake
         )
-        estimator = estimator_of(request, rows.classes)
+        detected = request.positive or default_positive(rows.classes, template.priors, request.criterion)
+        estimator = estimator_of(request.model_copy(update={"positive": detected}), rows.classes)
         if request.stakes is not None:
             estimator = WithStakes(estimator, request.segment_names)
         guarantor = (

@@ -4,6 +4,7 @@ from typing import Literal
 
 from cutwise.fitting.estimators import gaussian_mixture, maximum_likelihood, nonparametric
 from cutwise.fitting.estimators.base import EmpiricalRisk, Estimator
+from cutwise.fitting.estimators.logistic_curve import LogisticCurve
 from cutwise.fitting.estimators.multivariate.gaussian import LinearDiscriminant, NaiveBayes, QuadraticDiscriminant
 from cutwise.fitting.estimators.multivariate.histograms import HistogramNaiveBayes
 from cutwise.fitting.estimators.multivariate.logistic import LogisticRegression
@@ -54,5 +55,7 @@ ESTIMATORS: dict[ModelName, Estimator] = {
 def estimator_named(name: ModelName, has_several_features: bool) -> Estimator:
     if has_several_features:
         return SeveralFeatures() if name == "auto" else ESTIMATORS[name]
+    if name == "logistic_regression":
+        return LogisticCurve()
     # The same densities, but on the reading's own axis, where the rule is kept from turning back beyond the rows.
     return ESTIMATORS["normal" if name in ("qda", "naive_bayes") else name]

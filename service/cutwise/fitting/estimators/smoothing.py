@@ -28,11 +28,11 @@ class PosteriorSmoother(Estimator):
     """p(x | k) ∝ n(x) P(k | x), for the n(x) rows of all classes at x and a smooth posterior P."""
 
     def fit(self, rows: Rows) -> SmoothedSamples:
-        smoother = _Smoother(_points_of(rows.samples), rows.censoring)
+        smoother = _Smoother(points_of(rows.samples), rows.censoring)
         return SmoothedSamples(rows.samples, smoother.smoothed(), smoother.observed, smoother.shared_out)
 
     def settled(self, rows: Rows) -> Estimator:
-        return _OneStepSmoother(_Smoother(_points_of(rows.samples), rows.censoring))
+        return _OneStepSmoother(_Smoother(points_of(rows.samples), rows.censoring))
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class _OneStepSmoother(Estimator):
 
 
 def smoothed(samples: Sequence[Sample], censoring: Censoring | None = None) -> SampleConditionals:
-    return _Smoother(_points_of(samples), censoring).smoothed()
+    return _Smoother(points_of(samples), censoring).smoothed()
 
 
 class _Smoother:
@@ -112,7 +112,7 @@ class _Contrast:
 
 
 @np.errstate(all="ignore")
-def _points_of(samples: Sequence[Sample]) -> SampleConditionals:
+def points_of(samples: Sequence[Sample]) -> SampleConditionals:
     """At most MOST_POINTS: quantiles that get denser in the tails, and more where the classes' mix jumps."""
     if sum(len(sample.values) for sample in samples) <= MOST_POINTS:
         return unbinned(samples)

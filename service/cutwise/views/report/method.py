@@ -38,8 +38,8 @@ _MODELS = {
     "histogram": "Each class's density was estimated by a histogram with bins of equal count.",
     "normal": "A normal distribution was fitted to each class.",
     "mixture": "A mixture of one to five normal distributions was fitted to each class, their number chosen by BIC.",
-    "logistic_regression": "The features were combined by logistic regression, fitted by maximum likelihood or, only "
-    "where that has no solution, with a ridge penalty.",
+    "logistic_regression": "The classes' log odds were modelled by logistic regression, fitted by maximum likelihood "
+    "or, only where that has no solution, with a ridge penalty.",
     "probabilities": "The features were taken as a model's class probabilities, and recalibrated where that helped.",
     "lda": "The features were combined by linear discriminant analysis.",
     "qda": "The features were combined by quadratic discriminant analysis.",
@@ -68,6 +68,8 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
     rows = rows_of(request)
     yield from _rows(request, rows)
     yield from _model(request)
+    if request.model == "logistic_regression" and fit.problem.score and len(rows.classes) == 2:
+        yield f"The score is the log odds of {fit.positive!r} in these rows, so its weights are log odds ratios."
     if rows.censoring:
         is_by_likelihood = request.estimator.censored_as != "ranks"
         yield _CENSORED + " The likelihood counted each by its probability of lying there." * is_by_likelihood

@@ -55,9 +55,11 @@ def _estimates(fit: "Fit") -> list[list[object]]:
     rows: list[list[object]] = [] if fit.auc is None else [["AUC", fit.auc, Interval(bounds.auc)]]
     for threshold, ends in zip(solution.thresholds, bounds.thresholds or [], strict=False):
         rows.append(["threshold", Numeral(fit.cutoffs(threshold)), Interval(ends)])
-    for feature, weight, span in zip(
-        fit.problem.coding.terms or [], getattr(solution.score, "weights", []), bounds.weights or [], strict=False
-    ):
+    score, terms = (
+        next(iter((fit.log_odds or {}).values()), solution.score),
+        fit.problem.coding.terms or ["the reading"],
+    )
+    for feature, weight, span in zip(terms, getattr(score, "weights", []), bounds.weights or [], strict=False):
         rows.append([f"weight of {feature}", weight, Interval(span)])
     for name, ends in (bounds.priors or {}).items():
         rows.append([f"share of {name}", solution.priors[name], Interval(ends)])

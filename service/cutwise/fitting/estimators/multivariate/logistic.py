@@ -1,5 +1,7 @@
 """The model `logistic_regression`."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cutwise.contract.errors import InputError
@@ -16,17 +18,21 @@ from cutwise.fitting.estimators.multivariate.transforms import standardised
 from cutwise.fitting.solving.estimates import Estimate
 
 _MOST_COEFFICIENTS = 1000
-_SEPARATED = Notice(
+SEPARATED = Notice(
     code="separated",
     detail="The features part some or all rows of the classes perfectly, so no weights are the most likely. They were "
     "penalised, as by a standard normal prior on each standardised weight.",
 )
 
 
+@dataclass(frozen=True)
 class LogisticRegression(Estimator):
     """log P(k | x) / P(first | x) = βₖ·x + bₖ, by maximum likelihood; with a ridge penalty if there is no maximum."""
 
     multivariate, censored_as = True, "limits"
+
+    positive: str | None = None
+    """Of two classes, the one whose log odds the score is."""
 
     def fit(self, rows: Rows) -> Estimate:
         if (count := coefficient_count(rows)) > _MOST_COEFFICIENTS:
@@ -53,8 +59,10 @@ class LogisticRegression(Estimator):
         if len(rows.classes) > 2:
             forms.offsets -= cases.log_shares
             held_out = scored(held_out, lambda scores: scores - cases.log_shares)
+        elif self.positive == rows.classes[0]:
+            forms, held_out = Forms(-forms.weights, -forms.offsets), scored(held_out, np.negative)
         estimate = estimate_of(transforms, forms, rows, held_out)
-        estimate.warnings = [*scatter.warnings, *([] if unpenalised else [_SEPARATED])]
+        estimate.warnings = [*scatter.warnings, *([] if unpenalised else [SEPARATED])]
         return estimate
 
 

@@ -1,0 +1,43 @@
+"""The model `logistic_regression` for one feature, whose cutoffs are in the reading's own units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutwise.decision.multivariate.scores import LinearScore
+from cutwise.distributions.families.tabulated import Empirical
+from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.estimators.base import Estimator
+from cutwise.fitting.estimators.multivariate.logistic import SEPARATED
+from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, Cases, LogisticModel, probabilities_of
+from cutwise.fitting.estimators.smoothing import points_of
+from cutwise.fitting.solving.estimates import Densities, Refit
+from cutwise.fitting.solving.template import ProblemTemplate
+
+
+@dataclass(frozen=True)
+class LogisticCurve(Estimator):
+    """p(x | k) ∝ n(x) P(k | x), as for `auto`, with log odds that are linear in x."""
+
+    positive: str | None = None
+
+    def fit(self, rows: Rows) -> Densities:
+        model = LogisticModel(Cases.of(rows.holding(own.with_values(own.values[:, None]) for own in rows.samples)))
+        unpenalised = model.most_likely(EXACT)
+        forms, observed = unpenalised or model.penalised(EXACT)[0], points_of(rows.samples)
+        later, normalisers = probabilities_of(forms.at(observed.values[None]))
+        masses = np.vstack([np.exp(-normalisers), later]) * (Cases.factors(rows) @ observed.counts)
+        sign, names = (-1, rows.classes[:1]) if [self.positive] == rows.classes[:-1] else (1, rows.classes[1:])
+        lines = zip(names, (sign * forms.weights + 0.0).tolist(), (sign * forms.offsets + 0.0).tolist(), strict=True)
+        return _Curve(
+            [Empirical(values=observed.values[own > 0], weights=own[own > 0]) for own in masses],
+            warnings=[] if unpenalised else [SEPARATED],
+            reports={"log_odds": {name: LinearScore(weights=slope, offset=offset) for name, slope, offset in lines}},
+        )
+
+
+class _Curve(Densities):
+    def refit(self, template: ProblemTemplate) -> Refit:
+        """With its line, for the bootstrap."""
+        first, *_ = self.reports["log_odds"].values()
+        return super().refit(template)._replace(score=first)
