@@ -3,9 +3,11 @@
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -79,16 +81,16 @@ class Labels:
 
     @classmethod
     def _from_list(cls, items: Sequence[Any]) -> Self:
+        distinct = defaultdict[Any, int](count().__next__)
         try:
-            distinct = dict.fromkeys(items)
+            codes = np.fromiter(map(distinct.__getitem__, items), np.int32, len(items))
         except TypeError:
             row = next(row for row, item in enumerate(items) if isinstance(item, Iterable) and type(item) is not str)
             raise InputError(_not_a_label(items[row]), row) from None
         # To a dict, True is 1.
         if (0 in distinct or 1 in distinct) and bool in (kinds := set(map(type, items))) and kinds & {int, float}:
             return cls._from_list([label_text(item) if type(item) is bool else item for item in items])
-        position_of = {item: position for position, item in enumerate(distinct)}
-        return cls.coded(list(distinct), np.fromiter(map(position_of.__getitem__, items), np.int32, len(items)))
+        return cls.coded(list(distinct), codes)
 
     @classmethod
     def _from_array(cls, array: NDArray[Any]) -> Self:

@@ -41,12 +41,14 @@ def read_inline(model: type[M], text: bytes) -> M | None:
 
 
 def check_size(text: bytes) -> None:
-    if len(text) <= _MOST_ITEMS and len(text) <= limits.JSON_VALUES.value:
+    harmless = min(_MOST_ITEMS, limits.JSON_VALUES.value)
+    # Counted with those inside strings, the marks are quicker to find and can only be more.
+    if len(text) <= harmless or (_count(text, b",[{") <= harmless and _count(text, b":") <= _MOST_KEYS):
         return
     marks = _punctuation(text)
-    limits.JSON_VALUES.check(sum(map(marks.count, (b",", b"[", b"{"))))
+    limits.JSON_VALUES.check(_count(marks, b",[{"))
     # What is malformed in this way could be all closing brackets. The parser stops at the first of them.
-    if marks.count(b"]") + marks.count(b"}") > limits.JSON_VALUES.value:
+    if _count(marks, b"]}") > limits.JSON_VALUES.value:
         return
     items, keys = _widest(marks)
     if items > max(_MOST_ITEMS, 2 * limits.OBSERVATIONS.value):
@@ -55,6 +57,12 @@ def check_size(text: bytes) -> None:
         raise InputError(
             f"An object has {keys:,} keys, and none may have over {_MOST_KEYS:,}. Send a column as a list."
         )
+
+
+def _count(text: bytes, marks: bytes) -> int:
+    """Several times as quick as `bytes.count`."""
+    every = np.frombuffer(text, np.uint8)
+    return sum(int(np.count_nonzero(every == mark)) for mark in marks)
 
 
 def _punctuation(text: bytes) -> bytes:
