@@ -44,6 +44,12 @@ def test_two_changes_between_neighbouring_values_are_both_found():
     assert [change.value for change in changes] == pytest.approx([12.5 / 82.5, 12.5 / 32.5])
 
 
+def test_actions_that_tie_now_change_at_the_present_value():
+    model = network(decision("plant", ["small", "large"]), utility("profit", [3, 3], "plant"))
+    [change] = sweep(model, "/nodes/profit/table/large", [1, 2, 5, 9]).changes
+    assert (change.value, change.below, change.above) == (3, ["small"], ["large"])
+
+
 def test_a_cutoff_moves_and_keeping_it_costs_what_the_normal_tails_say():
     model = network(
         chance("part", ["good", "bad"], [0.5, 0.5]),
@@ -87,7 +93,7 @@ def edited(model, pointer, value):
 def test_every_default_sweep_agrees_with_solving_the_edited_network(seed):
     model = random_network(seed, chances=3)
     for found in cutwise.sensitivity(model).sweeps:
-        for point in found.points[::6]:
+        for point in found.points[::2]:
             solved = cutwise.solve_network(edited(model, found.pointer, point.value))
             assert point.expected_utility == pytest.approx(solved.expected_utility)
         # Only another policy can earn more than the present one.

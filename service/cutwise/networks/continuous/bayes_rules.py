@@ -69,5 +69,6 @@ def _first_best(worth: Floats) -> Indices:
 
 def secant_root(lower: Floats, upper: Floats, at_lower: Floats, at_upper: Floats) -> Floats:
     """Where the line through the two ends crosses zero, kept between them."""
-    share: Floats = np.nan_to_num(at_lower / (at_lower - at_upper), nan=0.5).clip(0, 1)
+    share = np.minimum(np.maximum(at_lower / (at_lower - at_upper), 0), 1)
+    share[np.isnan(share)] = 0.5
     return lower + (upper - lower) * share

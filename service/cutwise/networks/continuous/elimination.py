@@ -128,10 +128,11 @@ class ContinuousMaxOut:
             if len(rows := np.flatnonzero(is_measured & has_regret)):
                 own = graph.sources_of(node)
                 problems, places = np.arange(len(rows)), np.searchsorted(own, sources[..., rows])
-                gains = np.zeros((len(rows), count, len(own)))
-                for state, nuisance in np.ndindex(weights.shape[:2]):
-                    terms = weights[state, nuisance, rows] * self._payoffs_by_context[state][:, rows]
-                    gains[problems, :, places[state, nuisance]] += terms.T
+                cells, shares = (problems * len(own) + places).ravel(), weights[..., rows]
+                gains = np.empty((len(rows), count, len(own)))
+                for action in range(count):
+                    terms = shares * self._payoffs_by_context[:, action][:, None, rows]
+                    gains[:, action] = np.bincount(cells, terms.ravel(), gains[:, action].size).reshape(len(rows), -1)
                 confusions = bayes_confusions(self.cache.conditionals(tuple(own)), gains)
                 values[rows] = (gains * confusions).sum((1, 2))
                 self.action_probabilities[rows] = np.moveaxis(confusions[problems, :, places], 2, 0)

@@ -92,10 +92,13 @@ def changes_along(
     near = values[0]
     for end in values[1:]:
         while not (before := optimum_at(near)).acts_like(optimum_at(end)):
-            far = end
-            for _ in range(halvings):
-                middle = near / 2 + far / 2
-                near, far = (middle, far) if before.acts_like(optimum_at(middle)) else (near, middle)
+            far = near + (end - near) / 2**halvings
+            # Actions often tie at the present value, and the change is then right beside it.
+            if near != values[0] or before.acts_like(optimum_at(far)):
+                far = end
+                for _ in range(halvings):
+                    middle = near / 2 + far / 2
+                    near, far = (middle, far) if before.acts_like(optimum_at(middle)) else (near, middle)
             lower, upper = sorted([near, far])
             found = zip(range(MOST_CONTEXTS_SHOWN), optimum_at(lower).differences(optimum_at(upper)), strict=False)
             yield [

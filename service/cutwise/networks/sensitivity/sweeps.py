@@ -1,7 +1,8 @@
 """One-at-a-time sweeps of a network: solving again with one cell changed, and the regret of keeping the policy.
 
 Under a fixed policy the expected utility is linear in any one utility, and in any one probability whose row stays in
-proportion. So one slope gives the regret at every value.
+proportion. So one slope gives the regret at every value. The best expected utility, a maximum of such lines, is convex.
+So a policy that is best at two values is best between them, where nothing need be solved.
 """
 
 import math
@@ -56,6 +57,7 @@ class _FixedPolicy:
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self._factors = BestPolicy(graph).factors()
+        self._payoff_rows = self.rows([*self._graph.payoffs])
 
     def rows(self, nodes: list[int], changed: dict[int, Floats] | None = None) -> dict[int, Floats]:
         """For each node, the probabilities of its parents' joint states, with some nodes' tables `changed`."""
@@ -67,10 +69,12 @@ class _FixedPolicy:
 
     def slope(self, cell: Cell) -> float:
         if not cell.is_probability:
-            return float(self.rows([cell.node])[cell.node][cell.place])
-        payoffs = self._graph.payoffs
-        low, high = (self.rows([*payoffs], {cell.node: cell.network_with(end).chances[cell.node]}) for end in (0, 1))
-        return math.fsum(float(((high[node] - low[node]) * table).sum()) for node, table in payoffs.items())
+            return float(self._payoff_rows[cell.node][cell.place])
+        payoffs, own = self._graph.payoffs, float(self._graph.chances[cell.node][cell.place])
+        end = float(own < 0.5)
+        moved = self.rows([*payoffs], {cell.node: cell.network_with(end).chances[cell.node]})
+        gains = (float(((moved[node] - self._payoff_rows[node]) * table).sum()) for node, table in payoffs.items())
+        return math.fsum(gains) / (end - own)
 
 
 class _Sweeper:
@@ -96,28 +100,37 @@ class _Sweeper:
         return sorted(sweeps, key=lambda sweep: -max(point.regret for point in sweep.points))
 
     def sweep(self, cell: Cell, values: list[float], pointer: str) -> Sweep:
-        present, kept = cell.present, self._kept
-        optimum_at = lru_cache(64)(lambda x: self._optimum if x == present else Optimum.of(cell.network_with(x)))
+        present, kept, now = cell.present, self._kept, self._optimum
+        optimum_at = lru_cache(64)(lambda x: now if x == present else Optimum.of(cell.network_with(x)))
         if cell.is_probability and present in (0, 1):
             # The policy says nothing about what cannot happen now. It is taken as what is best if that barely can.
             kept = _FixedPolicy(cell.network_with(abs(present - _NEARLY)))
-        slope, points = kept.slope(cell), []
-        for value in values:
-            best, shift = optimum_at(value), slope * (value - present)
-            regret = best.expected_utility - self._optimum.expected_utility - shift
-            rules = best.rules()
-            points.append(
-                SweepPoint(
-                    value=value,
-                    thresholds=rules[0].thresholds,
-                    actions=rules[0].actions,
-                    expected_utility=best.expected_utility + 0.0,
-                    regret=regret if regret > self._noise * (abs(best.expected_utility) + abs(shift)) else 0.0,
-                    rules=rules,
-                )
+        slope, points = kept.slope(cell), dict[float, SweepPoint]()
+
+        def point_at(value: float, best: Optimum) -> SweepPoint:
+            shift, rules = slope * (value - present), best.rules()
+            regret = best.expected_utility - now.expected_utility - shift
+            return SweepPoint(
+                value=value,
+                thresholds=rules[0].thresholds,
+                actions=rules[0].actions,
+                expected_utility=best.expected_utility + 0.0,
+                regret=regret if regret > self._noise * (abs(best.expected_utility) + abs(shift)) else 0.0,
+                rules=rules,
             )
-        changes: list[PolicyChange] = []
+
+        points[present], changes = point_at(present, now), list[PolicyChange]()
         for side in (sorted({x for x in values if x < present})[::-1], sorted({x for x in values if x > present})):
+            if not side:
+                continue
+            last = point_at(side[-1], farthest := optimum_at(side[-1]))
+            if not last.regret and last.rules == points[present].rules and now.acts_like(farthest):
+                gain = last.expected_utility - now.expected_utility
+                for x in side:
+                    utility = now.expected_utility + gain * ((x - present) / (last.value - present))
+                    points[x] = last.model_copy(update={"value": x, "expected_utility": utility + 0.0})
+                continue
+            points |= {x: point_at(x, optimum_at(x)) for x in side}
             found = list(islice(changes_along(optimum_at, [present, *side], self._halvings), _MOST_CHANGES))
             changes += [change for at_one_value in found for change in at_one_value]
             if len(found) == _MOST_CHANGES:
@@ -126,4 +139,6 @@ class _Sweeper:
                     "For those further out, set the number nearer to them."
                 )
         changes.sort(key=lambda change: change.value)
-        return Sweep(pointer=pointer, points=points, label=cell.label, present=present, changes=changes)
+        return Sweep(
+            pointer=pointer, points=[points[x] for x in values], label=cell.label, present=present, changes=changes
+        )
