@@ -21,7 +21,7 @@ from cutwise.tables.labelled import drift_file, fit_file, validate_file
 
 SITES = {"north": 0.0, "o'clock; --": 1.5, "=south": -1.0}
 GRADES = ["low", "mid", "high"]
-QUICK = {"model": "logistic_regression", "validation": {"folds": 0}}
+QUICK = {"model": "logistic_regression", "positive": "ill", "validation": {"folds": 0}}
 
 
 def study(count=400, seed=0):
@@ -52,7 +52,7 @@ def test_the_weights_are_those_of_scikit_learn_on_indicators(fitted):
     frame, labels = study()
     peer = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(one_hot(frame), labels)
     assert fitted.problem.categories == {"site": ["north", "=south", "o'clock; --"]}
-    assert fitted.solution.score.weights == pytest.approx(-peer.coef_[0], abs=1e-5)  # toward the rarer class, "fine"
+    assert fitted.solution.score.weights == pytest.approx(peer.coef_[0], abs=1e-5)
     assert fitted.auc == pytest.approx(roc_auc_score(labels, peer.decision_function(one_hot(frame))))
 
 
