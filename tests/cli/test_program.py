@@ -113,3 +113,9 @@ def test_what_a_library_prints_from_c_stays_out_of_the_answer():
 
 def test_solve_takes_the_same_files_with_and_without_json(run, problem):
     assert run("solve", {"problem": problem}).refusal == run("solve", {"problem": problem}, "--json").refusal
+
+
+def test_a_word_that_starts_as_a_negative_number_is_a_value_as_typed(run, problem):
+    assert run("query", problem, "--edges", "-1e3", "-.5", "2", "--json").json["histogram"]["edges"] == [-1000, -0.5, 2]
+    Path("-1st.csv").write_text("x,state\n" + "".join(f"{x},{'-1a' if x < 5 else '+1a'}\n" for x in range(10)))
+    assert run("fit", "-1st.csv", "--label", "state", "--positive", "-1a", "--json").json["positive"] == "-1a"

@@ -1,12 +1,13 @@
-"""The options that several subcommands share: how a table is read, and which of its columns hold what."""
+"""The options that several subcommands share: how a table is read, which columns hold what, and the terms."""
 
 from argparse import Namespace
 from typing import Any
 
 from cutwise.cli.command import Argument
-from cutwise.cli.requests import json_value
+from cutwise.cli.requests import json_or_word, json_value, read_object
 from cutwise.contract.errors import InputError
 
+TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arrow", ".arrows"}
 TABLE_OPTIONS = (
     Argument("--sheet", help="the sheet of a workbook (default: the first visible one that has the columns)"),
     Argument("--separator", choices=[",", ";", "|", "tab", "space"], metavar="MARK", help="one of , ; | tab space"),
@@ -34,6 +35,24 @@ STAKES = (
     ),
 )
 _READING = "sheet", "separator", "decimal", "header_row", "encoding"
+
+
+def _criterion(text: str) -> Any:
+    value = json_or_word(text)
+    return {"type": value} if isinstance(value, str) else value
+
+
+COSTS = Argument("--costs", type=json_value, metavar="JSON", help='by class and action: {"bad": {"good": 20}, ...}')
+CRITERION = Argument(
+    "--criterion", type=_criterion, metavar="NAME|JSON", help="such as youden (default: expected_utility)"
+)
+TERMS = Argument("--terms", metavar="FILE", help="a JSON file with any further fields of the request")
+
+
+def with_terms(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields in the file that `terms` names, with the others laid over them."""
+    others = {name: value for name, value in fields.items() if name != "terms"}
+    return read_object(fields["terms"]) | others if "terms" in fields else others
 
 
 def given_fields(given: Namespace, *but: str) -> dict[str, Any]:

@@ -7,8 +7,9 @@ import os
 import pkgutil
 import re
 import sys
-from argparse import ArgumentParser
-from collections.abc import Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from functools import wraps
 from importlib import import_module
 
 import cutwise
@@ -68,8 +69,7 @@ def _dispatch(words: list[str]) -> None:
     for command in known:
         name = command.name.split()
         if words[: len(name)] == name:
-            # Unlike argparse's subparsers, this lets options stand between positional arguments.
-            command.run(_parser_of(command).parse_intermixed_args(words[len(name) :]))
+            command.run(_parse(command, words[len(name) :]))
             return
     if words == ["--version"]:
         print("cutwise", cutwise.__version__)
@@ -79,13 +79,20 @@ def _dispatch(words: list[str]) -> None:
         raise InputError(_no_such_command(words, known))
 
 
-def _parser_of(command: Command) -> ArgumentParser:
+def _parse(command: Command, words: list[str]) -> Namespace:
+    # Before Python 3.14, argparse takes -1e-3 or -1,2 for an option. So such a word gets a space until it is converted.
+    spaced = {word: f" {word}" for word in words if re.match(r"-\.?\d", word)}
+    as_typed = {after: before for before, after in spaced.items()}
+
+    def unspacing(convert: Callable[[str], object]) -> Callable[[str], object]:
+        return wraps(convert, updated=())(lambda word: convert(as_typed.get(word, word)))
+
     parser = ArgumentParser(prog=f"cutwise {command.name}", description=command.summary, allow_abbrev=False)
-    # Before Python 3.14, argparse takes -1e-3 for an option.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     for argument in command.arguments:
-        parser.add_argument(*argument.names, **argument.settings)
-    return parser
+        action = parser.add_argument(*argument.names, **argument.settings)
+        action.type = unspacing(argument.settings.get("type", str))
+    # Unlike argparse's subparsers, this lets options stand between positional arguments.
+    return parser.parse_intermixed_args([spaced.get(word, word) for word in words])
 
 
 def _overview(known: list[Command]) -> str:

@@ -71,3 +71,7 @@ def json_value(text: str) -> Any:
         return json.loads(text)
     except ValueError as error:
         raise ArgumentTypeError(f"{quoted(text)} is not JSON: {error}") from None
+
+
+def json_or_word(text: str) -> Any:
+    return json_value(text) if text.lstrip().startswith(("{", "[")) else text

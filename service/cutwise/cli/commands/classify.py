@@ -15,6 +15,7 @@ from cutwise.cli.options import (
     FEATURES,
     SEGMENT,
     STAKES,
+    TABLE_ENDINGS,
     TABLE_OPTIONS,
     given_fields,
     refuse_table_options,
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from cutwise.decision.predict.batch import Classification
 
 _MISSING = ("", "null", "na")
-_ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".parquet", ".arrow", ".arrows"}
 
 
 @command(
@@ -95,7 +95,7 @@ def _classify_table(given: Namespace, data: dict[str, Any], fields: dict[str, An
     if output and output.suffix.lower() in (".xlsx", ".xlsm"):
         fields.setdefault("format", "xlsx")
     table = answer_object(lambda **form: classify_file(source, form), data, "problem", **fields)
-    if output and output.suffix.lower() in _ENDINGS - {table.suffix}:
+    if output and output.suffix.lower() in {*TABLE_ENDINGS, ".json"} - {table.suffix}:
         raise InputError(f"This table is answered as {table.suffix}. End the output's name in that.")
     # In memory first: a refusal must leave an earlier output whole, and polars would report a closed pipe as a failure.
     table.write(content := io.BytesIO())

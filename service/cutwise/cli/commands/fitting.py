@@ -8,28 +8,22 @@ from typing import Any
 import cutwise
 from cutwise.cli.command import JSON, Argument, command, json_file, print_answer
 from cutwise.cli.options import (
+    COSTS,
+    CRITERION,
     FEATURES,
     SEGMENT,
     STAKES,
     TABLE_OPTIONS,
+    TERMS,
     given_fields,
     refuse_table_options,
+    with_terms,
 )
-from cutwise.cli.requests import answer_object, json_value, names_json, read_object, read_problem
+from cutwise.cli.requests import answer_object, json_or_word, json_value, names_json, read_object, read_problem
 from cutwise.cli.terminal import progress
 from cutwise.contract.errors import InputError
 from cutwise.views.text.comparison import describe_comparison
 from cutwise.views.text.evidence import describe_drift, describe_fit, describe_validation
-
-
-def _json_or_word(text: str) -> Any:
-    return json_value(text) if text.lstrip().startswith(("{", "[")) else text
-
-
-def _criterion(text: str) -> Any:
-    value = _json_or_word(text)
-    return {"type": value} if isinstance(value, str) else value
-
 
 _TABLE = "a table (CSV, xlsx, Parquet or Arrow)"
 _DATA = Argument("data", nargs="?", type=Path, metavar="TABLE", help=f"{_TABLE}, unless FILE holds the rows")
@@ -65,10 +59,10 @@ _FIT_OPTIONS = (
         "--model", help="auto (default), empirical, kde, histogram or a family; for several features lda and more"
     ),
     Argument("--priors", type=json_value, metavar="JSON", help='where the rule will be used: {"good": 98, "bad": 2}'),
-    Argument("--costs", type=json_value, metavar="JSON", help='by class and action: {"bad": {"good": 20}, ...}'),
+    COSTS,
     Argument("--abstain-cost", type=float, metavar="COST", help="the cost of passing a case on undecided"),
-    Argument("--criterion", type=_criterion, metavar="NAME|JSON", help="such as youden (default: expected_utility)"),
-    Argument("--order", type=_json_or_word, metavar="WORD|JSON", help="auto, free, or the actions from low to high"),
+    CRITERION,
+    Argument("--order", type=json_or_word, metavar="WORD|JSON", help="auto, free, or the actions from low to high"),
     _POSITIVE,
     Argument(
         "--guarantee", action=BooleanOptionalAction, help="keep each limit on new cases (default, but for empirical)"
@@ -77,7 +71,7 @@ _FIT_OPTIONS = (
     Argument("--holdout", type=float, metavar="SHARE", help="validate on this share of the rows instead"),
     _LEVEL,
     Argument("--seed", type=int, help="seeds the folds and resamples (default: 0)"),
-    Argument("--terms", metavar="FILE", help="a JSON file with any further fields of the request"),
+    TERMS,
     JSON,
     *TABLE_OPTIONS,
 )
@@ -124,12 +118,12 @@ def drift(given: Namespace) -> None:
 
 def request_fields(given: Namespace) -> dict[str, Any]:
     """The file of terms, with the options laid over it."""
-    fields = given_fields(given, "terms", "folds", "holdout")
+    fields = given_fields(given, "folds", "holdout")
     for name in fields.keys() & {"categories", "grades"}:
         fields[name] = {feature: names for feature, *names in fields[name]}
     if given.folds is not None or given.holdout is not None:
         fields["validation"] = {"folds": given.folds, "holdout": given.holdout}
-    return (read_object(given.terms) if given.terms else {}) | fields
+    return with_terms(fields)
 
 
 def _on_rows(operation: str, given: Namespace, doing: str) -> Any:
@@ -159,5 +153,6 @@ def _on_table(operation: str, path: Path, /, **form: Any) -> Any:
     from cutwise.tables import labelled
 
     if operation != "drift" and form.keys().isdisjoint(["label", "classes"]):
-        raise InputError("Name the column of true classes, as in --label outcome.")
+        without = " With none, name the groups from low readings to high, as in --classes good worn --model normal."
+        raise InputError("Name the column of true classes, as in --label outcome." + without * (operation == "fit"))
     return getattr(labelled, f"{operation}_file")(path, form)

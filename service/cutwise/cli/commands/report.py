@@ -7,7 +7,7 @@ from typing import get_args
 
 import cutwise
 from cutwise.cli.command import JSON, NETWORK_FILES, Argument, command
-from cutwise.cli.commands import fitting, separation
+from cutwise.cli.commands import fitting, separation, tolerance
 from cutwise.cli.requests import answer_object, names_json, read_problem
 from cutwise.cli.terminal import progress
 from cutwise.contract.errors import InputError, quoted
@@ -15,7 +15,7 @@ from cutwise.views.report.kinds import ReportKind
 
 _OPTIONS = {
     option.names: option
-    for option in (*fitting.fit.arguments, *separation.separation.arguments)
+    for option in (*fitting.fit.arguments, *tolerance.GAUGE, *separation.separation.arguments)
     if option.names != ("file",) and option is not JSON
 }
 
@@ -28,7 +28,7 @@ _OPTIONS = {
         help=f"a .json file with the request (- for standard input), a table, or {NETWORK_FILES}",
     ),
     Argument("-o", "--output", type=Path, help="the HTML file to write; default: standard output"),
-    Argument("--kind", choices=get_args(ReportKind), help="default: by the request; several features are a fit"),
+    Argument("--kind", choices=get_args(ReportKind), help="default: by the request"),
     Argument("--title", help="the page's heading"),
     *_OPTIONS.values(),
 )
