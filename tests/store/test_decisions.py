@@ -170,6 +170,12 @@ def test_ids_are_read_as_they_are_shown(rule):
     assert rule.column("id") == ["007", "NA", "1.10", "4711", "123456789012345", "008", "12"]
 
 
+def test_a_column_of_whole_ids_that_was_saved_as_floats_finds_its_cases(rule):
+    rule.classify(["4711", "4712", "7.0", "7.1"], [0, 1, 0, 1])
+    for first, second in ("4711.0", "4712.0"), ("7.0", "7.1"):
+        assert rule.upload("outcomes", f"id,label\n{first},good\n{second},bad").json()["matched"] == 2
+
+
 def test_an_accent_in_an_id_may_be_spelt_either_way(rule):
     rule.classify(["e\u0301-1", "\xe9-2"], [0, 1])
     assert rule.upload("outcomes", "id,label\n\xe9-1,good\ne\u0301-2,bad").json()["matched"] == 2

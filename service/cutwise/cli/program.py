@@ -85,7 +85,11 @@ def _parse(command: Command, words: list[str]) -> Namespace:
     as_typed = {after: before for before, after in spaced.items()}
 
     def unspacing(convert: Callable[[str], object]) -> Callable[[str], object]:
-        return wraps(convert, updated=())(lambda word: convert(as_typed.get(word, word)))
+        @wraps(convert, updated=())
+        def converted(word: str) -> object:
+            return convert(as_typed.get(word, word))
+
+        return converted
 
     parser = ArgumentParser(prog=f"cutwise {command.name}", description=command.summary, allow_abbrev=False)
     for argument in command.arguments:

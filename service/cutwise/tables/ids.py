@@ -11,6 +11,8 @@ from cutwise.tables.writers.extended import shown_in_workbook, xlsx_parts
 
 # How a spreadsheet saves a long number. Many ids would then pass for one.
 _ROUNDED = r"^[0-9]([.,][0-9]+[eE]\+?|[eE]\+)[0-9]{2,3}$"
+# How pandas writes a column of whole numbers that once had a gap. Where only some ids end so, that is part of them.
+_WHOLE_AS_FLOAT = r"^[0-9]+\.0$"
 
 
 def read_ids(path: Path, table: Table, column: str) -> list[str]:
@@ -23,6 +25,8 @@ def read_ids(path: Path, table: Table, column: str) -> list[str]:
     elif table.cells(position).dtype.is_float():
         ids = ids.str.strip_suffix(".0")
     ids = without_guard(ids.fill_null("")).str.strip_chars(PADDING).str.normalize("NFC")
+    if ids.str.contains(_WHOLE_AS_FLOAT).all() and ids.n_unique() > 1:
+        ids = ids.str.strip_suffix(".0")
     faults = {
         "has no id. Enter one.": ids == "",
         f"has an id of over {LONGEST_NAME} characters. Shorten it.": ids.str.len_chars() > LONGEST_NAME,

@@ -125,13 +125,13 @@ class Comparison(Result):
     def summary(self) -> list[str]:
         """In sentences: the best marker, whether that is beyond chance, and what combining them gains."""
         sentences = [
-            f"Of {len(self.markers)} markers, {self.best!r} does best on unseen rows (p = {self.p_value:.2g} against "
+            f"Of {len(self.markers)} markers, {self.best!r} does best on unseen rows ({_p(self.p_value)} against "
             "not measuring, allowing for the choice)."
         ]
         if (both := self.combined) and both.auc_difference is not None and both.p_value is not None:
             sentences.append(
                 f"All together have an AUC of {both.auc:.3f} on unseen rows, {abs(both.auc_difference):.3f} "
-                f"{'less' if both.auc_difference < 0 else 'more'} than {self.best!r} (p = {both.p_value:.2g})."
+                f"{'less' if both.auc_difference < 0 else 'more'} than {self.best!r} ({_p(both.p_value)})."
             )
         return sentences
 
@@ -147,3 +147,7 @@ class Comparison(Result):
             + notebook.table(("Marker", "AUC", "Cost on unseen rows"), rows)
             + notebook.paragraphs([each.detail for each in self.warnings])
         )
+
+
+def _p(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
