@@ -102,7 +102,7 @@ class Postgres:
         return self._folder
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder}"
+        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} -c fsync=off"
         self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-w", "-o", options)
 
     def stop(self, mode="fast"):
