@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special, stats
 
+import cutwise
 from cutwise.distributions.numerics.convolution_integral import ConvolutionIntegral
 
 NORMAL = {"family": "normal", "mean": 0, "sd": 1}
@@ -130,7 +131,7 @@ def integrals(monkeypatch):
 @pytest.mark.parametrize("far", [-1e9, -3000, 3000, 1e9])
 def test_far_readings_share_a_few_integrals(measured, integrals, far):
     law, x = measured({"family": "uniform", "lower": 0, "upper": 1}, 0.2), far * np.linspace(1, 5, 5000)
-    law.log_density(0.5)
+    law.log_density(np.linspace(0, 1, 1000))
     integrals.clear()
     assert_allclose(law.log_density(x), special.log_ndtr(-np.abs(x - (far > 0)) / 0.2), rtol=1e-12)
     assert sum(integrals) < 300
@@ -139,7 +140,7 @@ def test_far_readings_share_a_few_integrals(measured, integrals, far):
 def test_far_readings_through_two_gauges_do_not_multiply_the_integrals(measured, integrals):
     inner = {"family": "measured", "true_value": {"family": "exponential", "rate": 1}, "noise_sd": 0.3}
     law, x = measured(inner | {"truncate": {"lower": -9}}, 0.4), np.linspace(3000, 9000, 1100)
-    law.log_density(0.5)
+    law.log_density(np.linspace(0, 1, 1000))
     integrals.clear()
     assert_allclose(law.log_density(x), 0.5**2 / 2 - x, rtol=1e-11)
     assert sum(integrals) < 2000
@@ -155,3 +156,14 @@ def test_a_wide_histogram_gives_its_quantiles_and_a_few_densities_without_a_tabl
         z = side * (law.quantiles(tails, upper=upper)[:, None] - edges) / 0.1
         assert_allclose(-side * 0.1 * np.diff(z * special.ndtr(z) + stats.norm.pdf(z)) @ shares, tails, rtol=1e-8)
     assert sum(integrals) < 1000
+
+
+def test_far_beyond_an_end_whose_mass_underflows_the_density_is_that_of_the_noise(measured):
+    law, x = measured({"family": "beta", "alpha": 30, "beta": 620}, 0.001), np.array([-1e4, 250.0, 1e4])
+    assert_allclose(law.log_density(x), -0.5 * ((x - x.clip(0, 1)) / 0.001) ** 2, rtol=1e-3)
+
+
+def test_a_solve_integrates_at_its_scan_and_around_its_thresholds_alone(integrals):
+    process = {"family": "logistic", "location": 0, "scale": 1}
+    cutwise.tolerance(process=process, specification={"lower": -4, "upper": 4}, noise_sd=0.6)
+    assert sum(integrals) < 600

@@ -8,9 +8,10 @@ import scipy
 from cutwise.contract.arrays import Floats
 from cutwise.distributions.cost import Extent, formula_cost
 from cutwise.distributions.law import Law
-from cutwise.distributions.laws.analytic import AnalyticLaw
+from cutwise.distributions.laws.analytic import AnalyticLaw, with_infinite_ends
 from cutwise.distributions.laws.convolved_truncated_normal import ConvolvedTruncatedNormal
 from cutwise.distributions.laws.kernel_density import SmoothedLaw, points_around
+from cutwise.distributions.laws.point_masses import distinct
 from cutwise.distributions.numerics.convolution_integral import ConvolutionIntegral
 from cutwise.distributions.numerics.interpolant import Interpolant, panel_edges
 from cutwise.distributions.numerics.lattices import normal_lattice
@@ -45,12 +46,18 @@ class GaussianConvolution(SmoothedLaw):
     @cached_property
     def _scan_points(self) -> Floats:
         """The true value's points where it is wider than the noise, and the noise's own around all that is narrower."""
-        points = np.unique(self.true_value.scan_points())
+        points = distinct(self.true_value.scan_points())
         step, _ = normal_lattice(self.sd)
-        narrow = points[1:][np.diff(points) <= 2 * self.sd]
+        ends = with_infinite_ends(points)
+        gaps = (ends[1:] - ends[:-1]) / self.sd
+        least, most = np.minimum(gaps[1:], gaps[:-1]), np.maximum(gaps[1:], gaps[:-1])
+        # Where a component is a little wider than the noise, that only lengthens its tails.
+        narrow = points[(least <= 0.5) | ((least <= 2) & (most > 8))]
         centres = np.sort(np.concatenate((narrow, self.true_value.breakpoints())))
         points = points - np.fmod(points, step)
-        return np.unique(np.concatenate((points, points_around(centres, self.sd), points[[0, -1]] + [-step, step])))
+        return distinct(
+            np.concatenate((points, points_around(centres, self.sd), (points[0] - step, points[-1] + step)))
+        )
 
     @cached_property
     def _convolution(self) -> ConvolutionIntegral:

@@ -113,5 +113,6 @@ def points_around(centres: Floats, sd: float) -> Real:
     """The lattice points out to the 1e-14 tails of normals at these ascending centres."""
     step, reach = normal_lattice(sd)
     nearest = np.rint(centres / step)
-    counts = np.minimum(np.diff(nearest, prepend=-np.inf), 2 * reach + 1).astype(np.intp)
+    counts = np.full(len(centres), 2 * reach + 1)
+    counts[1:] = np.minimum(nearest[1:] - nearest[:-1], 2 * reach + 1)
     return runs(nearest + reach + 1 - counts, counts)[1] * step

@@ -15,6 +15,7 @@ LogKernel = Callable[[Floats], Floats]
 _DEGREE = 20
 _PANELS_AT_ONCE = 750
 _MOST_ROUNDS = 60
+_CORE = 5.0
 _RUNGS = 4.0 ** np.arange(2, -24, -1)
 # The squared size of the last coefficients estimates a Gaussian rule's error.
 _TOLERANCE = 1e-13
@@ -59,8 +60,8 @@ class ConvolutionIntegral:
         The kernel must not exceed exp(-z**2 / 2). Where doubles cannot resolve the sd, it is widened until they can.
         """
         sd = np.maximum(self._sd, 16 * np.spacing(np.abs(x)))
-        reach = self._reach(x, sd)
-        bounds = np.array([x - reach, x - 4 * sd, x, x + 4 * sd, x + reach]).T
+        core, reach = self._reaches(x, sd)
+        bounds = np.array([x - reach, x - core, x, x + core, x + reach]).T
         lows, highs = bounds[:, :-1], bounds[:, 1:]
         firsts = self._ends.searchsorted(lows, side="right")
         counts = np.maximum(self._starts.searchsorted(highs) - firsts, 0)
@@ -82,16 +83,24 @@ class ConvolutionIntegral:
         passed = np.where(is_within, np.exp(self._log_means[cells]) * (cuts - starts), 0)
         return self._law.masses(np.where(is_within, starts, cuts)) + np.diff(np.concatenate(([0], passed, [0])))
 
-    def _reach(self, x: Floats, sd: Floats) -> Real:
-        """The distance from x beyond which even a mass of 1 is negligible beside the mass near x."""
+    def _reaches(self, x: Floats, sd: Floats) -> tuple[Floats, Floats]:
+        """The distances from x within which most of the integral lies, and beyond which a mass of 1 is negligible."""
         after = self._starts[self._solid].searchsorted(x)
         cells = self._solid.take([after - 2, after - 1, after], mode="clip")
-        farthest = np.maximum(np.abs(self._starts[cells] - x), np.abs(self._ends[cells] - x))
-        nearby = (self._log_masses[cells] - 0.5 * (farthest / sd) ** 2).max(axis=0)
+        starts, ends = self._starts[cells], self._ends[cells]
+        nearby = (self._log_masses[cells] - 0.5 * (np.maximum(x - starts, ends - x) / sd) ** 2).max(axis=0)
+        # Where no cell holds x, the integrand hugs the nearest end, and more closely the further away that is.
         own = self._ends[:-1].searchsorted(x)
-        here = self._law.log_density(x) + np.log(np.minimum(sd, self._ends[own] - self._starts[own]))
-        depth = NEGLIGIBLE - np.maximum(nearby, np.where(here < 0, here, -np.inf))
-        return np.minimum(sd * np.sqrt(2 * depth) * (1 + 1e-15), HUGE)
+        own -= (own > 0) & (x - self._ends[own - 1] < self._starts[own] - x)
+        starts, ends = self._starts[own], self._ends[own]
+        nearest = np.minimum(np.maximum(x, starts), ends)
+        outside = nearest - x
+        width = np.minimum(sd / (1 + np.abs(outside) / sd), ends - starts)
+        probe = nearest + np.sign(outside) * width / 2
+        here = self._log_density(probe[None], own)[0] + np.log(width)
+        depth = NEGLIGIBLE - np.maximum(nearby, np.where(here < 0, here - 0.5 * ((probe - x) / sd) ** 2, -np.inf))
+        reach = np.minimum(sd * np.sqrt(2 * depth) * (1 + 1e-15), HUGE)
+        return np.minimum(np.hypot(outside, _CORE * sd), reach), reach
 
     def _integrate(
         self, x: Floats, sd: Floats, half: Indices, cells: Indices, low: Floats, high: Floats, log_kernel: LogKernel
@@ -124,7 +133,7 @@ class ConvolutionIntegral:
 
     def _log_density(self, nodes: Floats, cells: Indices) -> Floats:
         """The log density at the nodes, taken on each cell's own side of a jump."""
-        np.clip(nodes, self._inner[0][cells], self._inner[1][cells], out=nodes)
+        np.minimum(np.maximum(nodes, self._inner[0][cells], out=nodes), self._inner[1][cells], out=nodes)
         terms = self._law.log_density(nodes.ravel()).reshape(nodes.shape)
         slivers = np.flatnonzero(self._is_sliver[cells])
         terms[:, slivers] = self._log_means[cells[slivers]]
@@ -150,9 +159,10 @@ def _thinned(points: Floats) -> Floats:
 
 def _graded_mesh(law: Law, breaks: Floats, sd: float) -> tuple[Floats, Floats]:
     """Knots graded geometrically toward each power-law cusp of the density, and the ends of the last slivers."""
-    breaks, sides = np.tile(breaks, 2), np.repeat([-1.0, 1.0], len(breaks))
+    breaks, sides = np.concatenate([breaks, breaks]), np.repeat([-1.0, 1.0], len(breaks))
     probe = sides * np.maximum(4 * np.spacing(np.abs(breaks)), 1e-150)
-    is_cusp = np.abs(law.log_density(breaks + probe) - law.log_density(breaks + 2 * probe)) > 1e-3
+    near, further = law.log_density(np.concatenate([breaks + probe, breaks + 2 * probe])).reshape(2, -1)
+    is_cusp = np.abs(near - further) > 1e-3
     rungs, slivers = [np.empty(0)], []
     for cusp, side in zip(breaks[is_cusp], sides[is_cusp], strict=True):
         distances = sd * _RUNGS[min(np.spacing(abs(cusp)) / sd / 16, 1) <= _RUNGS**2]

@@ -17,8 +17,9 @@ _PIECES, _PIECE_DEGREE = 16, 7
 # Other classes ask for a density beyond its own tails: its table reaches this many spans further.
 _MARGIN = 10.0
 _WIDENING = 24 * 3.5 ** np.arange(24)
-# A table with more panels waits until the function has been asked for a fair share of the points that it would take.
-_FEW_PANELS, _POINTS_PER_PANEL = 256, 4
+# A table waits until the function has been asked for a fair share of the points that it would take.
+_POINTS_PER_PANEL = _DEGREE
+_BEYOND = np.full((_PIECE_DEGREE + 1, 1), np.nan)
 _MANY_POINTS = 2 * (_DEGREE + 1)
 
 
@@ -50,12 +51,15 @@ class Interpolant:
     def __init__(self, function: Callable[[Floats], Floats], edges: Floats) -> None:
         self._function, self._edges = function, edges
         self._table: _Table | None = None
-        self._points_before_table = 0 if len(edges) <= _FEW_PANELS else _POINTS_PER_PANEL * len(edges)
-        self._octaves: dict[float, _Table] = {}
+        self._points_before_table = _POINTS_PER_PANEL * len(edges)
+        self._parts: dict[tuple[float, float], _Table] = {}
 
     def __call__(self, x: Real) -> Real:
         if not isinstance(x, np.ndarray):
-            value = self._table.look_up(x) if self._table else np.nan
+            # A root finder asks again and again within one panel.
+            at = int(self._edges.searchsorted(x, side="right"))
+            is_inside = 0 < at < len(self._edges)
+            value = (self._table or self._part(*self._edges[at - 1 : at + 1])).look_up(x) if is_inside else np.nan
             return value if value == value else self(np.array([x]))[0]
         if self._table is None:
             self._points_before_table -= max(len(x), len(_NODES))
@@ -84,11 +88,14 @@ class Interpolant:
         octaves, counts = np.unique(starts[(np.abs(starts) >= 1) & (np.abs(x) < HUGE / 4)], return_counts=True)
         values = np.full(len(x), np.nan)
         for start in octaves[counts >= _MANY_POINTS]:
-            if start not in self._octaves:
-                self._octaves[start] = _Table(self._function, np.sort(middle + radius * np.array([start, 2 * start])))
             inside = starts == start
-            values[inside] = self._octaves[start](x[inside])
+            values[inside] = self._part(*sorted(middle + radius * start * np.array([1, 2])))(x[inside])
         return values
+
+    def _part(self, lower: float, upper: float) -> "_Table":
+        if (lower, upper) not in self._parts:
+            self._parts[lower, upper] = _Table(self._function, np.array([lower, upper]))
+        return self._parts[lower, upper]
 
 
 class _Table:
@@ -101,7 +108,7 @@ class _Table:
         self._is_hole = np.isnan(values[:, 0])
         pieces = np.einsum("pkn,an->kap", _TO_PIECES, values - values[:, :1])
         pieces[0] += values[:, :1]
-        self._coefficients = np.pad(pieces.reshape(len(pieces), -1)[::-1], ((0, 0), (0, 1)), constant_values=np.nan)
+        self._coefficients = np.concatenate([pieces.reshape(len(pieces), -1)[::-1], _BEYOND], axis=1)
 
     def __call__(self, x: Floats) -> Real:
         if len(x) <= BLOCK // 4:
