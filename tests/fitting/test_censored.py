@@ -197,9 +197,9 @@ def test_drift_takes_a_stretch_by_its_mass():
     ("fields", "words"),
     [
         ({"model": "kde"}, "the model 'kde'"),
-        ({"labels": None, "classes": ["a", "b"], "model": "normal"}, "without labels"),
+        ({"labels": None, "classes": ["a", "b"], "model": "poisson"}, "A mixture of counts"),
         ({"stakes": [1] * 4, "costs_per_stake": {"0": {"1": 1}}}, "with stakes"),
-        ({"values": [["<1", 1], [2, 2], [3, 1], [4, 2]], "model": "lda"}, "the model 'lda'"),
+        ({"values": [["<1", 1], [2, 2], [3, 1], [4, 2]], "model": "lda"}, "'<1' in 'x1' is .* the model 'lda'"),
         ({"values": ["<LOD", 2, 3, 4]}, "give the limit"),
         ({"values": ["<1", "ND", 3, 4]}, "give the limit"),
         ({"values": ["<5", "<5", ">3", ">3"]}, "overlap"),

@@ -64,10 +64,11 @@ class Censored:
             cells[place] = written(cells[place], self.signs[place])
         return list(cells.tolist())
 
-    def refusal(self, subject: str, remedy: str, *field: str) -> InputError:
-        """Points at the first censored reading."""
+    def refusal(self, subject: str, remedy: str, *field: str, terms: Sequence[str] | None = None) -> InputError:
+        """Points at the first censored reading. `terms` names the columns."""
         place = tuple(np.argwhere(self.signs)[0].tolist())
         found = quoted(written(self.values[place], self.signs[place]))
+        found += f" in {quoted(terms[place[1]])}" if terms and place[1:] else ""
         return InputError(f"{found} is a censored reading, and {subject} takes none. {remedy}", *field, place[0])
 
 

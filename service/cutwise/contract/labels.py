@@ -217,8 +217,18 @@ def matching(label: str, classes: Sequence[str]) -> str | None:
 
 
 def without_slips(name: str) -> str:
-    """The same for names that differ only in letter case, a stray full stop, or letters typed in full width."""
-    return unicodedata.normalize("NFKC", name).rstrip(".,;:。 ").casefold()
+    """The same for names that differ only in letter case, spacing, a stray full stop, or letters in full width."""
+    spaced = unicodedata.normalize("NFKC", name).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(spaced.split()).rstrip(".,;:。 ").casefold()
+
+
+def refuse_slips(names: Iterable[str], kind: str) -> None:
+    """Among names that are distinct in any letter case. A slip would silently make a group of its own."""
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (other := spellings.setdefault(without_slips(name), name)) != name:
+            detail = f"{listed([other, name])} look like one {kind}. Use one spelling, or names that differ more."
+            raise InputError(detail, f"{kind}s")
 
 
 def positive_class(positive: str | None, classes: list[str]) -> str | None:

@@ -64,7 +64,7 @@ def sorted_rows(request: FitRequest, classes: list[str] | None) -> Rows:
         readings, context = only_where_known(readings, positions), {"segments": positions.astype(float)}
     if coding.categories:
         coding, readings = narrowed(coding, readings, request.in_use(numbers_of(readings), request.valid_range))
-    values = _keyed(request, readings) if isinstance(readings, Censored) else readings
+    values = _keyed(request, readings, coding.terms) if isinstance(readings, Censored) else readings
     if request.is_multivariate and values.ndim == 1:
         values = values[:, None]
     rows = request.sorted_into(
@@ -108,14 +108,13 @@ def names_used(request: FitRequest) -> Iterator[str]:
         yield from [request.fallback_action] if request.fallback_action else ()
 
 
-def _keyed(request: FitRequest, readings: Censored) -> Floats:
+def _keyed(request: FitRequest, readings: Censored, terms: list[str] | None) -> Floats:
     if request.stakes is not None:
-        raise readings.refusal("a fit with stakes", "Fit without stakes.", "values")
-    if request.is_mixture:
-        raise readings.refusal("a fit to rows without labels", "Label the rows.", "values")
+        raise readings.refusal("a fit with stakes", "Fit without stakes.", "values", terms=terms)
     if not request.estimator.censored_as:
         other = "logistic_regression" if request.is_multivariate else "a family such as lognormal"
-        raise readings.refusal(f"the model {quoted(request.model_name)}", f"Use auto or {other}.", "values")
+        subject = f"the model {quoted(request.model_name)}"
+        raise readings.refusal(subject, f"Use auto or {other}.", "values", terms=terms)
     return keyed(readings)
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from cutwise.contract import limits
 from cutwise.contract.errors import InputError, listed, quoted
 from cutwise.contract.fields import Count, Flag, Level, Names, Number, Positive, Probability, Weight, require_distinct
-from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
+from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name, refuse_slips
 from cutwise.contract.models import Model, examples
 from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
@@ -158,6 +158,7 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         column = SegmentLabels.of(self.segments)
         uses = np.bincount(column.codes[column.codes >= 0], minlength=len(column.names)).tolist()
         spellings = {name.casefold(): name for _, name in sorted(zip(uses, column.names, strict=True))}
+        refuse_slips(spellings.values(), "segment")
         stated = {limit.segment.casefold(): limit.segment for limit in self.limits if limit.segment}
         return sorted(stated.get(folded, name) for folded, name in spellings.items())
 

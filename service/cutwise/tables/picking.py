@@ -110,6 +110,9 @@ def in_terms_of(table: Table, picked: Picked) -> AbstractContextManager[None]:
             return Fault(path, detail)
         names = listed(table.columns.names[position] for position in picked[field])
         index = path[1] if len(path) > 1 else None
+        if isinstance(index, int) and len(picked[field]) > 1:
+            # The fault is the whole row's, or names its own column.
+            return Fault((field,), f"Row {table.frame[ROW][index]}: {detail}")
         row = f", row {table.frame[ROW][index]}" if isinstance(index, int) else ""
         return Fault((field,), f"Column {names}{row}: {detail}")
 

@@ -222,3 +222,32 @@ def test_a_mistyped_label_does_not_split_a_class():
     values, truth = two_normals()
     labels = ["lwo", *truth[1:60], *[None] * 1940]
     assert "'lwo'" in refusal(values, labels, use_unlabelled=True, classes=None).detail
+
+
+def reported(values, lower, upper=np.inf):
+    return [f"<{lower}" if each < lower else f">{upper}" if each > upper else each for each in values.tolist()]
+
+
+@pytest.mark.parametrize("labelled", [0, 30])
+def test_censored_readings_enter_the_likelihood_by_their_stretch(labelled):
+    values, labels = two_normals(600, share=0.25)
+    labels[labelled:] = ""
+
+    def loss(at):
+        def log_joint(share, law):
+            stretches = [law.logcdf(50), law.logsf(61)]
+            return np.log(share) + np.select([values < 50, values > 61], stretches, law.logpdf(values))
+
+        low, high = log_joint(1 - at[0], stats.norm(*at[1:3])), log_joint(at[0], stats.norm(*at[3:]))
+        return -np.select([labels == "low", labels == "high"], [low, high], np.logaddexp(low, high)).sum()
+
+    best = optimize.minimize(loss, [0.25, 50, 2, 59, 3], bounds=[(0.01, 0.99), *[(1, 99)] * 4]).x
+    fitted = fit(reported(values, 50, 61), labels, use_unlabelled=True)
+    assert loss(parameters(fitted)) == pytest.approx(loss(best), abs=0.01)
+    assert fitted.classifier.classify(["<50", ">61"]).actions == CLASSES
+
+
+@pytest.mark.parametrize("law", [stats.norm(1), stats.lognorm(0.5)], ids=["normal", "skewed"])
+def test_a_heap_of_censored_readings_is_no_second_class(law):
+    values = law.rvs(1000, random_state=0)
+    assert "no second class" in refusal(reported(values, 0.9)).detail

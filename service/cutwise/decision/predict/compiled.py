@@ -167,10 +167,12 @@ class CompiledClassifier:
     def require_censoring(self, readings: Censored, *, has_stakes: bool = False) -> None:
         """Refuses censored readings unless the rule is on the reading itself, or on a score with a formula."""
         if has_stakes or self.payoffs.costs_per_stake is not None:
-            raise readings.refusal("a rule with stakes", "Use a rule without stakes for these rows.")
+            remedy = "Use a rule without stakes for these rows."
+            raise readings.refusal("a rule with stakes", remedy, terms=self.coding.terms)
         rule = self._any_part
         if not (isinstance(rule._predictor, UnivariatePredictor) or isinstance(rule.solution.score, WithFormula)):
-            raise readings.refusal("a rule whose score has no formula", "Fit one with auto or logistic_regression.")
+            remedy = "Fit one with auto or logistic_regression."
+            raise readings.refusal("a rule whose score has no formula", remedy, terms=self.coding.terms)
 
     def score_ranges(self, readings: Censored) -> tuple[Floats, Floats]:
         """For a rule on a score: the least and the greatest value of each of its formulas, in each row's stretches."""

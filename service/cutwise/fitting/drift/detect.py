@@ -158,7 +158,8 @@ def _taken(classifier: Classifier, readings: Censored) -> Floats | Censored:
         return readings
     if (moves := np.less(*rule.score_ranges(readings)).any(axis=0)).any():
         subject, remedy = "the drift of a score that varies within its stretch", "Fit the rule to rows with this limit."
-        raise Censored(readings.values, (readings.signs.T * moves).T).refusal(subject, remedy)
+        moving = Censored(readings.values, (readings.signs.T * moves).T)
+        raise moving.refusal(subject, remedy, terms=classifier.coding.terms)
     return readings.nearest
 
 

@@ -1,7 +1,8 @@
 """The likeliest mixture of one family, by expectation-maximisation over that family's own weighted fit.
 
 A row with a label adds log(share · density) of its class to the likelihood, and one without adds the log of the sum
-over the classes. That is right however the labelled rows were picked by their readings.
+over the classes. That is right however the labelled rows were picked by their readings. For a censored
+row, the probability of its stretch takes the density's place.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,8 +13,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from cutwise.contract.arrays import Floats
+from cutwise.contract.arrays import Floats, Mask
 from cutwise.contract.errors import InputError
+from cutwise.decision.conditionals import Conditionals
+from cutwise.decision.predict.univariate import stretch_masses
+from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.nonparametric import condensed
@@ -23,7 +27,7 @@ from cutwise.fitting.estimators.squarem import Iterate, squarem
 _GROUPS = 500
 _FEWEST_ROWS = 4
 # A normal's sd divides by n - 1, which is maximum likelihood only for very many rows.
-_AS_IF_MANY = 1e9
+_AS_IF_MANY, _TRACE = 1e9, 1e-18
 # A normal class with more of its rows on one value is narrower than 0.6 of a rounding step. Its density there then
 # overstates that value's probability, without bound as it shrinks.
 _MOST_ON_ONE_VALUE = 2 / 3
@@ -46,14 +50,16 @@ class Mixture:
     labelled: Floats
     """The rows known to be of each class, at each value."""
     unlabelled: Floats
+    censoring: Censoring | None = None
 
     @classmethod
-    def of(cls, family: PerClass, classes: Sequence[str], samples: Sequence[Sample]) -> Self:
+    def of(cls, family: PerClass, rows: Rows) -> Self:
         """From each class's rows and then those without a label."""
-        samples = [_grouped(each, _is_discrete(family)) for each in samples]
+        samples = [_grouped(each, rows.censoring, _is_discrete(family)) for each in rows.samples]
         values = np.unique(np.concatenate([each.values for each in samples]))
         counts = np.array([np.bincount(values.searchsorted(each.values), each.counts, len(values)) for each in samples])
-        return cls(family, classes, values, counts[:-1].astype(np.float64), counts[-1].astype(np.float64))
+        counts = counts.astype(np.float64)
+        return cls(family, rows.classes[:-1], values, counts[:-1], counts[-1], rows.censoring)
 
     @property
     def is_discrete(self) -> bool:
@@ -64,6 +70,11 @@ class Mixture:
         return Sample(self.values, self.unlabelled + self.labelled.sum(axis=0))
 
     @cached_property
+    def is_known(self) -> Mask:
+        """Which values are readings, and not the keys of censored ones."""
+        return ~np.isin(self.values, self.censoring.keys if self.censoring else [])
+
+    @cached_property
     def has_labels(self) -> bool:
         return bool(self.labelled.any())
 
@@ -71,22 +82,28 @@ class Mixture:
         none = np.zeros((class_count, len(self.values)))
         return replace(self, classes=self.classes[:class_count], labelled=none, unlabelled=self.pooled.counts)
 
-    def samples(self, expected: Floats) -> list[Sample]:
-        return [Sample(self.values[kept], own[kept]) for own, kept in zip(expected, expected > 1e-9, strict=True)]
+    def rows(self, expected: Floats, scale: float = 1) -> Rows:
+        pairs = zip(expected * scale, expected > _TRACE, strict=True)
+        samples = [Sample(self.values[kept], own[kept]) for own, kept in pairs]
+        return Rows(list(self.classes), samples, censoring=self.censoring)
 
     def log_joint(self, fitted: Iterate) -> Floats:
         """log(share · density), by class and value."""
-        densities = np.array([each.law().log_density(self.values) for each in fitted.distributions])
+        laws = [each.law() for each in fitted.distributions]
+        densities = np.array([law.log_density(self.values) for law in laws])
+        if self.censoring:
+            densities[:, ~self.is_known] = np.log(stretch_masses(Conditionals(laws), self.censoring.limits))
         totals = fitted.expected.sum(axis=1, keepdims=True)
         return np.asarray(np.maximum(densities, -1e200) + np.log(totals / totals.sum()))
 
     def step(self, expected: Floats) -> Iterate:
         """Fit each class to the rows expected of it, and share the unlabelled rows out again by Bayes's rule."""
-        totals, peaks = expected.sum(axis=1).tolist(), expected.max(axis=1).tolist()
+        known = expected * self.is_known if self.censoring else expected
+        totals, peaks = known.sum(axis=1).tolist(), known.max(axis=1).tolist()
         for own, total, peak in zip(expected, totals, peaks, strict=True):
             if not total >= _FEWEST_ROWS or (peak > _MOST_ON_ONE_VALUE * total and not self.is_discrete):
                 raise CollapseError(f"{self.values[own.argmax()]:.6g}")
-        distributions = self.family.fit(Rows(list(self.classes), self.samples(expected * _AS_IF_MANY))).distributions
+        distributions = self.family.fit(self.rows(expected, _AS_IF_MANY)).distributions
         logs = self.log_joint(Iterate(distributions, 0, expected))
         top = logs.max(axis=0)
         parts = np.exp(logs - top)
@@ -162,7 +179,10 @@ class Mixture:
         return Iterate([fitted.distributions[at] for at in order], fitted.log_likelihood, fitted.expected[order])
 
 
-def _grouped(sample: Sample, is_discrete: bool) -> Sample:
+def _grouped(sample: Sample, censoring: Censoring | None, is_discrete: bool) -> Sample:
+    if censoring and (is_key := censoring.find(sample.values)[0]).any():
+        keys, known = (Sample(sample.values[kept], sample.counts[kept]) for kept in (is_key, ~is_key))
+        return Sample.joined([keys, _grouped(known, None, is_discrete)])
     groups = condensed(sample, _GROUPS)
     are_counts = is_discrete and groups is not sample and not (sample.values % 1).any()
     return groups.with_values(np.rint(groups.values)) if are_counts else groups

@@ -17,7 +17,7 @@ from cutwise.fitting.estimators.squarem import Iterate
 from cutwise.fitting.unlabelled.em import CollapseError, Mixture
 from cutwise.fitting.unlabelled.one_class import johnson_log_likelihood, negative_binomial_log_likelihood
 
-_MOST_CLASSES, _FEWEST_ROWS_PER_CLASS = 8, 15
+_MOST_CLASSES, _FEWEST_ROWS_PER_CLASS, _MOST_LIMITS = 8, 15, 50
 # In log likelihood, over the best single class of any shape.
 _LEAD = 4.0
 # In units of the Kolmogorov statistic. A mixture has so many parameters that the right one seldom passes it.
@@ -38,6 +38,9 @@ def shown_by_the_rows(mixture: Mixture) -> tuple[Iterate, list[Notice]]:
     if pooled.size < (least := _FEWEST_ROWS_PER_CLASS * count):
         detail = f"It takes {least} rows or more to find {count} classes without labels, and there are {pooled.size:g}."
         raise InputError(f"{detail} Add rows, or label them all.", "values")
+    if mixture.censoring and (limit_count := len(mixture.censoring.keys)) > _MOST_LIMITS:
+        detail = f"A mixture takes at most {_MOST_LIMITS} different detection limits, and there are {limit_count:,}."
+        raise InputError(f"{detail} Round them outward, or label the rows.", "values")
     try:
         fitted = mixture.fit()
     except CollapseError as value:
@@ -56,8 +59,11 @@ def shown_by_the_rows(mixture: Mixture) -> tuple[Iterate, list[Notice]]:
     if known.all():
         # Against one class, whose labels have nothing to do with its readings.
         likelihood = fitted.log_likelihood - xlogy(known, known / known.sum()).sum()
-    one_class = negative_binomial_log_likelihood if mixture.is_discrete else johnson_log_likelihood
-    if not likelihood > one_class(pooled) + _LEAD:
+    if mixture.is_discrete:
+        one_class = negative_binomial_log_likelihood(pooled)
+    else:
+        one_class = johnson_log_likelihood(pooled, mixture.censoring)
+    if not likelihood > one_class + _LEAD:
         raise _not_shown(mixture, "one class that is skewed, flat or long-tailed explains them about as well")
     if not are_placed:
         _require_apart(mixture, fitted)
@@ -102,9 +108,11 @@ def _require_agreement(mixture: Mixture, fitted: Iterate) -> None:
 def _misfit(mixture: Mixture, fitted: Iterate) -> list[Notice]:
     shares = fitted.expected.sum(axis=1) / mixture.pooled.size
     laws, size = [each.law() for each in fitted.distributions], mixture.pooled.size
-    gap = largest_gap(mixture.pooled, laws, shares)
+    pooled, censoring = mixture.pooled, mixture.censoring
+    ranked = pooled.with_values(censoring.ranked(pooled.values)) if censoring else pooled
+    gap = largest_gap(ranked, laws, shares)
     is_refused = gap.size > max(_BEYOND_CHANCE / math.sqrt(size), _GAP_REFUSED)
-    if not (is_refused or _fails_g_test(mixture.pooled, laws, shares, _parameters(fitted) * len(laws) - 1)):
+    if not (is_refused or _fails_g_test(ranked, laws, shares, _parameters(fitted) * len(laws) - 1)):
         return []
     detail = (
         f"A mixture of {len(shares)} {quoted(fitted.distributions[0].family)} classes fits the readings badly: {gap}. "

@@ -22,6 +22,7 @@ from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
 from cutwise.fitting.reading import estimator_of, names_used, require_order_of_payoffs, sorted_rows
 from cutwise.fitting.request import FitRequest
+from cutwise.fitting.solving.censored import CensoredDensities
 from cutwise.fitting.solving.estimates import Densities
 from cutwise.fitting.unlabelled.em import Mixture
 from cutwise.fitting.unlabelled.evidence import shown_by_the_rows
@@ -34,24 +35,27 @@ def fit_mixture(request: FitRequest) -> Fit:
     rows = _rows(request)
     classes, family = rows.classes[:-1], estimator_of(request, rows.classes[:-1])
     assert isinstance(family, PerClass)
-    mixture = Mixture.of(replace(family, remedy="Use another family."), classes, rows.samples)
+    mixture = Mixture.of(replace(family, remedy="Use another family."), rows)
     fitted, misfit = shown_by_the_rows(mixture)
-    learner = Learner.of(request, Rows(classes, mixture.samples(fitted.expected), rows.features))
+    learner = Learner.of(
+        request, replace(mixture.rows(fitted.expected * (fitted.expected > 1e-9)), features=rows.features)
+    )
     if learner.guarantor:
         raise InputError(
             "A limit can be guaranteed only by counting labelled rows. With guarantee: false, the rule aims at the "
             "limit on the fitted classes, and new cases may well break it.",
             "guarantee",
         )
-    problem, solution, notices = Densities(fitted.distributions).solve(learner.template)
+    problem, solution, notices = _densities(mixture, fitted).solve(learner.template)
     warnings = [*rows.warnings, _assumption(mixture, request), *misfit, *notices, *solution.warnings]
+    warnings += rows.censoring.undecided(Rule.of(solution)) if rows.censoring else []
     intervals: dict[str, Any] = {}
     if request.bootstrap:
         if solution.regions and request.criterion.type != "fixed":
             learner = replace(learner, template=learner.template.with_terms(order=solution.order))
         intervals, failures = _bootstrap(learner, mixture, fitted, Rule.of(solution))
         warnings += failures
-    write = Cutoffs.among(solution.thresholds, [sample.values for sample in rows.samples if sample.size])
+    write = Cutoffs.among(solution.thresholds, [sample.values for sample in rows.ranked().samples if sample.size])
     *counts, unlabelled = map(tally, rows.totals)
     return Fit(
         problem=problem,
@@ -88,11 +92,18 @@ def _rows(request: FitRequest) -> Rows:
     require_order_of_payoffs(request, classes)
     labels = Labels([_NO_LABEL, *names], given.codes + 1)
     rows = sorted_rows(request.model_copy(update={"labels": labels}), [*classes, _NO_LABEL])
+    if rows.censoring and request.model == "poisson":
+        raise InputError("A mixture of counts takes no censored readings. Label the rows.", "values")
     if rows.scales is None:
         return rows
     if rows.sizes[:-1].any():
         raise InputError("Survey weights do not go with use_unlabelled. Give whole counts, or no weights.", "weights")
     return replace(rows, warnings=[each for each in rows.warnings if each.code != "fractional_weights"])
+
+
+def _densities(mixture: Mixture, fitted: Iterate) -> Densities:
+    classes, censoring = fitted.distributions, mixture.censoring
+    return CensoredDensities(classes, censoring) if censoring else Densities(classes)
 
 
 def _assumption(mixture: Mixture, request: FitRequest) -> Notice:
@@ -115,7 +126,7 @@ def _bootstrap(learner: Learner, mixture: Mixture, fitted: Iterate, rule: Rule) 
         try:
             again = mixture.refit(fitted, rng)
             priors = template.priors if request.priors else again.expected.sum(axis=1) / again.expected.sum()
-            refit = Densities(again.distributions).refit(replace(template, priors=priors))
+            refit = _densities(mixture, again).refit(replace(template, priors=priors))
         except InputError:
             continue
         utility = (refit.confusion * payoffs.utilities).sum(axis=1) @ priors

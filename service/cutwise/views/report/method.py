@@ -95,6 +95,8 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
 def _of_mixture(request: FitRequest, fit: Fit) -> Iterator[str]:
     labelled = ", in which each labelled row kept its class" * any(fit.counts.values())
     yield f"The classes were fitted by maximum likelihood, as a mixture of the family {request.model_name!r}{labelled}."
+    if any(each.code == "censored_readings" for each in fit.warnings):
+        yield "The likelihood counted each reading beyond a detection limit by its probability of lying there."
     yield _choice(request.criterion)
     if _has_limits(request, fit.counts):
         yield _NO_MARGIN
