@@ -17,8 +17,9 @@ _PIECES, _PIECE_DEGREE = 16, 7
 # Other classes ask for a density beyond its own tails: its table reaches this many spans further.
 _MARGIN = 10.0
 _WIDENING = 24 * 3.5 ** np.arange(24)
-# A table waits until the function has been asked for a fair share of the points that it would take.
-_POINTS_PER_PANEL = _DEGREE
+# A table waits until the function has been asked for a fair share of the points that it would take. A small one
+# waits only for a second call: a solve scans once, and a classifier, which has it ready from then on, asks again.
+_FEW_PANELS, _POINTS_PER_PANEL = 256, _DEGREE
 _BEYOND = np.full((_PIECE_DEGREE + 1, 1), np.nan)
 _MANY_POINTS = 2 * (_DEGREE + 1)
 
@@ -64,6 +65,8 @@ class Interpolant:
         if self._table is None:
             self._points_before_table -= max(len(x), len(_NODES))
             if self._points_before_table > 0:
+                if len(self._edges) <= _FEW_PANELS:
+                    self._points_before_table = 0
                 return self._function(x)
             self._table = _Table(self._function, self._edges)
         values = self._table(x)
