@@ -20,6 +20,7 @@ from cutwise.trades.separation.split import split_of
 from cutwise.trades.separation.trial import Stream, Trial
 
 
+@np.errstate(invalid="ignore")
 def separation(trial: Trial) -> Separation:
     """Find a separator's grade-efficiency curve, cut sizes, bypass and mass balance from a trial."""
     sizing = sizing_of(trial)
@@ -27,14 +28,14 @@ def separation(trial: Trial) -> Separation:
     sizes, efficiency = sizing.sizes, split.share
     to_fines, to_coarse, overdrawn = _products(sizing.shares, efficiency)
     feed = to_fines + to_coarse
-    grade = _ratio(to_coarse, feed)
+    grade = to_coarse / feed
     curve, bypass, bottom = read_off(sizes, grade), float(np.fmin.reduce(grade)), hook_bottom(grade)
     balance = _balance(sizing.shares["feed"] - feed) if len(sizing.shares) == 3 else None
-    classes_below = np.searchsorted(sizing.upper, sizing.edges, side="right")
-    finer_feed, finer_fines = (np.append(0, np.cumsum(masses))[classes_below] for masses in (feed, to_fines))
+    classes_below = sizing.upper.searchsorted(sizing.edges, side="right")
+    finer_feed, finer_fines = (np.concatenate(([0], each.cumsum()))[classes_below] for each in (feed, to_fines))
     is_sieve = (sizing.edges > 0) & np.isfinite(sizing.edges)
     return Separation(
-        **dict(curve),
+        **vars(curve),
         overall_efficiency=efficiency,
         split_method=split.method,
         split_estimates=split.estimates,
@@ -44,10 +45,10 @@ def separation(trial: Trial) -> Separation:
         size_at_overall_efficiency=size_at(efficiency, sizes, grade),
         analytical_cut_size=size_at(efficiency, sizing.edges[is_sieve], 1 - finer_feed[is_sieve]),
         bypass=bypass,
-        corrected=read_off(sizes, _ratio(grade - bypass, np.full_like(grade, 1 - bypass))),
+        corrected=read_off(sizes, (grade - bypass) / (1 - bypass)),
         misplaced=None if curve.cut_size is None else _misplaced(sizing, curve.cut_size, to_fines, to_coarse),
         edges=list(map(finite_or_none, sizing.edges.tolist())),
-        fines_recovery=list(map(finite_or_none, _ratio(finer_fines, finer_feed).tolist())),
+        fines_recovery=list(map(finite_or_none, (finer_fines / finer_feed).tolist())),
         circulating_load=efficiency / (1 - efficiency),
         circulation_factor=1 / (1 - efficiency),
         balance=balance,
@@ -73,12 +74,8 @@ def _products(shares: dict[Stream, Floats], efficiency: float) -> tuple[Floats, 
     return to_fines / whole, to_coarse / whole, overdrawn
 
 
-def _ratio(part: Floats, whole: Floats) -> Floats:
-    return np.divide(part, whole, out=np.full_like(part, np.nan), where=whole > 0)
-
-
 def _balance(gaps: Floats) -> Balance:
-    return Balance(residuals=gaps.tolist(), largest=np.abs(gaps).max(), rmse=math.sqrt(np.square(gaps).mean()))
+    return Balance(residuals=gaps.tolist(), largest=np.abs(gaps).max(), rmse=math.sqrt(gaps @ gaps / len(gaps)))
 
 
 def _misplaced(sizing: Sizing, cut_size: float, to_fines: Floats, to_coarse: Floats) -> Misplaced:

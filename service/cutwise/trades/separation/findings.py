@@ -22,14 +22,14 @@ _TOTALS_APART = 10
 
 def hook_bottom(grade: Floats) -> int:
     """The class at the bottom of a fish-hook, where G rises towards both ends; 0 if there is none."""
-    known = np.flatnonzero(~np.isnan(grade))
+    known = np.isfinite(grade).nonzero()[0]
     lowest = int(known[grade[known].argmin()])
     return lowest if min(grade[known[0]], grade[known[-1]]) - grade[lowest] > _NOTABLE else 0
 
 
 def looks_swapped(fines: Floats, coarse: Floats) -> bool:
     """Whether the fines are, on the whole, in coarser classes than the coarse product."""
-    return bool(np.cumsum(fines / fines.sum() - coarse / coarse.sum()).sum() < -1e-9)
+    return bool((fines / fines.sum() - coarse / coarse.sum()).cumsum().sum() < -1e-9)
 
 
 def curve_findings(sizing: Sizing, grade: Floats, bottom: int, swapped: bool, has_cut: bool) -> Iterator[Notice]:

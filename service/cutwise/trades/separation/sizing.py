@@ -28,7 +28,7 @@ class Sizing:
 
     def finer_than(self, size: float, masses: Floats) -> float:
         """The mass below a size. A class's mass is spread evenly in log size or, for a class from 0, in size."""
-        at = int(np.searchsorted(self.upper, size, side="right"))
+        at = int(self.upper.searchsorted(size, side="right"))
         finer = float(masses[:at].sum())
         if at == len(masses) or size <= self.lower[at]:
             return finer
@@ -58,20 +58,19 @@ def sizing_of(trial: Trial) -> Sizing:
             raise InputError("No cumulative value is above 1. Give percentages, from 0 to 100.", next(iter(given)))
         bounds = np.concatenate([[0], edges, [np.inf]])
         masses = {name: _per_class(name, values, edges, descends, trial.basis) for name, values in given.items()}
-    for name, mass in masses.items():
-        if not mass.any():
+    totals = {name: float(mass.sum()) for name, mass in masses.items()}
+    for name, total in totals.items():
+        if not total:
             raise InputError(f"{name} is empty in every class. Give its masses, or leave the stream out.", name)
-    kept = np.any([mass > 0 for mass in masses.values()], axis=0)
-    if kept.sum() < 2:
+    kept = np.add.reduce([*masses.values()]) > 0
+    if np.count_nonzero(kept) < 2:
         raise InputError("All the material lies in one size class, which shows no curve. Give finer classes.", "edges")
     lower, upper = bounds[:-1], bounds[1:]
     sizes = (
         _usual_sizes(lower[kept], upper[kept]) if trial.sizes is None else _own_sizes(trial.sizes, lower, upper, kept)
     )
-    shares = {name: mass[kept] / mass.sum() for name, mass in masses.items()}
-    return Sizing(
-        edges, lower[kept], upper[kept], sizes, shares, {name: float(mass.sum()) for name, mass in masses.items()}
-    )
+    shares = {name: mass[kept] / totals[name] for name, mass in masses.items()}
+    return Sizing(edges, lower[kept], upper[kept], sizes, shares, totals)
 
 
 def _ascending_edges(given: list[float | None]) -> tuple[Floats, bool]:
