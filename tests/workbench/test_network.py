@@ -57,9 +57,8 @@ def choose_file(page, name, text):
     page.get_by_label("Drop a network").set_input_files({"name": name, "mimeType": "", "buffer": text.encode()})
 
 
-def test_a_network_is_built_from_nothing_and_saved(start_server, visit):
-    server = start_server()
-    page = visit("network", url=server.url, refusals=[422])
+def test_a_network_is_built_from_nothing_and_saved(visit, server):
+    page = visit("network", refusals=[422])
     press(page, "New network")
     add(page, "chance", "seal", "tight", "leaking")
     expect(node(page, "seal")).to_contain_text("Fill in its table.")

@@ -187,19 +187,16 @@ def test_rules_with_segments_stakes_and_text_are_shown_and_tried(visit, stored):
     expect(action).to_have_text(list(cutwise.classify(problem=texted.problem, observations=[[0.9, "north"]]).actions))
 
 
-def test_the_reference_leads_back_to_the_workbench(browser, server):
-    page = browser.new_page()
-    page.goto(f"{server.url}/docs")
-    page.get_by_role("link", name="Back to the workbench").click()
-    expect(named(page, "Threshold")).to_be_visible()
-    page.close()
+def test_the_reference_leads_back_to_the_workbench(tab, server):
+    tab.goto(f"{server.url}/docs")
+    tab.get_by_role("link", name="Back to the workbench").click()
+    expect(named(tab, "Threshold")).to_be_visible()
 
 
-def test_the_rule_that_opens_by_itself_stays_through_a_failure_and_an_upload(start_server, visit):
-    server = start_server()
-    server.client.put("/v1/classifiers/only", json={"classes": classes(7)}).raise_for_status()
-    server.client.post("/v1/classifiers/only/classify", json={"observations": [4], "ids": ["a"]}).raise_for_status()
-    page = visit(url=server.url, refusals=[502])
+def test_the_rule_that_opens_by_itself_stays_through_a_failure_and_an_upload(visit, server, stored):
+    stored("0-first", {"classes": classes(7)})
+    server.client.post("/v1/classifiers/0-first/classify", json={"observations": [4], "ids": ["a"]}).raise_for_status()
+    page = visit(refusals=[502])
     page.route("**/v1/classifiers?*", lambda route: route.fulfill(status=502), times=1)
     page.get_by_role("link", name="Saved rules").click()
     press(page, "Try again")

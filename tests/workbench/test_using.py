@@ -119,7 +119,7 @@ def test_a_name_in_use_needs_a_second_word_and_keeps_its_versions(visit, server)
 
 def test_the_copied_code_runs_whatever_the_names(visit, tmp_path):
     name = 'it\'s "$(echo x)" \\'
-    page = visit(permissions=["clipboard-read", "clipboard-write"])
+    page = visit()
     named(named(page, "Class 1"), "Name").fill(name)
     give_equal_spreads(page)
 
