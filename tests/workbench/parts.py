@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 
 from playwright.sync_api import expect
 from xlsxwriter import Workbook
@@ -72,6 +73,18 @@ def crossing(low=4, high=6.8, odds=0.7 * 10 / (0.3 * 40)):
 def request_in(page):
     """The view's request, as its Download button gives it."""
     return json.loads(downloaded(page, lambda: press(page, "Download")))
+
+
+def open_request(page, request):
+    named(page, "Open a request").set_input_files(csv_file(json.dumps(request), "request.json"))
+
+
+def apply_json(page, old, new):
+    page.get_by_text("Edit as JSON").click()
+    expect(box := named(page, "The request as JSON")).to_have_value(re.compile(re.escape(old)))
+    box.fill(box.input_value().replace(old, new))
+    press(page, "Apply")
+    expect(page.get_by_text("not applied yet")).to_have_count(0)
 
 
 def copied_link(page):

@@ -49,6 +49,8 @@ def test_every_family_and_criterion_in_the_schema_can_be_chosen(visit, server):
                 choice.select_option(index=index)
             sent = waiting.value.request.post_data_json
             chosen.add((sent["criterion"] if tag == "type" else sent["classes"][0]["distribution"])[tag])
+            hints = page.get_by_role("group", name="What counts as best").locator(".hint").all_inner_texts()
+            assert not re.search("utility|error area|Two classes:|positives", " ".join(hints))
             assert waiting.value.ok or (
                 tag == "family" and re.search("discrete|several features", waiting.value.text())
             )

@@ -1,7 +1,6 @@
 """No work is lost: to a reload, to the JSON box, or to other work."""
 
 import base64
-import json
 import re
 
 import polars as pl
@@ -14,6 +13,7 @@ from tests.workbench.parts import (
     drop,
     give_equal_spreads,
     named,
+    open_request,
     press,
     request_in,
     set_threshold,
@@ -49,17 +49,29 @@ def test_a_damaged_link_or_store_leaves_a_working_page(visit):
     expect(named(page, "Cost: worn, sound")).to_have_value("40")
 
 
-def test_a_request_is_downloaded_and_opened_and_its_rows_stay_out_of_links(visit):
+def test_a_download_has_its_rows_and_any_moved_threshold_and_a_link_has_no_rows(visit):
     page = visit()
     request = request_in(page)
     for member, values in zip(request["classes"], ([1, 2, 3], [7, 8, 9]), strict=True):
         member["distribution"] = {"family": "empirical", "values": values}
-    file = {"name": "rows.json", "mimeType": "application/json", "buffer": json.dumps(request).encode()}
-    named(page, "Open a request").set_input_files(file)
+    open_request(page, request)
     expect(named(page, "Threshold")).to_have_text("5")
     assert request_in(page) == request
     press(page, "Copy link")
     expect(page.get_by_role("alert")).to_contain_text("holds rows of data")
+    press(page, "Start afresh")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+    press(page, "Add limit")
+    limited = request_in(page)
+    set_threshold(page, "5.5")
+    expect(named(page, "Threshold")).to_have_text("5.5")
+    assert cutwise.solve(moved := request_in(page)).thresholds == [5.5]
+    press(page, "Start afresh")
+    open_request(page, moved)
+    expect(named(page, "Threshold")).to_have_text("5.5")
+    named(page, "Criterion").select_option("Lowest cost")
+    assert request_in(page) == limited
 
 
 def test_the_json_box_keeps_its_text_and_the_forms_edits(visit):

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.workbench.parts import crossing, csv_file, downloaded, drop, give_equal_spreads, named, save
+from tests.workbench.parts import crossing, csv_file, downloaded, drop, give_equal_spreads, named, press, save
 
 
 def parts(low="ok", high="bad"):
@@ -58,11 +58,19 @@ def test_a_lone_comma_in_an_observation_is_a_decimal_mark(visit):
     expect(page.get_by_role("alert")).to_contain_text("Type 1000 or 1.000")
 
 
-def test_a_name_that_is_no_address_is_refused_before_it_is_sent(visit):
-    page = visit()
+def test_a_name_that_is_no_address_is_not_sent_and_a_refusal_goes_with_the_next_edit(visit):
+    page = visit(refusals=[502])
     for name in ("line 4/width", ".."):
         save(page, name)
         expect(page.get_by_role("alert")).to_contain_text("letters A to Z")
+    named(page, "Name of the rule").fill("line-4")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+    page.route("**/v1/classifiers/line-4", lambda route: route.fulfill(status=502))
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("answered 502")
+    give_equal_spreads(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_file_dropped_on_the_first_page_is_fitted_and_one_prior_is_enough(visit):

@@ -12,7 +12,7 @@ from scipy.stats import norm
 import cutwise
 from tests.network_files.writing import WELL, WELL_EARNS
 from tests.networks.building import EXAMPLES, chance, example, network
-from tests.workbench.parts import chart, downloaded, drop, named, press, request_in, save
+from tests.workbench.parts import apply_json, chart, downloaded, drop, named, press, request_in, save
 
 
 def figure(value):
@@ -109,6 +109,9 @@ def test_findings_move_the_bars_and_the_actions_gains(visit):
     expect(bar(page, "verdict", "ship")).to_have_text(figure(46 - 250 * cracked))
     expect(bar(page, "verdict", "rework")).to_have_text("16")
     expect(named(page, "Gain with these findings")).to_have_text(figure(46 - 250 * cracked))
+    apply_json(page, "-200", "-300")
+    expect(named(page, "Gain with these findings")).to_have_text(figure(46 - 350 * cracked))
+    press(page, "Undo")
     named(page, "Reading of echo").fill("5 mm")
     expect(page.get_by_text("“5 mm” is not a number")).to_be_visible()
     press(page, "Clear findings")

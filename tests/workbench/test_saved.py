@@ -142,21 +142,23 @@ def test_a_tolerance_and_a_network_reopen_in_their_own_views(visit, stored):
 
     elsewhere.get_by_role("link", name="Saved rules").click()
     show(elsewhere, "shafts")
-    named(elsewhere, "reading").fill("25.002")
-    expect(named(elsewhere, "Next action")).to_have_text("accept")
     press(elsewhere, "Open as a tolerance")
     expect(named(elsewhere, "SD of its error")).to_have_value("0.002")
     assert request_in(elsewhere).items() >= (SHAFTS | {"retest_cost": 0.1, "costs": [[0, 6], [150, 0]]}).items()
 
     elsewhere.get_by_role("link", name="Saved rules").click()
     show(elsewhere, "castings")
-    expect(chart(elsewhere, "network")).to_be_visible()
+    expect(chart(elsewhere, "network").locator(".role-legend")).to_contain_text("Reading")
+    named(elsewhere, "supplier").select_option("new")
+    first = cutwise.classify(CASTINGS, [{"supplier": "new", "weekday": None, "echo": None}]).actions[0]
+    expect(named(elsewhere, "Next action")).to_have_text(first)
     press(elsewhere, "Open as a network")
     expect(named(elsewhere, "Expected gain")).to_have_text(f"{cutwise.solve_network(CASTINGS).expected_utility:.4g}")
 
 
-def test_rules_with_segments_stakes_and_text_are_shown_and_tried(visit, stored):
-    homes = [{"name": "home", "classes": classes(7)}, {"name": "abroad", "classes": classes(11)}]
+def test_rules_with_segments_stakes_and_text_are_shown_tried_and_edited(visit, stored):
+    homes = [{"name": "home", "classes": classes(7)}, {"name": "abroad", "classes": classes(11)[::-1]}]
+    homes[1] |= {"costs": {"sound": {"worn": 2}, "worn": {"sound": 2}}}
     stored("segmented", {"segments": homes})
     rows = payments(3000, 0)
     staked = cutwise.fit(rows.score, rows.labels, stakes=rows.amounts, segments=["home", "abroad"] * 1500, **CAPPED)
@@ -173,6 +175,15 @@ def test_rules_with_segments_stakes_and_text_are_shown_and_tried(visit, stored):
     expect(chart(page, "densities")).to_be_visible()
     named(page, "Observations").fill("7.4 7.6")
     expect(action).to_have_text(["sound", "worn"])
+    press(page, "Open in the editor")
+    named(page, "Name of class 2").fill("loud")
+    named(page, "Cost: loud, sound").fill("5")
+    abroad = named(page, "Segment “abroad”")
+    named(abroad, "Cost in abroad: loud, sound").fill("6")
+    named(named(abroad, "loud"), "Mean").fill("12")
+    for name, cutoff in (("home", crossing(4, 7, 1 / 5)), ("abroad", crossing(4, 12, 2 / 6))):
+        expect(row(page, "Segments", name).nth(1)).to_contain_text(f"{cutoff} "[:6])
+    page.go_back()
 
     show(page, "staked")
     expect(chart(page, "stakes")).to_be_visible()
@@ -180,6 +191,12 @@ def test_rules_with_segments_stakes_and_text_are_shown_and_tried(visit, stored):
     named(page, "With a stake of").fill("500")
     cases = {"observations": [0.01, 0.9], "stakes": [500] * 2, "segments": ["abroad"] * 2}
     expect(action).to_have_text(list(cutwise.classify(problem=staked.problem, **cases).actions))
+    press(page, "Open in the editor")
+    expect(chart(page, "stakes")).to_be_visible()
+    assert cutwise.solve(request_in(page)).expected_cost == pytest.approx(cutwise.solve(staked.problem).expected_cost)
+    named(page, "Cost per stake: fraud, approve").fill("2")
+    assert request_in(page)["costs_per_stake"] == [[0, 0], [2, 0]]
+    page.go_back()
 
     show(page, "texted")
     expect(named(page, "Weights")).to_contain_text("site is west")

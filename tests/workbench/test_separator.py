@@ -3,12 +3,10 @@
 Half of the feed leaves as coarse. Its classes stand at sizes 2, 8 and 32, of which 20%, 50% and 80% go that way.
 """
 
-import json
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.workbench.parts import chart, csv_file, downloaded, drop, named, paste, press, request_in, workbook
+from tests.workbench.parts import chart, csv_file, downloaded, drop, named, open_request, paste, press, request_in, workbook
 
 HEADINGS = ["Size", "Feed", "Overflow", "Underflow"]
 ROWS = [["-64+16", 2.5, 0.5, 2.0], ["-16+4", 2.5, 1.25, 1.25], ["-4+1", 2.5, 2.0, 0.5]]
@@ -75,7 +73,7 @@ def test_a_table_that_leaves_something_open_asks_and_errors_stand_in_their_rows(
 def test_what_a_table_gives_beside_its_masses_stays_with_its_row_or_its_stream(visit):
     page = visit("separator", refusals=[422])
     rising = {"edges": [1, 4, 16, 64], "fines": [8, 5, 2], "coarse": [2, 5, 8], "sizes": [3, 9, 27]}
-    named(page, "Open a request").set_input_files(csv_file(json.dumps({**rising, "overall_efficiency": 0.5})))
+    open_request(page, {**rising, "overall_efficiency": 0.5})
     expect(named(page, "Cut size")).to_have_text("9")
 
     means = [["Size", "Fines", "Coarse"], [5, 8, 2], [10, 5, 5], [20, 2, 8]]

@@ -1,6 +1,5 @@
 """The tolerance's view. Its example is a normal process at 25 with sd 0.04, read with sd 0.012, to be within 0.06."""
 
-import json
 import re
 
 import numpy as np
@@ -10,10 +9,12 @@ from scipy import integrate, optimize, stats
 
 import cutwise
 from tests.workbench.parts import (
+    apply_json,
     chart,
     csv_file,
     downloaded,
     named,
+    open_request,
     paste,
     press,
     request_in,
@@ -49,12 +50,18 @@ def test_a_target_sets_the_guard_bands_and_a_move_is_judged_by_it(visit):
     report = downloaded(page, lambda: press(page, "Download a report")).decode()
     assert "25.07" in report
     assert "Upper specification" in report
+    assert cutwise.tolerance(**(moved := request_in(page))).acceptance.upper == 25.07
+    press(page, "Start afresh")
+    open_request(page, moved)
+    expect(named(page, "Upper guard band")).to_have_text("\N{MINUS SIGN}0.01")
+    press(page, "A target for the risk")
+    expect(named(page, CONSUMERS_RISK)).to_have_text("250 ppm")
 
 
 def test_settings_that_are_out_of_sight_do_not_change_the_limits_unsaid(visit):
     page = visit("tolerance")
     request = {**request_in(page), "abstain_cost": 0.3, "valid_range": {"lower": 24.98}}
-    named(page, "Open a request").set_input_files(csv_file(json.dumps(request)))
+    open_request(page, request)
     expect(named(page, "Accept readings")).to_contain_text("24.98 to 25.0")
     expect(page.get_by_text("only because of the valid range")).to_be_visible()
     press(page, "A target for the risk")
@@ -80,6 +87,15 @@ def test_a_retest_is_drawn_tried_and_saved(visit, server):
         "accept",
         "retest",
     ]
+
+    second_stage = named(page, "The mean of both").text_content()
+    page.get_by_role("link", name="See its versions").click()
+    expect(page.get_by_role("heading", name="read-twice, version 1")).to_be_visible()
+    expect(named(page, "The mean of both")).to_have_text(second_stage)
+    assert f"{limit:.6f}"[:7] in second_stage
+    named(page, "First reading").fill(f"{limit:.4f}")
+    named(page, "Second reading").fill(f"{limit + 0.002:.4f}")
+    expect(named(page, "This part")).to_have_text("reject")
 
 
 def test_the_process_is_fitted_to_pasted_readings_or_to_a_file(visit):
@@ -122,11 +138,13 @@ def test_the_process_is_fitted_to_pasted_readings_or_to_a_file(visit):
     report = downloaded(page, lambda: press(page, "Download a report")).decode()
     assert re.search(r"parts\.csv.*25\.0375", report, re.DOTALL)
 
-    without_its_file = csv_file(json.dumps(request_in(page)), "tolerance.json")
+    apply_json(page, "15", "16")
+    assert shown_sd(100) == true_sd(readings[:100])
+    without_its_file = request_in(page)
     press(page, "Use the larger SD")
     fit = cutwise.tolerance(readings=readings[:100], **TERMS).process_fit
     assert request_in(page)["process"]["sd"] == pytest.approx(fit.sd_interval.upper)
-    named(page, "Open a request").set_input_files(without_its_file)
+    open_request(page, without_its_file)
     expect(page.get_by_text("Choose a file of readings")).to_be_visible()
 
     rows = [["Diameter"], *readings[:, None].tolist()]

@@ -10,7 +10,7 @@ from cutwise.networks.model.network import Network
 from cutwise.views.charts.figure import CHARACTER_PIXELS, GREY, Figure, Spec, colour, field, label
 from cutwise.views.charts.request import Drawing
 
-_KINDS = {"chance": "Chance", "observation": "Observation", "decision": "Decision", "utility": "Utility"}
+_KINDS = {"chance": "Chance", "observation": "Reading", "decision": "Decision", "utility": "Utility"}
 _HALF_HEIGHT, _ROW_PIXELS = 16, 72
 _NARROWEST, _WIDEST = 70, 190
 _SWEEPS = 4

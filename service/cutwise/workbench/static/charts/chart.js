@@ -103,7 +103,7 @@ export function Chart({ kind, request, overlay, ends, isQuiet, specOf = postedSp
   const width = useWidth(figure);
   const drawing = useMemo(() => new Drawing(), []);
   const answer = useAnswer(width ? { kind, request, width, specOf } : undefined, drawing.draw);
-  const saving = useAction();
+  const saving = useAction(() => kind);
   const drawn = answer.value;
   const error = isQuiet ? undefined : answer.error;
   const isSlow = useSlow(answer);

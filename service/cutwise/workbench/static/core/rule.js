@@ -2,7 +2,7 @@
 
 import { post } from "../lib/api.js";
 import { roundedWriter } from "../lib/numbers.js";
-import { withRule } from "../lib/rules.js";
+import { movedTerms, unfixed, withRule } from "../lib/rules.js";
 import { Answer } from "./answer.js";
 import { signal } from "./preact.js";
 
@@ -52,6 +52,16 @@ export class Rule extends Answer {
   /** `range` is the chart's, which must hold still during a drag. */
   move(/** @type {number[]} */ thresholds, range) {
     this.work.root.at("$moved").adjust({ thresholds, range });
+  }
+
+  /** The work's request, held to the moved thresholds. It still says what the best ones were chosen for. */
+  async movedRequest() {
+    const shown = await this.current();
+    const request = this.work.request.value;
+    if (!shown?.moved) return request;
+    const chosen_for = unfixed(request).criterion;
+    const terms = movedTerms(shown.problem);
+    return { ...request, ...terms, criterion: { ...terms.criterion, chosen_for } };
   }
 
   putBack() {

@@ -23,6 +23,7 @@ const GESTURE_MS = 1500;
  * @property {boolean} [keepsEarlier] False where the state is a mere choice, which is no loss when replaced.
  * @property {(request: any) => any} [fromRequest] Default: the state is the request itself.
  * @property {(state: any) => any} [toRequest] Throws if the state is not of this view.
+ * @property {(before: any, state: any) => any} [carry] Adds to an edited request's state what no request holds.
  */
 
 export class Work {
@@ -49,11 +50,13 @@ export class Work {
     keepsEarlier = true,
     fromRequest = (request) => request,
     toRequest = (state) => state,
+    carry = (_, state) => state,
   }) {
     this.name = name;
     this.endpoint = endpoint;
     this.keepsEarlier = keepsEarlier;
     this.fromRequest = fromRequest;
+    this.carry = carry;
     this.requestOf = (state) => toRequest(without(state, (key) => key.startsWith("$")));
     this.example = fromRequest(example);
 
@@ -84,6 +87,12 @@ export class Work {
       now: outdatesMove ? { ...state, $moved: undefined } : state,
       future: [],
     });
+  }
+
+  /** Takes the state for this work's request as it was edited elsewhere. The page's own fields stay. */
+  revise(state) {
+    const own = Object.entries(this.state).filter(([key]) => key.startsWith("$"));
+    this.set({ ...Object.fromEntries(own), ...this.carry(this.state, state) });
   }
 
   /** A change that the page makes by itself, and that is therefore no step of its own. */

@@ -11,6 +11,23 @@ import { PercentInput, Select } from "./controls.js";
 import { Box, field, fields, group } from "./form.js";
 import { generated, listOf, startingValue, switched } from "./generated.js";
 
+/** The schema describes each criterion to a programmer. */
+const HINTS = {
+  expected_utility: "The cheapest rule on average, by the table above. A limit caps a kind of mistake.",
+  neyman_pearson: "Keeps the misses of one class within a share, with the fewest false alarms. Costs play no part.",
+  precision: "Catches as many as it can, while at least this share of its alarms are right. Costs play no part.",
+  rule_in_out:
+    "Rules out so as to catch this share of the class, and rules in so as to spare this share of the others. Cases between are left undecided.",
+  equal_error: "Gets the same share of each of the two classes wrong, or as nearly as it can. Costs play no part.",
+  balanced_cost: "Makes each class’s share of mistakes, times their cost, the same. Priors play no part.",
+  minimax: "The rule whose cost is lowest in the worst case, however common each class turns out to be.",
+  youden: "Gets the largest shares of the classes right, added up. Priors and costs play no part.",
+  f_beta: "Balances catching the class against false alarms. A beta above 1 favours catching it. Costs play no part.",
+  mcc: "Makes the actions agree best with the true classes, by their correlation. Costs play no part.",
+  closest_top_left: "Comes nearest to no misses and no false alarms at once. Priors and costs play no part.",
+  fixed: "Type the cutoffs from low to high. Choose an action for below the first, and for above each.",
+};
+
 /** `schema` is the request's. Cutoffs of the user's own start from those of the `rule`. `segments` names any. */
 export function criterionFields(schema, rule, segments) {
   const { root } = rule.work;
@@ -38,7 +55,7 @@ export function criterionFields(schema, rule, segments) {
     slot,
     fields(
       field("Criterion", Select, slot.at("type"), { choices, onChoose, width: "whole" }),
-      hint(summary(member)),
+      hint(HINTS[slot.value.type] ?? summary(member)),
       generated(member, slot, keys, names),
       member.properties.limits && limitList(slot.at("limits"), { ...names, segments }, toDetect),
     ),

@@ -63,7 +63,7 @@ export function JsonEditor({ work }) {
   const apply = async () => {
     const state = await stateFor(work, text);
     if (textOf(draft.value, work.request.value) !== text) return;
-    work.set(state);
+    work.revise(state);
     draft.set(undefined);
   };
   // Whoever edits JSON needs its fields' own names.

@@ -42,6 +42,16 @@ export function payoffFields(root, ...extras) {
   );
 }
 
+/** `stake` is what the stake is called. */
+export function stakeFields(root, stake, entry) {
+  return group(
+    `Further cost for each unit of ${stake}`,
+    null,
+    hint("With 1, the whole stake is lost. It adds to the table above."),
+    outcomeGrid("Cost per stake", root.at("per_stake"), root.at("costs_per_stake"), entry),
+  );
+}
+
 export function abstainField(root) {
   const title = "What it costs to leave a case undecided";
   return field("Cost of abstaining", NumberInput, root.at("abstain_cost"), {

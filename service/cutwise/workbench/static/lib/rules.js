@@ -42,6 +42,16 @@ export function withRule(problem, solution, thresholds = solution.thresholds) {
   return { ...problem, order: undefined, criterion };
 }
 
+/** What a request needs of a problem with moved thresholds. A tolerance's valid range comes with its best limits. */
+export function movedTerms({ criterion, valid_range, fallback_action }) {
+  return {
+    order: undefined,
+    criterion,
+    valid_range: valid_range ?? undefined,
+    fallback_action: fallback_action ?? undefined,
+  };
+}
+
 /** The problem whose thresholds are the best ones, if this one's are fixed. */
 export function unfixed(problem) {
   return problem.criterion?.type === "fixed" ? { ...problem, criterion: problem.criterion.chosen_for } : problem;

@@ -82,6 +82,19 @@ export function tabulated(state, cell) {
   return Object.fromEntries(state.classes.map((member, at) => [member.id, Object.fromEntries(row(member, at))]));
 }
 
+/** A request's table, whether by names or by positions, as a state holds it. */
+export function byIds(state, table) {
+  const cell = (member, action, row, column) =>
+    Array.isArray(table)
+      ? table[row][column]
+      : (new Map(Object.entries(table[member.name] ?? {})).get(action.name) ?? 0);
+  return table ? tabulated(state, cell) : undefined;
+}
+
+/** A table as a request holds it. `cell` takes a class's id and an action's. */
+export const inRows = (state, cell) =>
+  state.classes.map(({ id }) => actionsOf(state).map((action) => cell(id, action.id)));
+
 /**
  * The state for a request.
  * @param {Named[]} classes
@@ -95,28 +108,22 @@ export function termsFrom(request, classes, rightActions = classes.map((member) 
     return member?.name === name ? { id: member.id } : { id: member?.id ?? `a${index}`, name };
   });
   const own = { classes, actions, gains: Boolean(utilities) };
-  const byIds = (table) =>
-    table &&
-    tabulated(own, (member, action, row, column) =>
-      Array.isArray(table)
-        ? table[row][column]
-        : (new Map(Object.entries(table[member.name] ?? {})).get(action.name) ?? 0),
-    );
-  // `chosen_for` says why a fit fixed its cutoffs, which is no longer so once they can be edited. A grey zone needs it.
-  const criterion = { type: "expected_utility", ...rest.criterion, chosen_for: greyZoneOf(rest.criterion?.chosen_for) };
-  const tables = { payoffs: byIds(utilities ?? costs), per_stake: byIds(costs_per_stake) };
+  // `chosen_for` says why the cutoffs were fixed, which is no longer so once they can be edited. A grey zone needs it.
+  // It stays among the criteria that were tried, so that choosing it again brings back its limits.
+  const { chosen_for: purpose, ...chosen } = rest.criterion ?? {};
+  const $tried = purpose && { [purpose.type]: purpose };
+  const criterion = { type: "expected_utility", ...chosen, chosen_for: greyZoneOf(purpose), $tried };
+  const tables = { payoffs: byIds(own, utilities ?? costs), per_stake: byIds(own, costs_per_stake) };
   return { ...withIds({ ...rest, criterion }, namesIn(own)), ...own, ...tables };
 }
 
 /** The request for a state, but for its classes, which each view sends in its own way. */
 export function termsTo(state) {
   const { classes, actions, payoffs, gains, per_stake, ...rest } = state;
-  const columns = actionsOf(state);
-  const rows = (cell) => classes.map((member) => columns.map((action) => cell(member.id, action.id)));
   return {
-    actions: actions && columns.map((action) => action.name),
-    [gains ? "utilities" : "costs"]: rows((row, column) => payoff(state, row, column)),
-    costs_per_stake: per_stake && rows((row, column) => per_stake[row]?.[column] ?? 0),
+    actions: actions && actionsOf(state).map((action) => action.name),
+    [gains ? "utilities" : "costs"]: inRows(state, (row, column) => payoff(state, row, column)),
+    costs_per_stake: per_stake && inRows(state, (row, column) => per_stake[row]?.[column] ?? 0),
     ...translated(rest, namesIn(state), nameOf),
   };
 }

@@ -59,7 +59,7 @@ async function classifyFile(rule, choice) {
 /** Asks which columns to read, unless the file leaves no doubt. Picked columns hold for the next file too. */
 export function FileTrial({ rule }) {
   const chosen = useSignal(/** @type {any} */ ({ picked: {} }));
-  const sending = useAction();
+  const sending = useAction(() => rule.value?.problem);
   const classify = (changes) =>
     sending.run(async () => {
       chosen.value = { ...chosen.value, ...changes };
@@ -91,7 +91,7 @@ export function FileTrial({ rule }) {
         ${inputs.map(pick)}
         ${choice("Its decimal mark", DECIMAL_MARKS, decimal, (mark) => classify({ decimal: mark }))}
         ${rule.value.name && choice("Record under the ids in", [[undefined, "Do not record"], ...names], id, (name) => classify({ id: name }))}
-        ${isComplete && sending.result && !done && button("Classify it with this rule", () => classify({}))}
+        ${isComplete && !done && !sending.isRunning && !sending.error && button("Classify it with this rule", () => classify({}))}
       </div>
       ${!isComplete && hint(`Choose the column${inputs.length > 1 ? "s" : ""} that the rule should read.`)}`;
   };

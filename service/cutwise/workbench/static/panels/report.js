@@ -9,7 +9,7 @@ import { sendFile } from "./files.js";
 
 /** `request` makes the report's fields, and its `file` if any, from the value of `answer` once that is current. */
 export function Report({ answer, name, request }) {
-  const writing = useAction();
+  const writing = useAction(() => answer.value);
   const write = async () => {
     const current = await answer.current();
     if (!current) return;

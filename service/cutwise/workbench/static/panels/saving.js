@@ -31,8 +31,8 @@ async function store(name, problem, latest) {
 
 /** `rule` is an answer whose value has a `problem`, and the `tolerance` that it came from, if any. `slot` holds the name. */
 export function Saving({ rule, slot, onSaved }) {
-  const saving = useAction();
   const typedName = () => slot.value?.trim() ?? "";
+  const saving = useAction(() => [typedName(), rule.value?.problem]);
   const name = typedName();
   // What was said of another name, or of another rule, no longer holds.
   const outcome = saving.result?.name === name && same(saving.result.problem, rule.value.problem) ? saving.result : {};

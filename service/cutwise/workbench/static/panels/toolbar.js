@@ -18,7 +18,7 @@ export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "me
 
 /** `state` is what the link carries. */
 export function CopyLink({ work, state = work.linked }) {
-  const copying = useAction();
+  const copying = useAction(() => work.state);
   const copyLink = async () => {
     const detail = whyNoLink(state);
     if (detail) throw new ApiError({ detail });
@@ -45,10 +45,12 @@ export async function openRequest(work, file) {
   }
 }
 
-/** `onFile` is for a view that opens more than requests. */
-export function Toolbar({ work, onFile = (file) => openRequest(work, file) }) {
-  const save = () =>
-    download(`${work.name}.json`, new Blob([asText(work.request.value)], { type: "application/json" }));
+/** `rule` is for a view whose thresholds can be moved, and `onFile` for one that opens more than requests. */
+export function Toolbar({ work, rule, onFile = (file) => openRequest(work, file) }) {
+  const save = async () => {
+    const request = work.state.$moved ? await rule.movedRequest() : work.request.value;
+    download(`${work.name}.json`, new Blob([asText(request)], { type: "application/json" }));
+  };
   const restore = ({ at, state }) => {
     const names = (state.classes ?? state.nodes ?? []).slice(0, 4).map((each) => each.name);
     return html`<div>${button([when(at), ...names].join(" · "), () => work.replace(state), QUIET)}</div>`;

@@ -22,7 +22,7 @@ export function Workspace({ title, purpose, work, answer, above, Fields, remedie
   return html`<div class="workspace">
     <div class="intro"><h2 id=${id}>${title}</h2>${hint(purpose)}</div>
     <section class="card" aria-labelledby=${id}>
-      <${Toolbar} work=${work} />${above}
+      <${Toolbar} work=${work} rule=${answer} />${above}
       <${Form} key=${Boolean(openapi.value)} error=${openapi.error ?? answer.error} remedies=${remedies}>
         ${openapi.value && html`<${Fields} />${work.endpoint && html`<${JsonEditor} work=${work} />`}`}
       <//>

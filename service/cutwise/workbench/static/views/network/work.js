@@ -2,7 +2,7 @@
 
 import { Work } from "../../core/work.js";
 import { laidOut } from "./layout.js";
-import { nodesFrom, toRequest } from "./nodes.js";
+import { nodesFrom, shownStates, toRequest } from "./nodes.js";
 
 const normal = (mean, sd) => ({ family: "normal", mean, sd });
 const EXAMPLE = {
@@ -42,12 +42,22 @@ const EXAMPLE = {
   ],
 };
 
-/** Nodes stay where the user put them if the request has the same ones, as after an edit of its JSON. */
+/** Nodes stay where the user put them unless the request has new ones, as after an edit of its JSON. */
 function fromRequest(request) {
   const nodes = nodesFrom(request);
   const places = new Map(request === EXAMPLE ? [] : work.state.nodes.map(({ name, at }) => [name, at]));
-  if (places.size !== nodes.length || !nodes.every(({ name }) => places.has(name))) return { nodes: laidOut(nodes) };
+  if (!nodes.every(({ name }) => places.has(name))) return { nodes: laidOut(nodes) };
   return { nodes: nodes.map((node) => ({ ...node, at: places.get(node.name) })) };
+}
+
+/** A finding stays for as long as its node and its state keep their names. */
+function carry(before, { nodes }) {
+  const withFinding = (node) => {
+    const old = before.nodes.find(({ name, type }) => name === node.name && type === node.type);
+    const found = old && shownStates(old).find(({ id }) => id === old.finding);
+    return { ...node, finding: shownStates(node).find(({ name }) => name === found?.name)?.id, reading: old?.reading };
+  };
+  return { nodes: nodes.map(withFinding) };
 }
 
 /** @type {Work} */
@@ -57,6 +67,7 @@ export const work = new Work({
   endpoint: "v1/networks/solve",
   fromRequest,
   toRequest,
+  carry,
 });
 
 /** Holds the id of the node in the editor. */

@@ -1,9 +1,21 @@
 // The state of a problem described by hand, and the edits that change its shape.
+//
+// With `segments`, `classes` holds only the names, and none can be added or removed. Each segment has its own `classes`
+// in that order, and may have its own `payoffs`.
 
 import { Work } from "../../core/work.js";
-import { ApiError } from "../../lib/api.js";
 import { isWhole, priorsOf, sum } from "../../model/priors.js";
-import { actionsOf, freshNamed, identified, payoff, tabulated, termsFrom, termsTo } from "../../model/terms.js";
+import {
+  actionsOf,
+  byIds,
+  freshNamed,
+  identified,
+  inRows,
+  payoff,
+  tabulated,
+  termsFrom,
+  termsTo,
+} from "../../model/terms.js";
 
 const EXAMPLE = {
   classes: [
@@ -16,19 +28,39 @@ const EXAMPLE = {
   ],
 };
 
-function fromRequest(problem) {
-  if (problem.segments) throw new ApiError({ detail: "This view cannot edit a problem that has segments." });
-  const named = identified(problem.classes.map((member) => member.name));
-  return termsFrom(
+function fromRequest({ segments, ...problem }) {
+  const members = problem.classes ?? segments[0].classes.map(({ name }) => ({ name }));
+  const named = identified(members.map((member) => member.name));
+  const state = termsFrom(
     problem,
-    problem.classes.map((member, index) => ({ ...member, ...named[index] })),
+    members.map((member, index) => ({ ...member, ...named[index] })),
   );
+  const segmentFrom = ({ name, share, classes, costs, utilities }) => ({
+    name,
+    share: share ?? undefined,
+    classes: named.map(({ name }) => ({ ...classes.find((each) => each.name === name), name: undefined })),
+    payoffs: byIds(state, utilities ?? costs),
+    gains: Boolean(utilities),
+  });
+  return { ...state, segments: segments?.map(segmentFrom) };
 }
 
-function toRequest(state) {
-  const priors = priorsOf(state.classes);
+function toRequest({ segments, ...state }) {
+  const classesTo = (classes) => {
+    const priors = priorsOf(classes);
+    return classes.map(({ id, name, ...member }, at) => ({
+      name: state.classes[at].name,
+      ...member,
+      prior: priors[at],
+    }));
+  };
+  const segmentTo = ({ classes, payoffs, gains, ...segment }) => ({
+    ...segment,
+    classes: classesTo(classes),
+    [gains ? "utilities" : "costs"]: payoffs && inRows(state, (row, column) => payoff({ payoffs, gains }, row, column)),
+  });
   return {
-    classes: state.classes.map(({ id, ...member }, index) => ({ ...member, prior: priors[index] })),
+    ...(segments ? { segments: segments.map(segmentTo) } : { classes: classesTo(state.classes) }),
     ...termsTo(state),
   };
 }

@@ -1,16 +1,21 @@
 // One stored version: what it does, what it assumes, and a place to try it.
 
 import { Chart } from "../../charts/chart.js";
+import { useAnswer } from "../../core/answer.js";
 import { html, useSignal } from "../../core/preact.js";
 import { Select, textChoices } from "../../forms/controls.js";
 import { field } from "../../forms/form.js";
+import { post } from "../../lib/api.js";
 import { roundedWriter } from "../../lib/numbers.js";
 import { chartKinds, segmentsOf, withRule } from "../../lib/rules.js";
 import { confusionTable, headline, regionTable } from "../../panels/outcomes.js";
+import { RetestStages, RetestTrial, withClasses } from "../../panels/retest.js";
+import { riskFigures } from "../../panels/risks.js";
 import { Snippets } from "../../panels/snippets.js";
 import { Trial } from "../../panels/trial.js";
 import { hasScore, linearScore, weightTable } from "../../panels/weights.js";
-import { Card } from "../../ui/elements.js";
+import { Card, Derived } from "../../ui/elements.js";
+import { unanswered } from "../../ui/messages.js";
 import { factTable } from "./differences.js";
 import { ROUNDED } from "./facts.js";
 import { NetworkTrial } from "./network.js";
@@ -25,21 +30,26 @@ export function StoredRule({ rule }) {
   const score = !problem.nodes && hasScore(stored) && linearScore(stored);
   const assumed = ROUNDED.inputs(stored).filter(([, words]) => words);
   return html`<${Card} title="What it does">
-      <${problem.nodes ? Network : problem.segments ? Segments : Plain} ...${stored} />
+      <${problem.nodes ? (tolerance ? Retest : Network) : problem.segments ? Segments : Plain} ...${stored} />
       ${score && weightTable(score, solution.classes)}
       <details open=${Boolean(tolerance)}>
         <summary>What it assumes</summary>
         ${factTable("What it assumes", ["What", "As saved"], assumed)}
       </details>
     <//>
-    ${
-      problem.nodes
-        ? html`<${Card} title="Try it"><${NetworkTrial} stored=${stored} slot=${notes.at("known", `of ${stored.name}`)} /><//>`
-        : html`<div class="pair">
-            <${Card} title="Try it"><${Trial} rule=${rule} notes=${notes} /><//>
-            <${Card} title="Use it"><${Snippets} rule=${rule} notes=${notes} /><//>
-          </div>`
-    }`;
+    <${Use} rule=${rule} />`;
+}
+
+function Use({ rule }) {
+  const { name, problem, tolerance } = rule.value;
+  const trial = (content) => html`<${Card} title="Try it">${content}<//>`;
+  if (problem.nodes && tolerance) return trial(html`<${RetestTrial} rule=${rule} notes=${notes} />`);
+  if (problem.nodes)
+    return trial(html`<${NetworkTrial} stored=${rule.value} slot=${notes.at("known", `of ${name}`)} />`);
+  return html`<div class="pair">
+    ${trial(html`<${Trial} rule=${rule} notes=${notes} />`)}
+    <${Card} title="Use it"><${Snippets} rule=${rule} notes=${notes} /><//>
+  </div>`;
 }
 
 /** `charted` replaces the chart's request, which otherwise holds the problem to its stored thresholds. */
@@ -55,8 +65,15 @@ function Plain({ problem, solution, charted }) {
     <div class="details">${isFixed && regionTable(solution.regions, fit, reading)}${confusionTable(solution)}</div>`;
 }
 
-function Network({ problem, solution, tolerance }) {
-  return html`${!tolerance && html`<${Chart} kind="network" request=${{ network: problem }} />`}
+/** The stored network weighs the two readings together. Its tolerance says what that comes to for their mean. */
+function Retest({ tolerance }) {
+  const stages = useAnswer(tolerance, async (asked) => withClasses(await post("v1/tolerance", asked), asked));
+  return html`${unanswered(stages.error)}
+    <${Derived} from=${stages}>${stages.value && html`${riskFigures(stages.value)}<${RetestStages} shown=${stages.value} />`}<//>`;
+}
+
+function Network({ problem, solution }) {
+  return html`<${Chart} kind="network" request=${{ network: problem }} />
     ${factTable(
       "The policy",
       ["Decision", "Action"],

@@ -79,13 +79,12 @@ function Shown({ history, rule }) {
   // One label cannot price a network's case.
   const parts = PARTS.filter(([part]) => part !== "performance" || !problem.nodes);
   const [part] = parts.find(([each]) => each === slot.value) ?? parts[0];
-  const edit = reopening(stored);
   return html`<section class="card">
       <div class="toolbar">
         <h2>${name}, version ${version}</h2>
         <div class="buttons">
           ${(version !== history.latest || history.isDeleted) && html`<${GoBack} history=${history} version=${version} />`}
-          ${edit && button(edit.label, () => reopen(stored), { disabled: !rule.isCurrent })}
+          ${button(reopening(stored).label, () => reopen(stored), { disabled: !rule.isCurrent })}
         </div>
       </div>
       <p class=${history.isDeleted ? "notice" : "hint"}>${standing(history, version)}</p>

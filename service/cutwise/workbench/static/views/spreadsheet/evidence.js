@@ -6,13 +6,13 @@ import { count, interval, number, percent, roundedWriter } from "../../lib/numbe
 import { areaOf, chartKinds } from "../../lib/rules.js";
 import { inPageWords, inWords } from "../../lib/words.js";
 import { gradeWriter, inBrief, worthFigure } from "../../panels/outcomes.js";
+import { partsOf, varies } from "../../panels/varying.js";
 import { hasScore } from "../../panels/weights.js";
 import { button, Card, figures, hint, table } from "../../ui/elements.js";
 import { notices } from "../../ui/messages.js";
 import { contents } from "./answers.js";
 import { takeUnlabelled } from "./columns.js";
 import { columnNamed } from "./guess.js";
-import { partsOf, varies } from "./varying.js";
 import { isMixture, work } from "./work.js";
 
 const CUTOFFS_SHOWN = 8;

@@ -14,7 +14,7 @@ import {
 import { criterionFields } from "../../forms/criterion.js";
 import { field, fields, group, more } from "../../forms/form.js";
 import { generated } from "../../forms/generated.js";
-import { abstainField, outcomeGrid, payoffFields } from "../../forms/payoffs.js";
+import { abstainField, payoffFields, stakeFields } from "../../forms/payoffs.js";
 import { priorField, priorsNote } from "../../forms/priors.js";
 import { distributionSchema, namedValues, requestSchema, variants } from "../../lib/schema.js";
 import { inWords } from "../../lib/words.js";
@@ -43,7 +43,7 @@ export function spreadsheetFields(rule, contents) {
     isMixture(state) && groupFields(schema, state),
     state.classes.length > 0 && [
       payoffFields(root, abstainField(root), actionFields(root)),
-      state.stake && stakeFields(state),
+      state.stake && stakeFields(root, state.stake, perStake),
       priorFields(state),
       criterionFields(schema, rule, segments),
       guaranteeField(state.criterion),
@@ -74,15 +74,6 @@ function groupFields(schema, { classes, isUnlabelled }) {
     fields(field("Shape of each class", Select, root.at("model"), { choices, required: true, width: "whole" })),
     classes.map(named),
     addButton("Add class", () => slot.set([...classes, freshNamed("class", classes)])),
-  );
-}
-
-function stakeFields(state) {
-  return group(
-    `Further cost for each unit of ${state.stake}`,
-    null,
-    hint("With 1, the whole stake is lost. It adds to the table above."),
-    outcomeGrid("Cost per stake", root.at("per_stake"), root.at("costs_per_stake"), perStake),
   );
 }
 

@@ -9,12 +9,12 @@ import { areaOf } from "../../lib/rules.js";
 import { inWords } from "../../lib/words.js";
 import { stretch } from "../../panels/outcomes.js";
 import { Report } from "../../panels/report.js";
+import { partsOf } from "../../panels/varying.js";
 import { hasScore, linearScore } from "../../panels/weights.js";
 import { button } from "../../ui/elements.js";
 import { failure } from "../../ui/messages.js";
 import { rule } from "./answers.js";
 import { chosen } from "./file.js";
-import { partsOf } from "./varying.js";
 import { work } from "./work.js";
 
 /** Both get the answer's value, once that is current. `tables` gives each as [title, headings, rows]. */

@@ -5,6 +5,7 @@ import { orderRemedy } from "../../forms/criterion.js";
 import { DropZone } from "../../panels/files.js";
 import { RuleCard } from "../../panels/rule.js";
 import { Usage } from "../../panels/usage.js";
+import { VaryingRule, varies } from "../../panels/varying.js";
 import { hasScore } from "../../panels/weights.js";
 import { Workspace } from "../../panels/workspace.js";
 import { hint } from "../../ui/elements.js";
@@ -15,7 +16,6 @@ import { caption, chosen, isRestoring, open, openPasted } from "./file.js";
 import { spreadsheetFields } from "./form.js";
 import { canRank, isRanked, isRanking, Ranking } from "./ranking.js";
 import { ruleTakeaway } from "./takeaway.js";
-import { VaryingRule, varies } from "./varying.js";
 import { Weights } from "./weights.js";
 import { Welcome } from "./welcome.js";
 import { work } from "./work.js";
@@ -48,7 +48,7 @@ function fitRemedies({ code, detail }) {
 function Results({ fit }) {
   return html`${isRanked() && html`<${Ranking} />`}
     <${Evidence} rule=${rule} remedies=${fitRemedies}>${ruleTakeaway()}<//>
-    ${varies(fit) ? html`<${VaryingRule} fit=${fit} remedies=${warningRemedies} />` : html`<${RuleCard} rule=${rule} remedies=${warningRemedies} />`}
+    ${varies(fit) ? html`<${VaryingRule} fit=${fit} notes=${work.notes} remedies=${warningRemedies} />` : html`<${RuleCard} rule=${rule} remedies=${warningRemedies} />`}
     ${hasScore(fit) && html`<${Weights} fit=${fit} />`}
     <${Usage} rule=${rule} />`;
 }

@@ -4,7 +4,9 @@ import { Answer } from "../../core/answer.js";
 import { filesOf } from "../../core/files.js";
 import { Rule } from "../../core/rule.js";
 import { post, upload } from "../../lib/api.js";
+import { movedTerms } from "../../lib/rules.js";
 import { readColumns, sendFile, sheetIn } from "../../panels/files.js";
+import { withClasses } from "../../panels/retest.js";
 import { withSource, work } from "./work.js";
 
 export const { chosen, caption, isRestoring, hold } = filesOf(work);
@@ -47,16 +49,14 @@ async function answered(asked, outdated) {
     : await post("v1/tolerance", fields);
   const { readings, model, features, sheet, decimal, ...terms } = fields;
   const tolerance = { ...terms, process: answer.process_fit?.process ?? terms.process };
-  // A retest's problem is a network. The classes of its first reading are those of a tolerance without one.
-  const once = answer.retest ? await post("v1/tolerance", { ...tolerance, retest_cost: undefined }) : answer;
-  return { ...answer, asked, tolerance, classes: once.problem.classes };
+  return { ...(await withClasses(answer, tolerance)), asked };
 }
 
 const best = new Answer(question, answered, contents);
 
 /** Moved limits keep the best ones' process and valid range. */
-async function judge({ criterion, valid_range, fallback_action }) {
-  const own = { order: undefined, criterion, valid_range, fallback_action };
+async function judge(problem) {
+  const own = movedTerms(problem);
   const { asked, tolerance } = best.value;
   return { ...(await answered({ ...tolerance, ...own })), asked: { ...asked, ...own } };
 }

@@ -2,16 +2,18 @@
 
 import { html } from "../../core/preact.js";
 import { count, interval, number, percent, roundedWriter } from "../../lib/numbers.js";
-import { confusionTable, regionTable, worthFigure } from "../../panels/outcomes.js";
+import { confusionTable, regionTable } from "../../panels/outcomes.js";
 import { Report } from "../../panels/report.js";
+import { RetestStages, RetestTrial } from "../../panels/retest.js";
+import { risk, riskFigures } from "../../panels/risks.js";
 import { Charts, Verdict } from "../../panels/rule.js";
+import { Saving } from "../../panels/saving.js";
 import { Usage } from "../../panels/usage.js";
 import { Workspace } from "../../panels/workspace.js";
 import { Card, figures, hint } from "../../ui/elements.js";
 import { notices } from "../../ui/messages.js";
 import { chosen, isRestoring, rule, takeFile } from "./answers.js";
 import { Fields, remedies } from "./form.js";
-import { RetestStages, RetestUsage } from "./retest.js";
 import { withSource, work } from "./work.js";
 
 export { takeFile, work };
@@ -25,10 +27,6 @@ const OF_THE_LIMITS = [
   "valid_range_overrules",
 ];
 const isOfTheLimits = ({ code }) => OF_THE_LIMITS.includes(code);
-const PER_MILLION_BELOW = 1e-3;
-
-const risk = (share) =>
-  share >= 1e-12 && share < PER_MILLION_BELOW ? `${number(1e6 * share, 3)} ppm` : percent(share);
 
 function rangeFigure(label, ranges, write, note) {
   const brief = ({ lower, upper }) => {
@@ -72,12 +70,6 @@ function guardBandFigures({ guard_bands: bands }) {
   return [figure("Lower guard band", bands?.lower), figure("Upper guard band", bands?.upper)];
 }
 
-function costFigure({ solution, expected_cost: cost, tolerance }) {
-  if (!tolerance.costs && !tolerance.utilities) return undefined;
-  if (solution) return worthFigure(-cost, solution, (word) => `Expected ${word}`);
-  return [cost < 0 ? "Expected gain" : "Expected cost", number(Math.abs(cost)), "per part, both stages together"];
-}
-
 /** Without costs, limits are judged by the target alone. */
 function againstTarget({ solution, consumer_risk, moved }) {
   const { max, among } = work.state.target ?? {};
@@ -114,17 +106,23 @@ function Limits({ shown }) {
   const report = html`<${Report} answer=${rule} name="tolerance" request=${({ asked }) => ({ ...asked, kind: "tolerance" })} />`;
   return html`<${Card} title="${shown.tolerance.criterion?.type === "fixed" ? "Your" : "Best"} acceptance limits" kind="limits" aside=${report}>
     ${figures(accepted, ...guardBandFigures(shown))}${retest && retestFigures(shown)}
-    ${figures(
-      ["Consumer’s risk", risk(shown.consumer_risk), "of parts are bad, and accepted"],
-      ["Producer’s risk", risk(shown.producer_risk), "of parts are good, and rejected"],
-      costFigure(shown),
-    )}
+    ${riskFigures(shown)}
     ${notices(
       rule.best.value?.warnings.filter((each) => !isOfTheLimits(each)),
       fitRemedies,
     )}${notices(shown.warnings.filter(isOfTheLimits))}
     <${retest ? RetestStages : OneStage} shown=${shown} />
   <//>`;
+}
+
+function RetestUsage() {
+  return html`<div class="pair">
+    <${Card} title="Try it"><${RetestTrial} rule=${rule} notes=${work.notes} /><//>
+    <${Card} title="Save it and use it">
+      <${Saving} rule=${rule} slot=${work.notes.at("name")} />
+      ${hint("One saved rule serves both stages. A station sends the first reading and, if told to retest, then both.")}
+    <//>
+  </div>`;
 }
 
 function FittedProcess({ fit }) {

@@ -6,6 +6,7 @@
 
 import { alike, same } from "../../core/json.js";
 import { Work } from "../../core/work.js";
+import { unfixed } from "../../lib/rules.js";
 import { identified, termsFrom, termsTo } from "../../model/terms.js";
 
 const CLASSES = identified(["conforming", "nonconforming"]);
@@ -45,7 +46,7 @@ function fromRequest(request) {
     ...termsFrom(terms, CLASSES, ACTIONS),
     source,
     goal: target && "risk",
-    target: target ?? { max: 1e-4 },
+    target: target ?? targetIn(unfixed(request)) ?? { max: 1e-4 },
   };
 }
 
@@ -62,7 +63,25 @@ function toRequest({ source, process, readings, model, table, goal, target, ...s
   };
 }
 
-export const work = new Work({ name: "tolerance", example: EXAMPLE, endpoint: "v1/tolerance", fromRequest, toRequest });
+/** A request says neither how its file is read, nor what belongs to the choice that is not in use. */
+function carry(before, state) {
+  const { table, process, target, payoffs, gains, criterion, retest_cost } = before;
+  return {
+    ...state,
+    table,
+    ...(state.source && { process }),
+    ...(state.goal === "risk" ? { payoffs, gains, criterion, retest_cost } : { target }),
+  };
+}
+
+export const work = new Work({
+  name: "tolerance",
+  example: EXAMPLE,
+  endpoint: "v1/tolerance",
+  fromRequest,
+  toRequest,
+  carry,
+});
 
 /** Readings that are not in use are set aside, so that a link, which carries none, can be made. */
 export function withSource({ readings, $readings = readings, ...state }, source) {

@@ -1,20 +1,24 @@
 // A tolerance with a second reading for doubtful parts: both stages' limits, and trying them on a part.
 
-import { Chart } from "../../charts/chart.js";
-import { useAnswer, useSlow } from "../../core/answer.js";
-import { html } from "../../core/preact.js";
-import { NumberInput } from "../../forms/controls.js";
-import { field } from "../../forms/form.js";
-import { ApiError, post } from "../../lib/api.js";
-import { whyNotANumber } from "../../lib/numbers.js";
-import { stretch } from "../../panels/outcomes.js";
-import { Saving } from "../../panels/saving.js";
-import { Card, figures, hint, table } from "../../ui/elements.js";
-import { failure } from "../../ui/messages.js";
-import { rule } from "./answers.js";
-import { work } from "./work.js";
+import { Chart } from "../charts/chart.js";
+import { useAnswer, useSlow } from "../core/answer.js";
+import { html } from "../core/preact.js";
+import { NumberInput } from "../forms/controls.js";
+import { field } from "../forms/form.js";
+import { ApiError, post } from "../lib/api.js";
+import { whyNotANumber } from "../lib/numbers.js";
+import { target } from "../lib/rules.js";
+import { figures, table } from "../ui/elements.js";
+import { failure } from "../ui/messages.js";
+import { stretch } from "./outcomes.js";
 
 const ends = ({ lower, upper }) => [lower ?? -Infinity, upper ?? Infinity];
+
+/** A retest's problem is a network. The classes of its first reading are those of the tolerance without one. */
+export async function withClasses(answer, tolerance) {
+  const once = answer.retest ? await post("v1/tolerance", { ...tolerance, retest_cost: undefined }) : answer;
+  return { ...answer, tolerance, classes: once.problem.classes };
+}
 
 /** What each first reading gets, from the lowest to the highest. */
 function firstRegions({ acceptance, retest }) {
@@ -26,6 +30,7 @@ function firstRegions({ acceptance, retest }) {
   );
 }
 
+/** `shown` is as `withClasses` gives it. */
 export function RetestStages({ shown }) {
   const { classes, retest, tolerance } = shown;
   const regions = firstRegions(shown);
@@ -62,16 +67,16 @@ export function RetestStages({ shown }) {
 }
 
 /** The actions after the first reading and, if that is doubtful, after the second. */
-async function judged({ problem, reading, again }) {
+async function judged({ path, fields, reading, again }) {
   const stray = [reading, again].find((value) => typeof value === "string");
   if (stray) throw new ApiError({ detail: whyNotANumber(stray) });
   const observations = [{ reading }, ...(again === undefined ? [] : [{ reading, first: "retest", again }])];
-  return (await post("v1/classify", { problem, observations })).actions;
+  return (await post(path, { ...fields, observations })).actions;
 }
 
-function RetestTrial() {
-  const part = work.notes.at("part");
-  const asked = part.value?.reading === undefined ? undefined : { problem: rule.value?.problem, ...part.value };
+export function RetestTrial({ rule, notes }) {
+  const part = notes.at("readings");
+  const asked = part.value?.reading === undefined ? undefined : { ...target(rule.value, "classify"), ...part.value };
   const answer = useAnswer(asked, judged);
   const [first, second] = answer.value ?? [];
   const verdict =
@@ -82,14 +87,4 @@ function RetestTrial() {
       ${field("First reading", NumberInput, part.at("reading"))}${field("Second reading", NumberInput, part.at("again"))}
     </div>
     <div aria-live="polite" aria-busy=${useSlow(answer)}>${failure(answer.error) ?? (first && figures(["This part", ...verdict]))}</div>`;
-}
-
-export function RetestUsage() {
-  return html`<div class="pair">
-    <${Card} title="Try it"><${RetestTrial} /><//>
-    <${Card} title="Save it and use it">
-      <${Saving} rule=${rule} slot=${work.notes.at("name")} />
-      ${hint("One saved rule serves both stages. A station sends the first reading and, if told to retest, then both.")}
-    <//>
-  </div>`;
 }
