@@ -66,7 +66,8 @@ def test_a_download_has_its_rows_and_any_moved_threshold_and_a_link_has_no_rows(
     limited = request_in(page)
     set_threshold(page, "5.5")
     expect(named(page, "Threshold")).to_have_text("5.5")
-    assert cutwise.solve(moved := request_in(page)).thresholds == [5.5]
+    moved = request_in(page)
+    assert cutwise.solve(moved).thresholds == [5.5]
     press(page, "Start afresh")
     open_request(page, moved)
     expect(named(page, "Threshold")).to_have_text("5.5")

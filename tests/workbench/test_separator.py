@@ -6,7 +6,18 @@ Half of the feed leaves as coarse. Its classes stand at sizes 2, 8 and 32, of wh
 import pytest
 from playwright.sync_api import expect
 
-from tests.workbench.parts import chart, csv_file, downloaded, drop, named, open_request, paste, press, request_in, workbook
+from tests.workbench.parts import (
+    chart,
+    csv_file,
+    downloaded,
+    drop,
+    named,
+    open_request,
+    paste,
+    press,
+    request_in,
+    workbook,
+)
 
 HEADINGS = ["Size", "Feed", "Overflow", "Underflow"]
 ROWS = [["-64+16", 2.5, 0.5, 2.0], ["-16+4", 2.5, 1.25, 1.25], ["-4+1", 2.5, 2.0, 0.5]]

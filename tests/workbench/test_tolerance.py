@@ -50,7 +50,8 @@ def test_a_target_sets_the_guard_bands_and_a_move_is_judged_by_it(visit):
     report = downloaded(page, lambda: press(page, "Download a report")).decode()
     assert "25.07" in report
     assert "Upper specification" in report
-    assert cutwise.tolerance(**(moved := request_in(page))).acceptance.upper == 25.07
+    moved = request_in(page)
+    assert cutwise.tolerance(**moved).acceptance.upper == 25.07
     press(page, "Start afresh")
     open_request(page, moved)
     expect(named(page, "Upper guard band")).to_have_text("\N{MINUS SIGN}0.01")

@@ -141,7 +141,7 @@ def test_text_and_graded_columns_have_weights_and_can_be_tried(visit):
     named(page, "dose").check()
     unfold(page, "How to fit")
     named(page, "Model").select_option("Logistic regression")
-    peer = LogisticRegression(C=1e9, tol=1e-9).fit(np.c_[rank + 1, west, dose], is_well)
+    peer = LogisticRegression(C=1e9, tol=1e-9).fit(np.c_[rank + 1, west, dose], ~is_well)
     weights = tables(page)["Weights"]
     assert [row[0] for row in weights] == ["rank of stain", "site is =west", "dose", "Constant"]
     assert [float(row[1]) for row in weights[:3]] == pytest.approx(peer.coef_[0], rel=1e-3)

@@ -24,6 +24,7 @@ const GESTURE_MS = 1500;
  * @property {(request: any) => any} [fromRequest] Default: the state is the request itself.
  * @property {(state: any) => any} [toRequest] Throws if the state is not of this view.
  * @property {(before: any, state: any) => any} [carry] Adds to an edited request's state what no request holds.
+ * @property {(state: any) => boolean} [needsFile] Whether its request is whole only with a file.
  */
 
 export class Work {
@@ -51,12 +52,14 @@ export class Work {
     fromRequest = (request) => request,
     toRequest = (state) => state,
     carry = (_, state) => state,
+    needsFile = () => false,
   }) {
     this.name = name;
     this.endpoint = endpoint;
     this.keepsEarlier = keepsEarlier;
     this.fromRequest = fromRequest;
     this.carry = carry;
+    this.needsFile = needsFile;
     this.requestOf = (state) => toRequest(without(state, (key) => key.startsWith("$")));
     this.example = fromRequest(example);
 

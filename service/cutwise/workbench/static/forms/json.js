@@ -61,7 +61,7 @@ export function JsonEditor({ work }) {
   const onInput = ({ target }) =>
     draft.set({ text: target.value, base: merge === undefined ? draft.value.base : request });
   const apply = async () => {
-    const state = await stateFor(work, text);
+    const state = await (work.needsFile(work.state) ? stateInFile : stateFor)(work, text);
     if (textOf(draft.value, work.request.value) !== text) return;
     work.revise(state);
     draft.set(undefined);

@@ -81,6 +81,7 @@ export const work = new Work({
   fromRequest,
   toRequest,
   carry,
+  needsFile: ({ source }) => source === "file",
 });
 
 /** Readings that are not in use are set aside, so that a link, which carries none, can be made. */
