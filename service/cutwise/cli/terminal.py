@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import Block, Brief, Interval, Numeral, Percent, PValue, warning_lines
+from cutwise.views.text.blocks import Area, Block, Brief, Interval, Numeral, Percent, PValue, warning_lines
 
 if TYPE_CHECKING:
     from cutwise.contract.models import Notice
@@ -105,7 +105,7 @@ def _cell(value: object) -> str:
             return "yes" if value else "no"
         case Percent(share):
             return _percent(share)
-        case Brief(figure) | PValue(figure):
+        case Brief(figure) | Area(figure) | PValue(figure):
             return number(figure, 3)
         case Interval(bounds, of):
             ends = (bounds.lower, bounds.upper) if bounds else [None]

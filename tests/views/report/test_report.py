@@ -9,7 +9,8 @@ from typing import get_args
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import cutwise
@@ -17,10 +18,10 @@ from cutwise.cli import main
 from cutwise.contract.models import Bounds
 from cutwise.decision.criteria import Criterion
 from cutwise.fitting.request import FitRequest
-from cutwise.views.report.figures import roc_of_rows
+from cutwise.views.report.figures import of_readings, roc_of_rows
 from cutwise.views.report.method import _AIMS
 from cutwise.views.report.rounding import cell
-from cutwise.views.text.blocks import Interval, Percent, PValue
+from cutwise.views.text.blocks import Area, Interval, Percent, PValue
 from tests.browsers import launch_chromium
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -70,9 +71,35 @@ def test_a_given_cutoff_has_its_counted_rates_and_exact_intervals():
     assert page.row("sensitivity") == [f"{hits / 60:.1%}", f"{lower:.1%} to {upper:.1%}"]
     assert page.row("AUC")[0] == f"{roc_auc_score(IS_ILL, MARKERS[:, 0]):.3f}"
     assert (page.row("ill"), page.row("well")) == (["60"], ["100"])
+    assert f"sensitivity of {hits / 60:.1%} (95% CI {lower:.1%} to {upper:.1%})" in page.text
     assert f"cutwise {cutwise.__version__}, with the random seed 7" in page.text
     assert "not tested on unseen rows" in page.text
     assert "cross-validation" not in page.text
+
+
+@pytest.mark.parametrize("positive", ["ill", "well"])
+def test_the_fitted_rows_are_cross_tabulated(positive):
+    given = {"type": "fixed", "thresholds": [0.255, 0.955], "actions": ["well", "abstain", "ill"]}
+    terms = {"criterion": given, "abstain_cost": 0.3, "positive": positive, "validation": {"folds": 0}}
+    rows = Page(cutwise.report(ROWS | terms)).rows
+    for name, own in ("ill", IS_ILL), ("well", ~IS_ILL):
+        low, between, high = np.bincount(np.digitize(MARKERS[own, 0], given["thresholds"]))
+        assert [name, *map(str, (high, low, between))] in rows
+
+
+def test_a_logistic_regression_has_its_odds_ratios():
+    rows = Page(cutwise.report(BOTH | {"model": "logistic_regression"}, kind="fit")).rows
+    ratios = np.exp(LogisticRegression(C=1e12, tol=1e-8).fit(MARKERS, IS_ILL).coef_[0])
+    assert all([name, f"{ratio:.2f}"] in rows for name, ratio in zip(BOTH["features"], ratios, strict=True))
+
+
+def test_a_coarse_gauges_readings_are_drawn_beside_the_model_without_gaps():
+    values = np.append(norm.ppf(np.linspace(0.001, 0.999, 3000)), 6 + norm.ppf(np.linspace(0.01, 0.99, 300))).round()
+    fit = cutwise.fit(values, classes=["good", "worn"], model="normal")
+    (bars,), (model,) = map(of_readings(values, None, fit.classifier)["datasets"].get, ("readings", "model"))
+    middles = np.round(model["x"])
+    assert bars["count"][2:-2:2] == pytest.approx([(values == each).sum() for each in middles[1:-1]])
+    assert max(model["count"]) == pytest.approx((values == 0).sum(), rel=0.05)
 
 
 @pytest.mark.parametrize("direction", [1, -1])
@@ -106,7 +133,7 @@ def test_the_roc_figure_is_that_of_the_rows_with_the_cutoff_on_it(direction, pos
         (ROWS | {"labels": [*LABELS[:130], *["grave"] * 30]}, ["grave", "on unseen rows"], ["DeLong"]),
         (
             {"values": RNG.normal(np.repeat([0, 5], 100)).tolist(), "classes": ["a", "b"], "model": "normal"},
-            ["as a mixture", "(no label)"],
+            ["as a mixture", "(no label)", "Grey: 200 readings", "normal (mean "],
             ["cross-validation", "Clopper"],
         ),
         (
@@ -119,7 +146,8 @@ def test_the_roc_figure_is_that_of_the_rows_with_the_cutoff_on_it(direction, pos
         (ROWS | {"values": GRADED, "grades": GRADES}, ["scored 1 to 3", "crp is below high"], []),
         (BOTH | {"values": BESIDE_GRADES, "model": "logistic_regression"}, ["by indicators", "crp = mid"], []),
         (BOTH | {"values": BESIDE_GRADES, "grades": GRADES, "kind": "compare"}, ["crp is below high"], []),
-        (BOTH | {"model": "lda"}, ["linear discriminant", "ROC curve of the score"], ["paired"]),
+        (BOTH | {"model": "lda", "kind": "fit"}, ["linear discriminant", "ROC curve of the score"], ["paired"]),
+        (BOTH | {"model": "lda"}, ["ROC curve of the score", "'crp' does best", "paired test", "ROC curves"], []),
         (BOTH | {"kind": "compare"}, ["DeLong's two-sided paired test", "if crp is below", "ROC curves"], []),
         (example("inspection"), ["gamma (", "not tested on data"], ["seed"]),
         (example("tolerance-shafts"), ["consumer's risk", "normal (mean 25.002, sd 0.008)"], ["retested"]),
@@ -157,6 +185,9 @@ def test_every_criterion_has_its_words():
         (PValue(0.0004), "< 0.001"),
         (PValue(0.0496), "0.050"),
         (Interval(Bounds(lower=25.0012, upper=25.0047)), "25.0012 to 25.0047"),
+        (Interval(Bounds(lower=0.871, upper=0.99938), Percent), "87.1% to 99.94%"),
+        (Interval(Bounds(lower=0.00131, upper=0.00152), Percent), "0.13% to 0.15%"),
+        (Interval(Bounds(lower=-0.0004, upper=0.0462), Area), "0.000 to 0.046"),
         (Interval(Bounds(lower=0.63012, upper=None)), "0.630 to no bound"),
     ],
 )

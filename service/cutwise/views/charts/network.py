@@ -64,7 +64,7 @@ def network(network: Network, drawing: Drawing) -> Spec:
         {"node": at, "series": _KINDS[kind], "x": outline[0], "y": outline[1]}
         for at, (kind, outline) in enumerate(zip(graph.kinds, outlines, strict=True))
     )
-    legend = figure.series(list(_KINDS.values()), [colour(at) for at in (0, 3, 1, 2)], [[1, 0], [4, 2], [1, 0], [1, 0]])
+    legend = figure.series(list(_KINDS.values()), [colour(at) for at in (0, 3, 1, 2)], [[1, 0], [3, 5], [1, 0], [1, 0]])
     style = {"strokeWidth": 2, "strokeCap": "round"}
     figure.layer(figure.data("outlines", shapes), "line", style, detail={"field": "node"}, **pixels, **legend)
     names = ({"name": label(name), "x": place[at][0], "y": place[at][1]} for at, name in enumerate(graph.names))

@@ -1,16 +1,17 @@
 """What each kind of report says, and in which order."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from pydantic import BaseModel
+import numpy as np
 
-from cutwise.contract.models import Notice
+from cutwise.contract.censored import numbers_of
+from cutwise.contract.models import Bounds, Notice
 from cutwise.decision import wording
+from cutwise.decision.criteria import ExpectedUtility
 from cutwise.decision.cutoffs import Cutoff, Cutoffs
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
-from cutwise.decision.terms import Terms
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.comparison.request import CompareRequest
@@ -18,76 +19,150 @@ from cutwise.fitting.reading import rows_of
 from cutwise.fitting.request import FitRequest
 from cutwise.networks.answers import NetworkSolution
 from cutwise.networks.model.network import Network
-from cutwise.tables.forms import ToleranceForm
 from cutwise.trades.separation.result import Separation
 from cutwise.trades.tolerance import Tolerance, ToleranceRequest
-from cutwise.views.charts.figure import short
+from cutwise.views.charts.figure import Spec, short
 from cutwise.views.charts.grade_efficiency import efficiency_curve
 from cutwise.views.charts.network import network as diagram
 from cutwise.views.charts.roc_curves import roc_curves
 from cutwise.views.report import figures, method
+from cutwise.views.report.assumptions import (
+    as_fitted,
+    distributions,
+    fitted_families,
+    in_words,
+    sampling,
+    stated,
+    terms_tables,
+)
 from cutwise.views.report.page import Contents
 from cutwise.views.report.rounding import cell
-from cutwise.views.text.blocks import Block, Numeral, Percent, Table, between, facts
+from cutwise.views.text.blocks import Area, Block, Interval, Percent, Table, between, facts
 from cutwise.views.text.comparison import marker_tables
-from cutwise.views.text.evidence import diagnostics_table, error_tables, estimate_tables, row_counts
+from cutwise.views.text.evidence import (
+    counts_table,
+    diagnostics_table,
+    error_tables,
+    estimate_tables,
+    modelled_estimates,
+    row_counts,
+)
 from cutwise.views.text.network import context_warnings, policy_sentence, policy_tables
 from cutwise.views.text.separation import separation_tables
 from cutwise.views.text.solution import outcome_tables, rule_tables
-from cutwise.views.text.tolerance import tolerance_tables
+from cutwise.views.text.tolerance import exact_cutoffs, tolerance_tables
 
-_NAMES_IN_A_TITLE, _ITEMS_LISTED, _NODES_DRAWN = 3, 6, 60
-# Of the gauge's standard deviation: how far writing a retest's limit may move it.
-_OF_NOISE = 1e-4
+_NAMES_IN_A_TITLE, _NODES_DRAWN = 3, 60
+# Of the gauge's standard deviation: how far writing a limit may move it.
+_OF_NOISE = 1e-3
+# These say how the rows were read, and cast no doubt on the result. They stand with the counts.
+_ON_READING = {"rows_left_out", "encoding_assumed", "one_sheet_read", "censored_readings"}
 
 
-def of_fit(request: FitRequest, fit: Fit) -> Contents:
+def of_fit(request: FitRequest, fit: Fit, compared: tuple[CompareRequest, Comparison] | None = None) -> Contents:
+    """`compared` has its features, each taken alone."""
     problem, validation = fit.problem, fit.validation
     rates = {"fitted rows": (fit.diagnostics, fit.intervals.diagnostics)}
     if validation:
         rates["unseen rows"] = validation.diagnostics, validation.intervals.diagnostics
+    rule, *others = fit.summary()
+    warnings, comparison = fit.warnings, compared and compared[1]
+    if comparison:
+        others += comparison.summary()
+        warnings = [*warnings, *(each for each in comparison.warnings if each.code not in {w.code for w in warnings})]
+    drawn = [*figures.roc_of_rows(request, fit), *figures.of_rule(fit.classifier)]
+    if request.is_mixture:
+        values = numbers_of(request.coding.read(request.values).values)
+        drawn.insert(0, figures.of_readings(values.ravel(), request.weights, fit.classifier))
     return Contents(
         _title("Decision rule", problem.features),
-        fit.summary(),
-        _details(fit.warnings),
+        [rule, *_accuracy(fit, request.level), *others],
+        _doubts(warnings),
         {
-            "Rows": [row_counts(fit.counts, fit.dropped, fit.unlabelled)],
+            "Rows": [row_counts(fit.counts, fit.dropped, fit.unlabelled), *_notes(warnings)],
             "Rule": rule_tables(fit.solution, fit.cutoffs, problem.coding.terms),
             "Performance": [
                 *diagnostics_table(f"Detecting {fit.positive}", rates),
                 *estimate_tables(fit),
+                *_odds_ratios(request, fit),
+                *counts_table(fit),
                 *(error_tables("What each class got, on unseen rows", validation) if validation else ()),
             ],
-            "Figures": [*figures.roc_of_rows(request, fit), *figures.of_rule(fit.classifier)],
-            "By the fitted model": outcome_tables(fit.solution),
-            "Assumptions": [_sampling(request), *_terms(problem, fit.solution)],
+            "Figures": drawn,
+            "Markers": [*_markers(*compared), *_curves(compared[1])] if compared else [],
+            "By the fitted model": [
+                *fitted_families(request, problem),
+                *outcome_tables(fit.solution),
+                *modelled_estimates(fit),
+            ],
+            "Assumptions": [sampling(request), *terms_tables(problem, fit.solution)],
         },
-        method.of_fit(request, fit),
+        method.of_fit(request, fit, comparison),
         request.level,
     )
+
+
+def _accuracy(fit: Fit, level: float) -> Iterator[str]:
+    """The figures of an abstract. A grey zone has its own in the fit's summary."""
+    tested = fit.validation or fit
+    rates, bounds = tested.diagnostics, tested.intervals.diagnostics
+
+    def within(value: object, interval: Interval) -> str:
+        return cell(value) + (f" ({100 * level:g}% CI {cell(interval)})" if interval.bounds else "")
+
+    if rates and bounds and not rates.share_between and None not in (rates.sensitivity, rates.specificity):
+        yield (
+            f"On {'unseen' if fit.validation else 'the fitted'} rows it detects {fit.positive!r} with a sensitivity of "
+            f"{within(Percent(rates.sensitivity), Interval(bounds.sensitivity, Percent))} and a specificity of "
+            f"{within(Percent(rates.specificity), Interval(bounds.specificity, Percent))}."
+        )
+    if fit.auc is not None:
+        yield f"The AUC on the fitted rows is {within(Area(fit.auc), Interval(fit.intervals.auc, Area))}."
+
+
+def _odds_ratios(request: FitRequest, fit: Fit) -> Iterator[Table]:
+    if request.model != "logistic_regression" or len(fit.counts) != 2:
+        return
+    score = next(iter((fit.log_odds or {}).values()), fit.solution.score)
+    terms, weights = fit.problem.coding.terms or ["the reading"], getattr(score, "weights", [])
+    with np.errstate(over="ignore"):
+        rows: list[list[object]] = [[term, float(np.exp(each))] for term, each in zip(terms, weights, strict=False)]
+        for row, span in zip(rows, fit.intervals.weights or (), strict=False):
+            row.append(Interval(span and Bounds.of(*np.exp(np.array([span.lower, span.upper], dtype=float)))))
+    if rows:
+        yield Table(f"Odds of {fit.positive}", ["term", "odds ratio per unit", "interval"][: len(rows[0])], rows)
 
 
 def of_comparison(request: CompareRequest, comparison: Comparison) -> Contents:
     (alone, together), best = request.fits(), comparison.markers[comparison.best].solution
     assert best is not None
-    cutoffs = {name: _cutoffs(alone[name], own.solution) for name, own in comparison.markers.items() if own.solution}
-    cutoffs |= comparison.grade_cutoffs
     finding, *others = comparison.summary()
-    rule = wording.regions_sentence(best, comparison.best, cutoffs[comparison.best])
-    detected: list[Block] = [f"The class to detect is {comparison.positive!r}."] if comparison.positive else []
+    cutoffs = comparison.grade_cutoffs.get(comparison.best) or _cutoffs(alone[comparison.best], best)
     return Contents(
         _title("Comparison", list(comparison.markers), "of"),
-        [finding, rule, *others],
-        _details(comparison.warnings),
+        [finding, wording.regions_sentence(best, comparison.best, cutoffs), *others],
+        _doubts(comparison.warnings),
         {
-            "Rows": [row_counts(comparison.counts, comparison.dropped)],
-            "Markers": [*detected, *marker_tables(comparison, cutoffs)],
-            "Figures": [roc_curves(comparison.curves, figures.SQUARE)] if comparison.curves else [],
-            "Assumptions": [_sampling(together), *_terms(request, best)],
+            "Rows": [row_counts(comparison.counts, comparison.dropped), *_notes(comparison.warnings)],
+            "Markers": _markers(request, comparison),
+            "Figures": _curves(comparison),
+            "Assumptions": [sampling(together), *terms_tables(request, best)],
         },
         method.of_comparison(alone[comparison.best], together, comparison),
         together.level,
     )
+
+
+def _markers(request: CompareRequest, comparison: Comparison) -> Iterator[Block]:
+    alone = request.fits()[0]
+    cutoffs = {name: _cutoffs(alone[name], own.solution) for name, own in comparison.markers.items() if own.solution}
+    if comparison.positive:
+        yield f"The class to detect is {comparison.positive!r}."
+    yield from marker_tables(comparison, cutoffs | comparison.grade_cutoffs)
+
+
+def _curves(comparison: Comparison) -> list[Spec]:
+    return [roc_curves(comparison.curves, figures.SQUARE)] if comparison.curves else []
 
 
 def _cutoffs(request: FitRequest, solution: Solution) -> Cutoffs:
@@ -104,50 +179,60 @@ def of_problem(problem: Problem, solution: Solution) -> Contents:
             "Rule": rule_tables(solution, cutoffs, problem.coding.terms),
             "Performance": outcome_tables(solution),
             "Figures": [*figures.of_rule(classifier), *figures.roc_of_model(classifier)],
-            "Assumptions": [_distributions(problem), *_terms(problem, solution)],
+            "Assumptions": [distributions(problem), *terms_tables(problem, solution)],
         },
         method.of_problem(problem, solution),
     )
 
 
-def of_tolerance(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -> Contents:
-    problem, solution = answer.problem, answer.solution
+def of_tolerance(request: ToleranceRequest, answer: Tolerance, reading: str | None = None) -> Contents:
+    """`reading` is the name of the readings' column."""
+    problem, solution, fit = answer.problem, answer.solution, answer.process_fit
     given = request.model_dump(include={"process", "specification", "noise_sd", "retest_cost"}, exclude_none=True)
-    if answer.process_fit:
-        given["process, as fitted"] = answer.process_fit.process
+    if fit:
+        given["process, as fitted"] = as_fitted(fit.process)
     if solution and isinstance(problem, Problem):
-        drawn = list(figures.of_rule(Classifier(problem, solution), request.specification))
-        terms = list(_terms(problem, solution))
+        terms = list(terms_tables(problem, solution))
     else:
-        drawn, terms = (
-            list(figures.of_retest(request, answer)),
-            [facts("Payoffs", _stated(request.model_dump(include={"costs", "utilities"})))],
-        )
-
-    def write(limit: float) -> str:
-        return str(Cutoff(limit, room=_OF_NOISE * request.noise_sd))
-
+        terms = [facts("Payoffs", stated(request.model_dump(include={"costs", "utilities"})))]
+    cutoffs, warnings = _limits(request, answer), [*(solution.warnings if solution else ()), *answer.warnings]
     risks = (
         f"Of all parts, {cell(Percent(answer.consumer_risk))} are nonconforming and accepted (the consumer's risk), "
         f"and {cell(Percent(answer.producer_risk))} are conforming and rejected (the producer's risk)."
     )
     return Contents(
-        "Acceptance limits",
-        [*_first_reading(answer, write), *answer.summary(), risks],
-        _details([*(solution.warnings if solution else ()), *answer.warnings]),
+        _title("Acceptance limits", [reading] if reading else None),
+        [*_acceptance(answer, cutoffs), risks],
+        _doubts(warnings),
         {
-            "Limits and risks": tolerance_tables(answer, write),
-            "Figures": drawn,
-            "Assumptions": [facts("The process and the gauge", _stated(given)), *terms],
+            "Rows": [row_counts({"readings": fit.n}, fit.dropped), *_notes(warnings)] if fit else [],
+            "Limits and risks": tolerance_tables(answer, cutoffs),
+            "Figures": figures.of_tolerance(request, answer, reading),
+            "Assumptions": [facts("The process and the gauge", stated(given)), *terms],
         },
         method.of_tolerance(request.criterion, answer),
     )
 
 
-def _first_reading(answer: Tolerance, write: Callable[[float], str]) -> Iterator[str]:
-    if answer.retest and answer.acceptance:
-        within = between(answer.acceptance.lower, answer.acceptance.upper, write)
-        yield f"Accept a part at once if its first reading is {within or 'anything'}."
+def _limits(request: ToleranceRequest, answer: Tolerance) -> Cutoffs:
+    """At the cheapest limits the cost is flat, so they need few digits. A limit that keeps a cap needs them all."""
+    if request.criterion != ExpectedUtility():
+        return exact_cutoffs(answer)
+    spans = [answer.acceptance, *((answer.retest.within, answer.retest.acceptance) if answer.retest else ())]
+    ends = [end for span in spans if span for end in (span.lower, span.upper) if end is not None]
+    limits = [*ends, *(answer.solution.thresholds if answer.solution else ())]
+    return Cutoffs(Cutoff(limit, room=_OF_NOISE * request.noise_sd) for limit in limits)
+
+
+def _acceptance(answer: Tolerance, cutoffs: Cutoffs) -> list[str]:
+    """The answer's summary, with the rule in a station's words."""
+    sentences, limits = answer.summary(), answer.acceptance
+    within = limits and (between(limits.lower, limits.upper, cutoffs) or "anything")
+    if not answer.solution:
+        return [f"Accept a part at once if its first reading is {within}.", *sentences] if within else sentences
+    if within and not answer.other_actions:
+        return [f"Accept a part if its reading is {within}, and otherwise reject it.", *sentences[1:]]
+    return [wording.regions_sentence(answer.solution, "the reading", cutoffs), *sentences[1:]]
 
 
 def of_separation(answer: Separation) -> Contents:
@@ -158,10 +243,10 @@ def of_separation(answer: Separation) -> Contents:
     return Contents(
         "Separator trial",
         [cut, "{} of the feed leaves as coarse, and the bypass is {}.".format(*shares)],
-        _details(answer.warnings),
+        _doubts(answer.warnings),
         {
             "Figures": [efficiency_curve(answer, figures.WIDE)],
-            "Results": separation_tables(answer),
+            "Results": [*separation_tables(answer), *_notes(answer.warnings)],
             "Assumptions": [
                 "The streams were sampled together in a steady state, and particles neither broke nor joined. Sizes "
                 "are in the trial's own unit."
@@ -174,7 +259,7 @@ def of_separation(answer: Separation) -> Contents:
 def of_network(network: Network, solution: NetworkSolution) -> Contents:
     nodes = [node.model_dump(exclude_none=True) for node in network.nodes]
     columns = "name", "type", "states", "parents", "table"
-    rows = ([_in_words(node.get(key) or "") for key in columns] for node in nodes)
+    rows = ([in_words(node.get(key) or "") for key in columns] for node in nodes)
     is_drawn = len(nodes) <= _NODES_DRAWN
     return Contents(
         _title("Policy", list(solution.policies)) if solution.policies else "Network",
@@ -203,63 +288,9 @@ def _details(warnings: Iterable[Notice]) -> list[str]:
     return list(dict.fromkeys(each.detail for each in warnings))
 
 
-def _sampling(request: FitRequest) -> str:
-    units = "rows" if request.clusters is None else "clusters"
-    shares = "estimated shares" if request.is_mixture else "shares"
-    priors = "were stated" if request.priors else f"are the classes' {shares} of the rows"
-    return (
-        f"The {units} are independent, and new cases of each class are drawn as these were. Predictive values and "
-        f"costs hold under the priors below, which {priors}."
-    )
+def _doubts(warnings: Iterable[Notice]) -> list[str]:
+    return _details(each for each in warnings if each.code not in _ON_READING)
 
 
-def _terms(terms: Terms, solution: Solution) -> Iterator[Block]:
-    """The priors and the payoffs, by segment if there are any."""
-    parts: list[tuple[list[str], Terms, Solution]] = [([], terms, solution)]
-    if isinstance(terms, Problem) and solution.segments:
-        pairs = zip(terms.parts(), solution.segments.items(), strict=True)
-        parts = [([name], own, solved) for own, (name, solved) in pairs]
-    kind, sign = ("cost", -1) if all(own.utilities is None for _, own, _ in parts) else ("utility", 1)
-    rows = (
-        [*segment, name, Percent(prior), *(Numeral(_in_words(sign * each)) for each in row.tolist())]
-        for segment, own, solved in parts
-        for (name, prior), row in zip(solved.priors.items(), own.payoffs(solved.classes).utilities, strict=True)
-    )
-    header = [*["segment"] * bool(solution.segments), "class", "prior", *solution.actions]
-    yield Table(f"The priors, and each action's {kind}", header, rows)
-    others = "costs_per_stake", "valid_range", "fallback_action", "grades", "categories"
-    if stated := _stated({name: getattr(terms, name, None) for name in others}):
-        yield facts("Further terms", stated)
-
-
-def _distributions(problem: Problem) -> Table:
-    if problem.segments:
-        rows = ([own.name, each.name, _in_words(each.distribution)] for own in problem.segments for each in own.classes)
-        return Table("Distributions", ["segment", "class", "distribution"], rows)
-    return facts("Distributions", ((each.name, _in_words(each.distribution)) for each in problem.classes))
-
-
-def _stated(fields: dict[str, object]) -> list[tuple[str, str]]:
-    return [(name.replace("_", " "), _in_words(value)) for name, value in fields.items() if value is not None]
-
-
-def _in_words(value: object) -> str:
-    """A part of a request, as in: normal (mean 3, sd 1). A long list is only counted."""
-    if isinstance(value, BaseModel):
-        value = value.model_dump(mode="json", exclude_none=True)
-    if isinstance(value, dict):
-        inner = ", ".join(
-            f"{key} {_nested(each)}" for key, each in value.items() if key != "family" and each is not None
-        )
-        return f"{value['family']} ({inner})" if "family" in value else inner
-    if hasattr(value, "__len__") and not isinstance(value, str):
-        items = list(value)  # type: ignore[call-overload]
-        return ", ".join(map(_nested, items)) if len(items) <= _ITEMS_LISTED else f"{len(items):,} entries"
-    return f"{value + 0.0:.12g}" if isinstance(value, float) else str(value)
-
-
-def _nested(value: object) -> str:
-    if value is None:
-        return "none"
-    is_plain = isinstance(value, str | int | float) or (isinstance(value, dict) and "family" in value)
-    return _in_words(value) if is_plain else f"[{_in_words(value)}]"
+def _notes(warnings: Iterable[Notice]) -> list[str]:
+    return _details(each for each in warnings if each.code in _ON_READING)

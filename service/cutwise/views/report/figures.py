@@ -4,24 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.contract.models import Bounds, Range
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.problem import Problem
 from cutwise.decision.rule import Rule
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison.delong import roc_curve
 from cutwise.fitting.data.design_effects import effective_size
+from cutwise.fitting.data.rows import outside_of
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.evaluation.auc import area_under_curve
 from cutwise.fitting.reading import rows_of
 from cutwise.fitting.request import FitRequest
-from cutwise.tables.forms import ToleranceForm
 from cutwise.trades.conformance import conformance
 from cutwise.trades.tolerance import ACCEPT, REJECT, Tolerance, ToleranceRequest
 from cutwise.views.charts.boundary import boundary
 from cutwise.views.charts.densities import densities
 from cutwise.views.charts.detection import roc, roc_title
 from cutwise.views.charts.figure import Spec, colour, short
+from cutwise.views.charts.readings import readings
 from cutwise.views.charts.request import Drawing
 from cutwise.views.charts.roc_figure import mark_points, roc_figure, shade_band
 from cutwise.views.charts.segments import by_segment
@@ -50,18 +53,42 @@ def of_rule(classifier: Classifier, specification: Range | None = None) -> Itera
             yield f"A figure is left out. {error.faults[0].detail}"
 
 
-def of_retest(request: ToleranceRequest | ToleranceForm, answer: Tolerance) -> Iterator[Spec | str]:
-    """The first reading's classes, and where it is accepted, retested or rejected."""
-    process = answer.process_fit.process if answer.process_fit else getattr(request, "process", None)
+def of_readings(
+    values: Floats, weights: Floats | None, classifier: Classifier, specification: Range | None = None
+) -> Spec:
+    """For a model that was fitted to readings whose classes are not known."""
+    used = ~(np.isnan(values) | outside_of(classifier.problem.valid_range, values))
+    if weights is not None:
+        used &= weights > 0
+    sample = Sample.of(values[used], None if weights is None else weights[used])
+    with np.errstate(all="ignore"):
+        return readings(sample, classifier, WIDE.model_copy(update={"specification": specification}))
+
+
+def of_tolerance(request: ToleranceRequest, answer: Tolerance, reading: str | None) -> Iterator[Spec | str]:
+    if answer.solution and isinstance(answer.problem, Problem):
+        problem = answer.problem.model_copy(update={"features": [reading or "Reading"]})
+        classifier: Classifier | None = Classifier(problem, answer.solution)
+    else:
+        classifier = _first_stage(request, answer)
+    if classifier:
+        yield from of_rule(classifier, request.specification)
+    if classifier and request.readings is not None:
+        yield of_readings(request.readings, None, classifier, request.specification)
+
+
+def _first_stage(request: ToleranceRequest, answer: Tolerance) -> Classifier | None:
+    """Where a first reading is accepted, retested or rejected."""
+    process = answer.process_fit.process if answer.process_fit else request.process
     if process is None or not answer.retest or not answer.retest.within:
-        return
+        return None
     first, last = _ends(answer.retest.within)
     inner = _ends(answer.acceptance) if answer.acceptance else (first, first)
     actions, rule = [REJECT, "retest", ACCEPT], Rule.tidy([first, *inner, last], [0, 1, 2, 1, 0])
     fixed = {"type": "fixed", "thresholds": rule.thresholds, "actions": [actions[at] for at in rule.actions]}
     classes = conformance(process, request.specification, request.noise_sd)[0]
     terms = {"features": ["first reading"], "actions": actions, "costs": [[1, 0, 0], [0, 0, 1]], "criterion": fixed}
-    yield from of_rule(Classifier({"classes": classes, **terms}), request.specification)
+    return Classifier({"classes": classes, **terms})
 
 
 def _ends(bounds: Bounds) -> tuple[float, float]:

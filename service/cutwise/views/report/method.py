@@ -61,7 +61,7 @@ _SPLITS = {
 }
 
 
-def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
+def of_fit(request: FitRequest, fit: Fit, comparison: Comparison | None) -> Iterator[str]:
     if request.is_mixture:
         yield from _of_mixture(request, fit)
         return
@@ -89,6 +89,9 @@ def of_fit(request: FitRequest, fit: Fit) -> Iterator[str]:
     else:
         yield "The rule was not tested on unseen rows, so its figures may flatter it."
     yield from _intervals(request, fit)
+    if comparison:
+        yield f"Each marker was also fitted alone, to the same rows. {_MODELS['auto']}"
+        yield from _ranking(request, comparison)
     yield _software(request.seed)
 
 
@@ -147,6 +150,12 @@ def of_comparison(alone: FitRequest, together: FitRequest, comparison: Compariso
         yield "All the markers were also fitted together."
         yield from _model(together)
     yield _validation(together, rows)
+    yield from _ranking(together, comparison)
+    yield f"Confidence intervals (CI) are at the {100 * together.level:g}% level, with no other adjustment."
+    yield _software(together.seed)
+
+
+def _ranking(together: FitRequest, comparison: Comparison) -> Iterator[str]:
     yield (
         "All markers shared the same split. The best is that which does best by the criterion on unseen rows, and its "
         "p-value against not measuring is multiplied by the number of markers (Bonferroni)."
@@ -159,8 +168,6 @@ def of_comparison(alone: FitRequest, together: FitRequest, comparison: Compariso
         )
     if comparison.combined:
         yield "Where the best marker beats the combination, that test and its interval allow for its being chosen."
-    yield f"Confidence intervals (CI) are at the {100 * together.level:g}% level, with no other adjustment."
-    yield _software(together.seed)
 
 
 def of_problem(problem: Problem, solution: Solution) -> Iterator[str]:

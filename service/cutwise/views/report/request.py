@@ -32,8 +32,8 @@ REQUESTS: dict[ReportKind, type[Model]] = {
 
 class _Settings(Model):
     kind: ReportKind | None = None
-    """Which operation to report on. Default: the one whose fields are given. Rows with several features are a fit,
-    unless this is `compare` or the `model` takes one feature."""
+    """Which operation to report on. Default: the one whose fields are given. Rows that both `fit` and `compare`
+    take get the fit, with a section that compares its features."""
     title: Name | None = None
     """The page's heading. Default: what it is about."""
 

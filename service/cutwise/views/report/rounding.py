@@ -1,10 +1,12 @@
 """Numbers as a journal prints them. Cutoffs and weights come written already, since rounding would change the rule."""
 
 import math
+from collections.abc import Iterator
 
-from cutwise.views.text.blocks import Brief, Interval, Numeral, Percent, PValue
+from cutwise.views.text.blocks import Area, Brief, Interval, Numeral, Percent, PValue
 
 _DIGITS, _MOST_DIGITS = 3, 12
+_WIDE = 0.02
 _NONE, _MINUS = Numeral("\N{EN DASH}"), "\N{MINUS SIGN}"
 
 
@@ -17,13 +19,10 @@ def cell(value: object) -> str:
             return Numeral("< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}")
         case Brief(number):
             return cell(number)
+        case Area(area) if area is not None:
+            return Numeral(_decimals(area, _DIGITS))
         case Interval(bounds, of) if bounds:
-            ends = bounds.lower, bounds.upper
-            digits = _DIGITS if of is Percent else _digits_to_show_width(*ends)
-            words = (
-                "no bound" if end is None else _percent(end) if of is Percent else _number(end, digits) for end in ends
-            )
-            return Numeral(" to ".join(words))
+            return Numeral(" to ".join(_ends(bounds.lower, bounds.upper, of)))
         case Numeral("inf" | "-inf"):
             return Numeral(value.replace("inf", "\N{INFINITY}").replace("-", _MINUS))
         case bool():
@@ -32,9 +31,29 @@ def cell(value: object) -> str:
             return Numeral(f"{value:,}".replace("-", _MINUS))
         case float() if not math.isnan(value):
             return Numeral(_number(value))
-        case None | float() | Percent() | PValue() | Interval():
+        case None | float() | Percent() | Area() | PValue() | Interval():
             return _NONE
     return value if isinstance(value, str) else str(value)
+
+
+def _ends(lower: float | None, upper: float | None, kind: type | None) -> Iterator[str]:
+    """With the digits that it takes to show the interval's width."""
+    width = math.inf if lower is None or upper is None or lower >= upper else upper - lower
+    places = -math.inf if math.isinf(width) else 1 - math.floor(math.log10(width))
+    size = math.floor(math.log10(max(abs(lower or 0), abs(upper or 0)) or 1))
+    for end in lower, upper:
+        if end is None:
+            yield "no bound"
+        elif kind is Percent:
+            yield _percent(end, 1 if width > _WIDE else 2)
+        elif kind is Area:
+            yield _decimals(end, int(min(max(_DIGITS, places), _MOST_DIGITS)))
+        else:
+            yield _number(end, int(min(max(_DIGITS, size + places + 1), _MOST_DIGITS)))
+
+
+def _decimals(value: float, places: int) -> str:
+    return f"{value:z.{places}f}".replace("-", _MINUS)
 
 
 def _number(value: float, digits: int = _DIGITS) -> str:
@@ -47,18 +66,11 @@ def _number(value: float, digits: int = _DIGITS) -> str:
     return text.replace("-", _MINUS)
 
 
-def _percent(share: float) -> str:
-    """One decimal, or more where that would make a small share nothing or a large one all."""
+def _percent(share: float, digits: int = 2) -> str:
+    """One decimal, or so many digits of a small share, or of what a large one lacks."""
     rest = 100 * min(abs(share), abs(1 - share))
     if share == 0 or rest < 1e-12 < share:
         return f"{100 * share + 0.0:.0f}%"
     if rest < 1e-4:
         return "< 0.0001%" if share < 0.5 else "> 99.9999%"
-    return f"{100 * share:.{1 if rest >= 1 else 1 - math.floor(math.log10(rest))}f}%".replace("-", _MINUS)
-
-
-def _digits_to_show_width(lower: float | None, upper: float | None) -> int:
-    if lower is None or upper is None or lower >= upper:
-        return _DIGITS
-    size, width = (math.floor(math.log10(each)) for each in (max(abs(lower), abs(upper)), upper - lower))
-    return min(max(_DIGITS, size - width + 2), _MOST_DIGITS)
+    return f"{100 * share:.{1 if rest >= 1 else digits - 1 - math.floor(math.log10(rest))}f}%".replace("-", _MINUS)

@@ -21,13 +21,19 @@ class Brief(NamedTuple):
     value: float | None
 
 
+class Area(NamedTuple):
+    """An area under a ROC curve, or the difference of two."""
+
+    value: float | None
+
+
 class PValue(NamedTuple):
     value: float | None
 
 
 class Interval(NamedTuple):
     bounds: "Bounds | None"
-    of: type[Percent | Brief] | None = None
+    of: type[Percent | Brief | Area] | None = None
     """What its ends are, if not plain numbers."""
 
 

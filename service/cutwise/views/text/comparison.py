@@ -1,9 +1,9 @@
 """A comparison of markers, as tables."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import Block, Brief, Interval, Numeral, Percent, PValue, Table, cutoff, warning_lines
+from cutwise.views.text.blocks import Area, Block, Brief, Interval, Numeral, Percent, PValue, Table, warning_lines
 from cutwise.views.text.evidence import GREY_ZONE_RATES, PLAIN_RATES, row_counts
 
 if TYPE_CHECKING:
@@ -19,12 +19,27 @@ def describe_comparison(comparison: "Comparison") -> Iterator[Block]:
 
 
 def marker_tables(comparison: "Comparison", cutoffs: "Mapping[str, Cutoffs] | None" = None) -> Iterator[Table]:
-    rates, cutoffs = _rates_shown(comparison), cutoffs or comparison.grade_cutoffs
+    from cutwise.decision.cutoffs import Cutoffs
+
+    markers, cutoffs = comparison.markers, cutoffs or comparison.grade_cutoffs
+    best = markers[comparison.best].solution
+    is_test = best is not None and len(best.actions) == 2 and comparison.positive in best.actions
+    detecting = comparison.positive if is_test else None
+    rules = [_rule(marker, detecting, cutoffs.get(name, Cutoffs())) for name, marker in markers.items()]
     yield Table(
-        "Each marker alone, with its rates and cost on unseen rows",
-        ["marker", "AUC", "interval", "cutoffs", *(name.replace("_", " ") for name in rates), "cost"],
-        ([name, *_figures(marker, rates, cutoffs.get(name, cutoff))] for name, marker in comparison.markers.items()),
+        "Each marker alone",
+        ["marker", "AUC", "interval", f"{detecting} if" if detecting else "cutoffs", "cost on unseen rows"],
+        (
+            [name, Area(own.auc), Interval(own.intervals.auc, Area), rule, Brief(_cost(own))]
+            for (name, own), rule in zip(markers.items(), rules, strict=True)
+        ),
     )
+    if rates := _rates_shown(comparison):
+        yield Table(
+            "On unseen rows",
+            ["marker", *(word for name in rates for word in (name.replace("_", " "), "interval"))],
+            ([name, *_rates(marker, rates)] for name, marker in markers.items()),
+        )
     rows = [[*pair.features, *_differences(pair), PValue(pair.adjusted_p_value)] for pair in comparison.pairs]
     if combined := comparison.combined:
         rows.insert(0, ["(all together)", combined.against, *_differences(combined), None])
@@ -39,23 +54,32 @@ def _rates_shown(comparison: "Comparison") -> tuple[str, ...]:
     return PLAIN_RATES if validation.diagnostics.share_between is None else GREY_ZONE_RATES
 
 
-def _figures(marker: "Marker", rates: tuple[str, ...], write: Callable[[float], str]) -> list[object]:
+def _rule(marker: "Marker", positive: str | None, cutoffs: "Cutoffs") -> str:
+    """The readings that give the action `positive` or, without one, the cutoffs."""
+    solution = marker.solution
+    if not solution or not solution.thresholds:
+        return Numeral("no cutoff")
+    if positive:
+        return Numeral(", or ".join(each.in_words(cutoffs) for each in solution.regions if each.action == positive))
+    return Numeral(", ".join(map(cutoffs, solution.thresholds)))
 
-    solution, validation = marker.solution, marker.validation
-    return [
-        Brief(marker.auc),
-        Interval(marker.intervals.auc, Brief),
-        Numeral(", ".join(map(write, solution.thresholds if solution else ())) or "none"),
-        *(Percent(getattr(validation and validation.diagnostics, name, None)) for name in rates),
-        Brief(validation.expected_cost if validation else None),
-    ]
+
+def _cost(marker: "Marker") -> float | None:
+    return marker.validation.expected_cost if marker.validation else None
+
+
+def _rates(marker: "Marker", names: tuple[str, ...]) -> Iterator[object]:
+    own = marker.validation
+    for name in names:
+        yield Percent(getattr(own and own.diagnostics, name, None))
+        yield Interval(getattr(own and own.intervals.diagnostics, name, None), Percent)
 
 
 def _differences(own: "Difference") -> list[object]:
     return [
         Brief(own.cost_difference),
         Interval(own.intervals.cost_difference, Brief),
-        Brief(own.auc_difference),
-        Interval(own.intervals.auc_difference, Brief),
+        Area(own.auc_difference),
+        Interval(own.intervals.auc_difference, Area),
         PValue(own.p_value),
     ]

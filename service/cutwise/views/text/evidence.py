@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import Block, Interval, Numeral, Percent, PValue, Table, facts, warning_lines
+from cutwise.views.text.blocks import Area, Block, Interval, Numeral, Percent, PValue, Table, facts, warning_lines
 from cutwise.views.text.solution import solution_tables
 
 if TYPE_CHECKING:
@@ -23,8 +23,10 @@ def describe_fit(fit: "Fit") -> Iterator[Block]:
     yield row_counts(fit.counts, fit.dropped, fit.unlabelled)
     yield from solution_tables(fit.solution, fit.cutoffs, fit.problem.coding.terms)
     yield from estimate_tables(fit)
+    yield from modelled_estimates(fit)
     on_rows = {"estimate": (fit.diagnostics, fit.intervals.diagnostics)}
     yield from diagnostics_table(f"Detecting {fit.positive}, on the rows that were fitted", on_rows)
+    yield from counts_table(fit)
     if fit.validation:
         yield from error_tables("On rows that the fit did not see", fit.validation)
     yield from warning_lines(fit.warnings)
@@ -50,9 +52,53 @@ def estimate_tables(fit: "Fit") -> Iterator[Table]:
         yield Table("How sure", _ESTIMATES, estimates)
 
 
+def modelled_estimates(fit: "Fit") -> Iterator[Table]:
+    """Apart from the counted figures, which they would seem to contradict."""
+    solution, bounds = fit.solution, fit.intervals
+    rows: list[list[object]] = [
+        [f"share of {name}", Percent(solution.priors[name]), Interval(ends, Percent)]
+        for name, ends in (bounds.priors or {}).items()
+    ]
+    if ends := bounds.expected_utility:
+        lower, upper = (end and -end for end in (ends.upper, ends.lower))
+        as_cost = ["expected cost", solution.expected_cost, Interval(type(ends)(lower=lower, upper=upper))]
+        as_utility = ["expected utility", solution.expected_utility, Interval(ends)]
+        rows.append(as_utility if solution.expected_utility > 0 else as_cost)
+    for name, span in (bounds.error_areas or {}).items():
+        rows.append([f"error area of {name}", Percent(solution.error_areas[name]), Interval(span, Percent)])
+    if rows:
+        yield Table("How sure the model's figures are", _ESTIMATES, rows)
+
+
+def counts_table(fit: "Fit") -> Iterator[Table]:
+    """For two classes: the cross-tabulation behind the rates on the fitted rows."""
+    rates = fit.diagnostics
+    if not rates or rates.sensitivity is None or rates.specificity is None or len(fit.counts) > 2:
+        return
+    if fit.problem.segments:  # their rates are pooled by the priors
+        return
+    hit, passed = rates.sensitivity, rates.specificity
+    missed = 1 - (hit if rates.rule_out_sensitivity is None else rates.rule_out_sensitivity)
+    alarm = 1 - (passed if rates.rule_in_specificity is None else rates.rule_in_specificity)
+    # The share of the other class that gets each answer, and that of the class to detect.
+    answers = [("test negative", (passed, missed)), ("test positive", (alarm, hit))]
+    columns = dict(answers[name == fit.positive] for name in fit.counts)
+    if rates.share_between:
+        columns["between"] = 1 - passed - alarm, 1 - missed - hit
+    rows = (
+        [name, *(_count(count * shares[name == fit.positive]) for shares in columns.values())]
+        for name, count in fit.counts.items()
+    )
+    yield Table("What each class got, on the fitted rows", ["class", *columns], rows)
+
+
+def _count(value: float) -> float:
+    return round(value) if abs(value - round(value)) < 1e-6 else value
+
+
 def _estimates(fit: "Fit") -> list[list[object]]:
     solution, bounds = fit.solution, fit.intervals
-    rows: list[list[object]] = [] if fit.auc is None else [["AUC", fit.auc, Interval(bounds.auc)]]
+    rows: list[list[object]] = [] if fit.auc is None else [["AUC", Area(fit.auc), Interval(bounds.auc, Area)]]
     for threshold, ends in zip(solution.thresholds, bounds.thresholds or [], strict=False):
         rows.append(["threshold", Numeral(fit.cutoffs(threshold)), Interval(ends)])
     score, terms = (
@@ -61,12 +107,6 @@ def _estimates(fit: "Fit") -> list[list[object]]:
     )
     for feature, weight, span in zip(terms, getattr(score, "weights", []), bounds.weights or [], strict=False):
         rows.append([f"weight of {feature}", weight, Interval(span)])
-    for name, ends in (bounds.priors or {}).items():
-        rows.append([f"share of {name}", solution.priors[name], Interval(ends)])
-    if bounds.expected_utility:
-        rows.append(["expected utility", solution.expected_utility, Interval(bounds.expected_utility)])
-    for name, ends in (bounds.error_areas or {}).items():
-        rows.append([f"error area of {name}", Percent(solution.error_areas[name]), Interval(ends, Percent)])
     return rows
 
 

@@ -1,31 +1,34 @@
 """Acceptance limits, as tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cutwise.views.text.blocks import Block, Interval, Numeral, Percent, Table, cutoff, facts, warning_lines
+from cutwise.views.text.blocks import Block, Interval, Numeral, Percent, Table, facts, warning_lines
 from cutwise.views.text.solution import solution_tables
 
 if TYPE_CHECKING:
+    from cutwise.decision.cutoffs import Cutoffs
     from cutwise.trades.tolerance import Tolerance
 
 
 def describe_tolerance(answer: "Tolerance") -> Iterator[Block]:
     yield from answer.summary()
-    yield from tolerance_tables(answer)
+    yield from tolerance_tables(answer, exact_cutoffs(answer))
     yield from warning_lines([*(answer.solution.warnings if answer.solution else ()), *answer.warnings])
 
 
-def tolerance_tables(answer: "Tolerance", write_limit: Callable[[float], str] = cutoff) -> Iterator[Block]:
+def exact_cutoffs(answer: "Tolerance") -> "Cutoffs":
+    from cutwise.decision.cutoffs import Cutoffs
     from cutwise.decision.problem import Problem
     from cutwise.decision.wording import cutoffs_of
 
     problem, solution = answer.problem, answer.solution
-    cutoffs = cutoffs_of(problem, solution) if solution and isinstance(problem, Problem) else None
-    write = cutoffs or write_limit
+    return cutoffs_of(problem, solution) if solution and isinstance(problem, Problem) else Cutoffs()
 
+
+def tolerance_tables(answer: "Tolerance", cutoffs: "Cutoffs") -> Iterator[Block]:
     def limit(value: float | None) -> Numeral:
-        return Numeral("none" if value is None else write(value))
+        return Numeral("none" if value is None else cutoffs(value))
 
     limits, bands = answer.acceptance, answer.guard_bands
     if limits is not None and bands is not None:
@@ -56,5 +59,5 @@ def tolerance_tables(answer: "Tolerance", write_limit: Callable[[float], str] = 
                 ("expected there", fit.expected_outside),
             ],
         )
-    if solution and cutoffs:
-        yield from solution_tables(solution, cutoffs)
+    if answer.solution:
+        yield from solution_tables(answer.solution, cutoffs)
