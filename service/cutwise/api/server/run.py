@@ -70,7 +70,7 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
 def application() -> ASGIApp:
     """The application of one server process."""
     # Collecting during the imports would take a tenth of the start.
-    gc.set_threshold(200_000)
+    gc.disable()
     # Imported here because prometheus_client looks for its shared folder when first imported.
     from cutwise.api.app import create_app
 
@@ -82,6 +82,7 @@ def application() -> ASGIApp:
     # A full collection would otherwise walk every imported module, and hold up calls for tens of milliseconds.
     gc.freeze()
     gc.set_threshold(10_000)
+    gc.enable()
     # How long a thread that loads a rule or renders the metrics may keep the event loop waiting.
     sys.setswitchinterval(0.0005)
     # Once it has freed a block this large, glibc reuses smaller ones instead of mapping new pages for each body.

@@ -25,11 +25,14 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     logs.configure("warning")
-    # At the usual pace, collections slow the imports, and take longer than the parsing of a million rows does.
-    gc.set_threshold(100_000)
+    # Collecting during the imports would take a tenth of the start.
+    gc.disable()
     # Every endpoint, so that no job waits for its imports.
     import_module("cutwise.api.app")
     gc.freeze()
+    # At the usual pace, collections take longer than the parsing of a million rows does.
+    gc.set_threshold(100_000)
+    gc.enable()
     jobs: SimpleQueue[Frame] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     while True:
