@@ -159,9 +159,13 @@ class Clustered(NamedTuple):
     """Whether the class is drawn for each row. A cluster then moves its classes together, and also apart."""
     is_uneven: bool = False
     """Whether the sizes are geometric, with the mean `each`."""
+    large: float = 0
+    """The chance that a cluster has 20 times the rows."""
 
     def draw(self, rng, width):
         sizes = rng.geometric(1 / self.each, self.count) if self.is_uneven else self.each
+        if self.large:
+            sizes = sizes * np.where(rng.random(self.count) < self.large, 20, 1)
         clusters = np.repeat(np.arange(self.count), sizes)
         labels = rng.permutation(len(clusters)) % 2 if self.is_mixed else clusters % 2
         shift, apart = rng.normal(size=(2, self.count, width))[:, clusters]
@@ -178,6 +182,7 @@ CLUSTERED = [
     Clustered(60, 5, 0.5, is_uneven=True),
     Clustered(30, 5, 0.5, is_mixed=True, is_uneven=True),
     Clustered(8, 50, 0.2, is_mixed=True),
+    Clustered(100, 3, 0.8, is_mixed=True, large=0.1),
 ]
 
 

@@ -165,3 +165,15 @@ def test_a_class_in_one_cluster_is_not_validated():
     assert fit.validation is None
     assert fit.intervals.auc is None
     assert any("only one cluster" in each.detail for each in fit.warnings)
+
+
+def test_large_clusters_that_happen_not_to_stray_leave_room_for_one_that_does():
+    """Each cluster is wholly right or wholly wrong, so 5 large ones in the right say little of their kind."""
+    sizes, is_wrong = np.repeat([200, 2], [5, 200]), np.arange(205) >= 185
+    clusters = np.repeat(np.arange(205), sizes)
+    classes = [{"name": name, "distribution": cutwise.Normal(mean=mean, sd=1)} for name, mean in (("a", 0), ("b", 1))]
+    values, labels = np.append(is_wrong[clusters], 1.0), [*"a" * len(clusters), "b"]
+    tested = cutwise.validate({"classes": classes}, values, labels, clusters=np.append(clusters, 205))
+    # If any cluster errs with the chance 0.1, as the small ones do, all 5 are right more often than not.
+    assert tested.error_areas["a"] < 0.03
+    assert tested.intervals.error_areas["a"].upper > 0.2

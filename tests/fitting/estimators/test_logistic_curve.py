@@ -45,3 +45,9 @@ def test_a_score_is_the_log_odds_of_the_positive_class(positive, sign):
     assert fit.problem.score.weights == pytest.approx(sign * PEER.fit(values, is_ill).coef_[0])
     assert fit.solution.regions[-1].action == fit.positive
     assert fit.auc > 0.9
+
+
+def test_log_odds_that_are_not_linear_get_a_warning():
+    values, is_ill = drawn(1)
+    straight, bent = (cutwise.fit(x, is_ill, **MODEL).warnings for x in (values[:, 0], np.exp(values[:, 0] / 4)))
+    assert "poor_fit" in {each.code for each in bent} - {each.code for each in straight}

@@ -29,6 +29,26 @@ def influences(samples: Sequence[Sample], figures: Sequence[Floats]) -> list[Flo
     return found
 
 
+@np.errstate(all="ignore")
+def unshown_variance(sample: Sample, figure: Floats, influence: Floats) -> float:
+    """What the sandwich variance lacks when, by luck, none of a few large clusters strays.
+
+    The small clusters still show the intraclass correlation, and that implies a variance. With equal sizes it adds 0.
+    """
+    if not sample.members or sample.units < 2:
+        return 0.0
+    (places, weights, clusters), sizes = sample.members, sample.cluster_sizes
+    deviations = (figure - sample.mean(figure)).take(places)
+    # A count's rows pair up with each other. A survey weight is one row.
+    selves = weights if sample.draws is None else weights**2
+    products = np.bincount(clusters, weights * deviations) ** 2 - np.bincount(clusters, selves * deviations**2)
+    pairs, is_present = sizes**2 - np.bincount(clusters, selves), sizes > 0
+    # Each cluster has a say by its rows, and not by its pairs.
+    covariance = np.sum(products / sizes, where=is_present) / np.sum(pairs / sizes, where=is_present)
+    implied = (selves @ deviations**2 + covariance * pairs.sum()) / sample.size**2
+    return float(max(implied - influence @ influence, 0)) if np.isfinite(implied) else 0.0
+
+
 def design_effects(samples: Sequence[Sample], figures: Sequence[Floats], level: float) -> Floats:
     """For the sum of the classes' mean figures: how many rows of each class are worth one independent row.
 
@@ -37,7 +57,8 @@ def design_effects(samples: Sequence[Sample], figures: Sequence[Floats], level: 
     parts = influences(samples, figures)
     variances = [float(own @ own) for own in parts]
     shared = max(float(np.square(sum(parts)).sum()) / sum(variances), 1.0) if sum(variances) else 1.0
-    return np.array([shared * _design_effect(*each, level) for each in zip(samples, figures, variances, strict=True)])
+    full = np.add(variances, list(map(unshown_variance, samples, figures, parts))).tolist()
+    return np.array([shared * _design_effect(*each, level) for each in zip(samples, figures, full, strict=True)])
 
 
 def overall_design_effect(samples: Sequence[Sample], figures: Sequence[Floats], level: float) -> float:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutwise.contract.models import Notice
 from cutwise.decision.multivariate.scores import LinearScore
+from cutwise.decision.problem import Problem
 from cutwise.distributions.families.tabulated import Empirical
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.logistic import SEPARATED
 from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, Cases, LogisticModel, probabilities_of
+from cutwise.fitting.estimators.per_class import poor_fits
 from cutwise.fitting.estimators.smoothing import points_of
 from cutwise.fitting.solving.estimates import Densities, Refit
 from cutwise.fitting.solving.template import ProblemTemplate
@@ -34,6 +37,9 @@ class LogisticCurve(Estimator):
             warnings=[] if unpenalised else [SEPARATED],
             reports={"log_odds": {name: LinearScore(weights=slope, offset=offset) for name, slope, offset in lines}},
         )
+
+    def check(self, rows: Rows, problem: Problem) -> list[Notice]:
+        return list(poor_fits("logistic_regression", rows, problem))
 
 
 class _Curve(Densities):

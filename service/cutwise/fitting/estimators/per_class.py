@@ -1,10 +1,10 @@
 """Generative models of one feature, which fit each class by itself."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from inspect import signature
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -72,13 +72,12 @@ class PerClass(Estimator):
     @np.errstate(all="ignore")
     def check(self, rows: Rows, problem: Problem) -> list[Notice]:
         """Kolmogorov's max |Fₙ - F|, taken between observed values so that rounding does not count against a family."""
-        return [notice for notice in map(_poor_fit, problem.classes, rows.ranked().samples) if notice]
+        return list(poor_fits(self.estimate.__name__, rows, problem))
 
 
-def _poor_fit(fitted: Any, sample: Sample) -> Notice | None:
-    gap = largest_gap(sample, [fitted.distribution.law()])
-    if not gap.size > max(_BEYOND_CHANCE / math.sqrt(effective_size(sample)), _GAP_THAT_MATTERS):
-        return None
-    family = quoted(fitted.distribution.family)
-    detail = f"{family} fits the class {quoted(fitted.name)} badly: {gap}. Try the model auto."
-    return Notice(code="poor_fit", detail=detail)
+def poor_fits(model: str, rows: Rows, problem: Problem) -> Iterator[Notice]:
+    for fitted, sample in zip(cast("list[Any]", problem.classes), rows.ranked().samples, strict=True):
+        gap = largest_gap(sample, [fitted.distribution.law()])
+        if gap.size > max(_BEYOND_CHANCE / math.sqrt(effective_size(sample)), _GAP_THAT_MATTERS):
+            detail = f"{quoted(model)} fits the class {quoted(fitted.name)} badly: {gap}. Try the model auto."
+            yield Notice(code="poor_fit", detail=detail)

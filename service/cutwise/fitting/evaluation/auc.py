@@ -9,7 +9,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.solution import Solution
-from cutwise.fitting.data.design_effects import design_effects, few_clusters_effect, influences
+from cutwise.fitting.data.design_effects import design_effects, few_clusters_effect, influences, unshown_variance
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.evaluation.intervals import widened
 from cutwise.fitting.evaluation.rates import Rate, normal_quantile
@@ -52,7 +52,9 @@ def auc_interval(area: float, variance: float, samples: Sequence[Sample], level:
             return None
         low, high = samples
         placements = [1 - _share_below(high, low.values), _share_below(low, high.values)]
-        variance = float(np.square(sum(influences(samples, placements))).sum()) * few_clusters_effect(fewest, level)
+        parts = influences(samples, placements)
+        variance = float(np.square(sum(parts)).sum()) + sum(map(unshown_variance, samples, placements, parts))
+        variance *= few_clusters_effect(fewest, level)
         sizes /= design_effects(samples, placements, level)
     return auc_bounds(area, variance, float(sizes.min()), level)
 
