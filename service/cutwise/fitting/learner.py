@@ -1,5 +1,6 @@
 """The pipeline from rows to a rule, run once for the answer and again for each fold and resample."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,6 +15,7 @@ from cutwise.decision.positive import default_positive
 from cutwise.decision.rule import Rule
 from cutwise.decision.terms import Terms
 from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.splits import DEFAULT_FOLDS, Partition
 from cutwise.fitting.estimators.base import Estimator, are_plenty
 from cutwise.fitting.guarantee.guarantor import Guarantor
 from cutwise.fitting.reading import estimator_of, rows_of
@@ -30,6 +32,8 @@ class Learner:
     estimator: Estimator
     template: ProblemTemplate
     guarantor: Guarantor | None
+    fitted: Estimate | None = None
+    """Of all the rows, once they are fitted."""
 
     @classmethod
     def of(cls, request: FitRequest, rows: Rows | None = None) -> Self:
@@ -80,7 +84,14 @@ class Learner:
         warnings = [*estimate.warnings, *self.estimator.check(self.rows, problem), *notices]
         if self.rows.censoring:
             warnings += self.rows.censoring.undecided(Rule.of(solution))
-        return estimate, Solved(problem, solution, warnings), replace(self, template=template)
+        return estimate, Solved(problem, solution, warnings), replace(self, template=template, fitted=estimate)
+
+    def refits(self, partitions: Sequence[Partition]) -> Iterator[Refit]:
+        """The rule for each split's training rows."""
+        # Only folds that keep most of the rows lie near the fit to them all.
+        is_near = not self.guarantor and partitions[0].tested >= DEFAULT_FOLDS
+        derived = self.fitted.in_folds(partitions, self.template) if self.fitted and is_near else None
+        return derived or (self.refit(training) for each in partitions for training, _ in each)
 
     def refit(self, rows: Rows) -> Refit:
         estimate = self.estimate(rows)

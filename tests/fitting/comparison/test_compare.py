@@ -126,7 +126,7 @@ def test_the_best_of_many_noise_columns_does_not_look_significant():
 
 
 def test_the_best_of_many_noise_columns_does_not_seem_to_beat_their_combination():
-    combined = cutwise.compare(*drawn([0] * 50, 5), criterion=YOUDEN, **QUICK).combined
+    combined = cutwise.compare(*drawn([0] * 50, 7), criterion=YOUDEN, **QUICK).combined
     bounds, error = combined.intervals.auc_difference, combined.auc_difference / stats.norm.ppf(combined.p_value / 100)
     assert combined.auc_difference / error < stats.norm.ppf(0.025), "the plain test would call it significant"
     assert combined.p_value > 0.05

@@ -119,11 +119,8 @@ def test_a_holdout_takes_its_share_of_each_class():
 def test_folds_deal_every_row_once(weights):
     sample = Sample(np.arange(4.0), weights and np.array(weights, dtype=float))
     sizes = [sample.units // 2, sample.units - sample.units // 2]
-    splits = list(sample.splits(sizes, np.random.default_rng(0)))
-    for parts in [*splits, [unseen for _, unseen in splits]]:
-        assert sum(np.bincount(part.values.astype(int), part.weights, 4) for part in parts) == pytest.approx(
-            sample.counts
-        )
+    parts = sample.parts(sizes, np.random.default_rng(0))
+    assert sum(np.bincount(part.values.astype(int), part.weights, 4) for part in parts) == pytest.approx(sample.counts)
 
 
 def test_every_step_is_reported():

@@ -13,10 +13,12 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.data.splits import Partition
 from cutwise.fitting.evaluation.assessment import Assessment, action_counts, clustered_actions
 from cutwise.fitting.evaluation.auc import area_under_curve
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
+from cutwise.fitting.solving.estimates import Refit
 
 
 @dataclass
@@ -51,18 +53,24 @@ class Entrant:
         on_rows = replace(on_rows, clustered=clustered_actions(rows.ranked(), actions_at))
         return cls(learner, column, (solution, on_rows), is_score_reversed=is_reversed)
 
-    def decide(self, training: Rows, test: Rows) -> tuple[list[Indices], list[Floats]] | None:
-        """Each class's test rows' actions and, for two classes and all the markers, their scores."""
-        if self.failure:
-            return None
-        if self.column is not None:
-            own = (sample.with_values(sample.values[:, self.column]) for sample in training.samples)
-            training = self.learner.rows.holding(own)
+    def refits(self, partitions: Sequence[Partition], progress: Progress) -> list[Refit]:
+        """The rule for each split, or none if one fails."""
+        own, found = [each if self.column is None else each.mapped(self._own_rows) for each in partitions], []
         try:
-            refit = self.learner.refit(training)
+            for refit in () if self.failure else self.learner.refits(own):
+                found.append(refit)
+                progress.step()
         except InputError as error:
             self.failure = InputError(f"On a part of the rows the fit fails. {error.faults[0].detail}", "values")
-            return None
+        for _ in range(sum(each.tested for each in own) - len(found)):
+            progress.step()
+        return [] if self.failure else found
+
+    def _own_rows(self, part: Rows) -> Rows:
+        return self.learner.rows.holding(each.with_values(each.values[:, self.column]) for each in part.samples)
+
+    def decide(self, refit: Refit, test: Rows) -> tuple[list[Indices], list[Floats]]:
+        """Each class's test rows' actions and, for two classes and all the markers, their scores."""
         readings = [each.values if self.column is None else each.values[:, self.column] for each in test.samples]
         scores_at = refit.scores_at if len(readings) == 2 else None
         sign = -1 if self.is_score_reversed else 1
@@ -83,26 +91,28 @@ class Contest:
         plan, rows, actions = together.request.validation, together.rows, len(together.template.payoffs.actions)
         rng, repeats = np.random.default_rng(together.request.seed), plan.repeat_count(rows)
         contest = cls(np.zeros((len(rows.classes), len(entrants), actions, len(entrants), actions)))
-        for repeat in range(repeats):
-            for training, test in plan.split(rows, rng):
-                contest._test(entrants, training, test, progress, keeps_scores=not repeat)
+        first_repeat = plan.split_count(rows)
+        for batch, dealt in enumerate(plan.dealings(rows, rng)):
+            partitions = [each.mapped(_by_column) for each in dealt]
+            refits = [each.refits(partitions, progress) for each in entrants]
+            for place, test in enumerate(test for each in partitions for test in each.tests):
+                decisions = [
+                    each.decide(own[place], test) if own else ([], [])
+                    for each, own in zip(entrants, refits, strict=True)
+                ]
+                contest._count(decisions, test, keeps_scores=not batch and place < first_repeat)
         contest.joint_counts /= repeats
         return contest
 
-    def _test(
-        self, entrants: Sequence[Entrant], training: Rows, test: Rows, progress: Progress, *, keeps_scores: bool
-    ) -> None:
+    def _count(self, decisions: list[tuple[list[Indices], list[Floats]]], test: Rows, *, keeps_scores: bool) -> None:
         shape = self.joint_counts.shape[1:3]
         taken = [np.zeros((*shape, len(sample.values)), dtype=np.bool_) for sample in test.samples]
-        by_column = _by_column(training), _by_column(test)
-        for position, entrant in enumerate(entrants):
-            actions, scores = entrant.decide(*by_column) or ([], [])
+        for position, (actions, scores) in enumerate(decisions):
             for table, own in zip(taken, actions, strict=False):
                 table[position] = own == np.arange(shape[1])[:, None]
             if scores and keeps_scores:
                 pairs = zip(test.samples, scores, strict=True)
                 self.scored.append([each.with_values(np.column_stack([each.values, own])) for each, own in pairs])
-            progress.step()
         if keeps_scores and test.samples[0].members:
             tables = zip(test.samples, taken, strict=True)
             self.decided.append([each.with_values(table.argmax(axis=1).T.astype(np.float64)) for each, table in tables])

@@ -14,6 +14,8 @@ from cutwise.contract.labels import MISSING, Labels, label_text
 from cutwise.contract.models import Model
 from cutwise.fitting.data.sample import Sample
 
+_TOO_FEW = "The clusters are too few to leave some out and keep every class. Add more."
+
 
 class ClusterLabels(Labels):
     """A column that names each row's cluster. Names are read as labels are, and letter case does not matter."""
@@ -80,10 +82,10 @@ def refuse_beside_clusters(**others: Any) -> None:
             raise InputError(detail, "clusters")
 
 
-def cluster_splits(
+def cluster_parts(
     samples: Sequence[Sample], folds: int, holdout: float | None, rng: np.random.Generator
-) -> Iterator[tuple[list[Sample], list[Sample]]]:
-    """Stratified group k-fold, or one such holdout: each class's training rows and test rows.
+) -> Iterator[list[Sample]]:
+    """Each class's rows in each part, by stratified group k-fold; or in one such holdout, and in the rest.
 
     The classes are dealt from the rarest on. Each one's clusters that have no fold yet go where it has fewest.
     """
@@ -98,8 +100,11 @@ def cluster_splits(
         else:
             held = min(max(round(holdout * len(own)), 1), len(own) - 1)
             fold_of[new] = np.arange(len(new)) >= held - present[0]
-    for fold in range(folds):
-        yield _taken(samples, fold_of != fold), [sample.of_clusters(fold_of == fold) for sample in samples]
+    for fold in range(2 if holdout else folds):
+        part = [sample.of_clusters(fold_of == fold) for sample in samples]
+        if fold < folds and any(own.units == sample.units for own, sample in zip(part, samples, strict=True)):
+            raise InputError(_TOO_FEW, "clusters")
+        yield part
 
 
 def cluster_resample(samples: Sequence[Sample], rng: np.random.Generator) -> list[Sample]:
@@ -117,5 +122,5 @@ def _count(samples: Sequence[Sample]) -> int:
 def _taken(samples: Sequence[Sample], times: Indices | Mask) -> list[Sample]:
     taken = [sample.of_clusters(times) for sample in samples]
     if not all(sample.size for sample in taken):
-        raise InputError("The clusters are too few to leave some out and keep every class. Add more.", "clusters")
+        raise InputError(_TOO_FEW, "clusters")
     return taken

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -63,7 +64,7 @@ class Sample:
         is_plain = all(part.weights is None for part in parts)
         weights = None if is_plain else np.concatenate([part.counts for part in parts])
         draws = [part.draws for part in parts if part.draws is not None]
-        starts = np.cumsum([0, *(len(part.values) for part in parts)])
+        starts = accumulate((len(part.values) for part in parts), initial=0)
         moved = [
             part.members._replace(places=part.members.places + start)
             for part, start in zip(parts, starts, strict=False)
@@ -85,7 +86,7 @@ class Sample:
     def with_values(self, values: Floats) -> Self:
         """The same rows, each with another value. Single values are sorted and merged."""
         if values.ndim == 2 or not len(values):
-            return replace(self, values=values)
+            return type(self)(values, self.weights, self.draws, self.members)
         merged = self.of(values, self.weights)
         if self.members:
             places = np.unique(values, return_inverse=True)[1].take(self.members.places)
@@ -153,6 +154,10 @@ class Sample:
     def below(self, cuts: Floats) -> Floats:
         return self.before(np.searchsorted(self.values, cuts))
 
+    def share_below(self, values: Floats) -> Floats:
+        """Ties count half."""
+        return (self.below(values) + self.before(self.values.searchsorted(values, "right"))) / (2 * self.size)
+
     def quantiles(self, shares: Floats) -> Floats:
         """For each share, the first value with more than that share of the rows at or below it."""
         rows = shares * self.size
@@ -168,16 +173,12 @@ class Sample:
             return self._with_units(np.bincount(rng.integers(self.units, size=self.units), minlength=self.units))
         return self._with_units(rng.multinomial(self.units, self._units_by_value / self.units))
 
-    def splits(self, sizes: Sequence[int], rng: np.random.Generator) -> Iterator[tuple[Self, Self]]:
-        """A random partition into parts of these sizes. For each part in turn: all other rows, and the part."""
+    def parts(self, sizes: Sequence[int], rng: np.random.Generator) -> list[Self]:
+        """A random partition into parts of these sizes."""
         if self.weights is None:
             dealt = _shuffled_parts(sizes, rng)
-            for part in range(len(sizes)):
-                yield self._where(dealt != part), self._where(dealt == part)
-            return
-        units = self._units_by_value
-        for drawn in self._deal(units, sizes, rng):
-            yield self._with_units(units - drawn), self._with_units(drawn)
+            return [type(self)(self.values.compress(dealt == part, axis=0)) for part in range(len(sizes))]
+        return list(map(self._with_units, self._deal(self._units_by_value, sizes, rng)))
 
     def _deal(self, units: _Counts, sizes: Sequence[int], rng: np.random.Generator) -> Iterator[_Counts]:
         if self.units <= _ROWS_DEALT_SINGLY + 4 * len(units):
@@ -197,9 +198,6 @@ class Sample:
     @cached_property
     def _running_total(self) -> Floats:
         return np.concatenate([[0.0], np.cumsum(self.counts)])
-
-    def _where(self, kept: Mask) -> Self:
-        return type(self)(self.values.compress(kept, axis=0))
 
     def _with_members(self, times: Indices | Mask) -> Self:
         assert self.members

@@ -1,7 +1,7 @@
 """Stratified splits into training and test rows."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
@@ -10,12 +10,38 @@ from pydantic import Field, model_validator
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Count, Number
 from cutwise.contract.models import Model
-from cutwise.fitting.data.clusters import cluster_splits
+from cutwise.fitting.data.clusters import cluster_parts
 from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.sample import Sample
 
 DEFAULT_FOLDS = 5
 # By default the folds are repeated until this many rows have been tested, within this many refits.
 _ROWS_TESTED, _MOST_REFITS = 600, 25
+_CELLS_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Rows dealt into parts. Iterating gives the training rows and the test rows of each split."""
+
+    parts: list[Rows]
+    tested: int
+    """How many of the parts are tested, each after a fit to all the others."""
+
+    def __iter__(self) -> Iterator[tuple[Rows, Rows]]:
+        for at, test in enumerate(self.tests):
+            yield joined(self.parts[:at] + self.parts[at + 1 :]), test
+
+    @property
+    def tests(self) -> list[Rows]:
+        return self.parts[: self.tested]
+
+    def mapped(self, change: Callable[[Rows], Rows]) -> Self:
+        return type(self)(list(map(change, self.parts)), self.tested)
+
+
+def joined(parts: list[Rows]) -> Rows:
+    return parts[0].holding(map(Sample.joined, zip(*(part.samples for part in parts), strict=True)))
 
 
 class ValidationPlan(Model):
@@ -49,13 +75,17 @@ class ValidationPlan(Model):
         units = sum(sample.units for sample in rows.samples)
         return self.repeats or max(min(_ROWS_TESTED // units, _MOST_REFITS // folds), 1)
 
-    def split(self, rows: Rows, rng: np.random.Generator, folds: int | None = None) -> Iterator[tuple[Rows, Rows]]:
-        """Stratified k-fold, or one stratified holdout: the training rows and the test rows of each split."""
+    def dealings(self, rows: Rows, rng: np.random.Generator) -> Iterator[list[Partition]]:
+        """A partition for each repeat. Those of few rows come in batches, so that they can be fitted at once."""
+        at_once = _CELLS_AT_ONCE // sum(sample.values.size for sample in rows.samples) + 1
+        for left in range(self.repeat_count(rows), 0, -at_once):
+            yield [self.split(rows, rng) for _ in range(min(left, at_once))]
+
+    def split(self, rows: Rows, rng: np.random.Generator, folds: int | None = None) -> Partition:
+        """Stratified k-fold, or one stratified holdout."""
         folds, by_class, dealt = folds or self.split_count(rows), [], 0
         if rows.samples[0].members:
-            for training, test in cluster_splits(rows.samples, folds, self.holdout, rng):
-                yield rows.holding(training), rows.holding(test)
-            return
+            return Partition(list(map(rows.holding, cluster_parts(rows.samples, folds, self.holdout, rng))), folds)
         for sample in rows.samples:
             if self.holdout is None:
                 # Each class starts where the last left off, so that the folds are equal overall too.
@@ -64,6 +94,5 @@ class ValidationPlan(Model):
             else:
                 held = min(max(round(self.holdout * sample.units), 1), max(sample.units - 1, 0))
                 sizes = [held, sample.units - held]
-            by_class.append(sample.splits(sizes, rng))
-        for pairs in islice(zip(*by_class, strict=True), folds):
-            yield rows.holding(training for training, _ in pairs), rows.holding(test for _, test in pairs)
+            by_class.append(sample.parts(sizes, rng))
+        return Partition(list(map(rows.holding, zip(*by_class, strict=True))), folds)

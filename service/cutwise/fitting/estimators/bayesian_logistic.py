@@ -16,30 +16,28 @@ class LogisticFits:
 
     def __init__(self, designs: Floats, starts: Indices, used: Mask, rows: Floats, hits: Floats) -> None:
         """`designs` is by model, term and value; `used` by model and bin. `rows` and `hits` are counts by value."""
-        self._designs, self._starts, self._used = designs, starts, used
+        self._designs, self._starts = designs, starts
         self._size = rows.sum()
         self._base = float(np.log(hits.sum() / (rows - hits).sum()))
         binned = self._binned(rows)
         self._terms = self._binned(designs * rows) / binned
         self._coefficients, hessians = self._newton(binned * used, self._binned(hits) * used)
         self._covariances, self._log_volumes = np.linalg.inv(hessians), np.linalg.slogdet(hessians)[1][:, None] / 2
-        self.logits: Floats = np.vecmat(self._coefficients, designs) + self._base
-        """By model and value."""
 
-    def refitted(self, rows: Floats, hits: Floats) -> tuple[Floats, Floats]:
-        """For each resample or part of the counts: each model's log evidence, and the change in its logits.
+    def refitted(self, used: Mask, rows: Floats, hits: Floats) -> tuple[Floats, Floats]:
+        """By model and by resample or part of the counts: the log evidence, and the logit at each value.
 
         One Newton step from the fit, δ = H⁻¹g, gains gᵀδ / 2. The evidence is the log posterior - log det(H) / 2.
         """
-        # H is that of all the rows, so a part is scaled to their number.
-        scales = self._size / rows.sum(axis=1, keepdims=True)
-        rows, hits = (self._binned(counts) * scales * self._used[:, None] for counts in (rows, hits))
+        # H is that of all the rows, and a part has its share of it.
+        shares = rows.sum(axis=1, keepdims=True) / self._size
+        rows, hits = (self._binned(counts) * used for counts in (rows, hits))
         coefficients = self._coefficients[:, None]
         logits = coefficients @ self._terms + self._base
         gradients = (hits - rows * expit(logits)) @ self._terms.mT - coefficients
-        steps = gradients @ self._covariances
+        steps = gradients @ self._covariances / shares
         reached = _log_posterior(coefficients, logits, rows, hits) + np.vecdot(steps, gradients) / 2
-        return reached - self._log_volumes, steps @ self._designs
+        return reached - self._log_volumes, (coefficients + steps) @ self._designs + self._base
 
     def _binned(self, by_value: Floats) -> Floats:
         return np.add.reduceat(by_value, self._starts, axis=-1)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
-from scipy.special import expit, ndtri
+from scipy.special import ndtri
 
-from cutwise.contract.arrays import Floats, Indices
+from cutwise.contract.arrays import Floats, Indices, Mask
 from cutwise.decision.predict.isotonic import block_bounds
 from cutwise.fitting.estimators.bayesian_logistic import LogisticFits
 
@@ -33,41 +33,60 @@ class _Candidate(NamedTuple):
 class ModelAverage:
     def __init__(self, x: Floats, low: Floats, high: Floats) -> None:
         """From both classes' counts at two or more sorted values, each of which has some."""
-        models, starts = _models(x, low, high), _bin_starts(low, high)
-        first_high, last_low = int((high > 0).argmax()), len(x) - 1 - int((low[::-1] > 0).argmax())
+        models, self._starts = _models(x, low, high), _bin_starts(low, high)
+        first_high, last_low = _edges(low[None], high[None])
         models = [model for model in models if first_high <= last_low or not (model.high_starts or model.low_ends)]
         designs = np.zeros((len(models), len(_FREQUENCIES) + 2, len(x)))
         designs[:, 0] = 3
-        used = np.ones((len(models), len(starts)), dtype=np.bool_)
-        first_bin, last_bin = starts.searchsorted([first_high, last_low], "right") - 1
-        for design, own, model in zip(designs, used, models, strict=True):
+        for design, model in zip(designs, models, strict=True):
             design[1 : len(model.terms) + 1] = model.terms
-            own[: first_bin * model.high_starts] = False
-            own[last_bin + 1 :] = not model.low_ends
-        self._fits = LogisticFits(designs, starts, used, low + high, high)
-        self._logits, self._log_priors = self._fits.logits, np.array([[model.log_prior] for model in models])
-        for logits, log_prior, model in zip(self._logits, self._log_priors, models, strict=True):
-            if model.high_starts:
-                log_prior += _fade(logits[first_high::-1], 1, low[first_high::-1], low, high) / _TEMPERATURE
-            if model.low_ends:
-                log_prior += _fade(logits[last_low:], -1, high[last_low:], high, low) / _TEMPERATURE
+        self._log_priors = np.array([[model.log_prior] for model in models])
+        self._high_starts, self._low_ends = np.array([(model.high_starts, model.low_ends) for model in models]).T
+        self._fits = LogisticFits(designs, self._starts, self._used(first_high, last_low)[:, 0], low + high, high)
 
     def posteriors(self, low: Floats, high: Floats) -> Floats:
-        """P(high) at each value, for each row of counts: the fitted ones, or resamples of them."""
-        evidence, changes = self._fits.refitted(low + high, high)
+        """P(high) at each value, for each row of counts: the fitted ones, or parts or resamples of them.
+
+        Each row has its own edges, so that a fold does not know how far its test rows reach.
+        """
+        first_high, last_low = _edges(low, high)
+        evidence, logits = self._fits.refitted(self._used(first_high, last_low), low + high, high)
+        shares = np.reciprocal(1 + np.exp(-logits, out=logits), out=logits)
+        if (starts := self._high_starts).any():
+            ends, width = self._low_ends, low.shape[1]
+            evidence[starts] += _fade(shares, starts, first_high, low, high, 0)
+            evidence[ends] += _fade(shares[..., ::-1], ends, width - 1 - last_low, high[:, ::-1], low[:, ::-1], 1)
+            evidence[(starts | ends)[:, None] & (first_high > last_low)] = -np.inf
         weights = evidence / _TEMPERATURE + self._log_priors
         weights = np.exp(weights - weights.max(axis=0))
-        odds_against = np.exp(-self._logits[:, None] - changes, out=changes)
-        return np.asarray(((weights / weights.sum(axis=0))[..., None] / (1 + odds_against)).sum(axis=0))
+        return np.asarray(np.vecmat((weights / weights.sum(axis=0)).T, shares.swapaxes(0, 1)))
+
+    def _used(self, first_high: Indices, last_low: Indices) -> Mask:
+        """By model, row of counts and bin: whether the bin lies within the model's edges."""
+        is_below = np.append(self._starts[1:], np.inf) <= first_high[:, None]
+        is_above = self._starts > last_low[:, None]
+        return np.asarray(~(self._high_starts[:, None, None] & is_below | self._low_ends[:, None, None] & is_above))
 
 
-def _fade(logits: Floats, sign: int, beyond: Floats, others: Floats, own: Floats) -> float:
-    """Beyond a class's edge, set P = p (1 - p)^(other rows passed), p being P there. Gives the edge's log prior."""
-    share, other_rows = float(expit(sign * logits[0])), float(others.sum())
-    passed = beyond[1:].cumsum() - beyond[1:] / 2 + 0.5
-    faded = share * (1 - share) ** passed + _LEAST_PROBABILITY / max(other_rows, 1)
-    logits[1:] = sign * np.log(faded / (1 - faded))
-    return -float(np.log1p(share * (own.sum() + other_rows)))
+def _edges(low: Floats, high: Floats) -> tuple[Indices, Indices]:
+    """For each row of counts, the places of the higher class's first value and of the lower class's last."""
+    return (high > 0).argmax(axis=1), low.shape[1] - 1 - (low[:, ::-1] > 0).argmax(axis=1)
+
+
+def _fade(shares: Floats, models: Mask, edges: Indices, others: Floats, own: Floats, limit: int) -> Floats:
+    """Before a class's edge, set its P = p (1 - p)^(other rows passed), p being P there. Gives the edge's log prior.
+
+    `shares` tend to `limit`: they are P for 0, and 1 - P for 1.
+    """
+    reach, other_rows = edges.max(), others.sum(axis=1)
+    at_edge = np.abs(limit - shares[:, np.arange(len(edges)), edges][models])
+    is_beyond = np.arange(reach) < edges[:, None]
+    beyond = others[:, :reach] * is_beyond
+    passed = beyond[:, ::-1].cumsum(axis=1)[:, ::-1] - beyond / 2 + 0.5
+    faded = at_edge[..., None] * np.exp(np.log1p(-at_edge)[..., None] * passed)
+    faded += _LEAST_PROBABILITY / np.maximum(other_rows, 1)[:, None]
+    shares[models, :, :reach] = np.where(is_beyond, np.abs(limit - faded), shares[models, :, :reach])
+    return np.asarray(-np.log1p(at_edge * (own.sum(axis=1) + other_rows)))
 
 
 def _bin_starts(low: Floats, high: Floats) -> Indices:

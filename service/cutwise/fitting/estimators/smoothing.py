@@ -1,7 +1,6 @@
 """The model `auto`: each value's rows are shared out among the classes by a smooth estimate of the posterior."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.limited_translation import limited
 from cutwise.fitting.estimators.log_odds import ModelAverage
 from cutwise.fitting.solving.empirical import binned, neighbours, unbinned
-from cutwise.fitting.solving.estimates import SmoothedSamples
+from cutwise.fitting.solving.smoothed import SmoothedSamples
 
 _LEAST_PROBABILITY = 1e-15
 _POINTS_FOR_QUANTILES = MOST_POINTS * 3 // 5
@@ -30,23 +29,6 @@ class PosteriorSmoother(Estimator):
     def fit(self, rows: Rows) -> SmoothedSamples:
         smoother = _Smoother(points_of(rows.samples), rows.censoring)
         return SmoothedSamples(rows.samples, smoother.smoothed(), smoother.observed, smoother.shared_out)
-
-    def settled(self, rows: Rows) -> Estimator:
-        return _OneStepSmoother(_Smoother(points_of(rows.samples), rows.censoring))
-
-
-@dataclass(frozen=True)
-class _OneStepSmoother(Estimator):
-    """Counts rows at the points of a fit that has been made, and takes one Newton step from its models."""
-
-    smoother: "_Smoother"
-
-    def fit(self, rows: Rows) -> SmoothedSamples:
-        observed = binned(rows.samples, self.smoother.observed.values)
-        filled = observed.counts.any(axis=0)
-        counts = self.smoother.shared_out(observed.counts[:, None])[:, 0].compress(filled, axis=1)
-        shared = SampleConditionals(observed.values[filled], counts, observed.sizes())
-        return SmoothedSamples(rows.samples, shared, observed, self.smoother.shared_out)
 
 
 def smoothed(samples: Sequence[Sample], censoring: Censoring | None = None) -> SampleConditionals:

@@ -20,12 +20,12 @@ from cutwise.fitting.evaluation.assessment import Assessment
 from cutwise.fitting.evaluation.boundary import boundary_intervals
 from cutwise.fitting.evaluation.cross_validation import TooFewRowsError, require_two_rows_each
 from cutwise.fitting.evaluation.intervals import least_resamples, percentile_ends, spanning
-from cutwise.fitting.evaluation.one_step_bootstrap import one_step_bootstrap
 from cutwise.fitting.evaluation.pruned_bootstrap import pruned_bootstrap
 from cutwise.fitting.learner import Learner
 from cutwise.fitting.progress import Progress
 from cutwise.fitting.solving.empirical import unbinned
-from cutwise.fitting.solving.estimates import Estimate, RawSamples, Refit, SmoothedSamples
+from cutwise.fitting.solving.estimates import Estimate, RawSamples, Refit
+from cutwise.fitting.solving.smoothed import SmoothedSamples
 
 # A class is rare if another has this many times its rows.
 _RARE = 3
@@ -85,16 +85,13 @@ def bootstrap(
 
 
 def _refits(learner: Learner, estimate: Estimate, rng: np.random.Generator) -> Iterator[Refit | None]:
-    request, rows = learner.request, learner.rows
-    is_batched = isinstance(estimate, RawSamples | SmoothedSamples) and not learner.guarantor
-    pruner = learner.template.pruner(rows.sizes) if is_batched else None
-    if pruner is not None and all(sample.is_whole and not sample.members for sample in rows.samples):
-        search = learner.template.compiled, pruner, request.bootstrap, rng
-        if isinstance(estimate, RawSamples):
-            yield from pruned_bootstrap(unbinned(rows.samples), *search)
-            return
+    request, rows, template = learner.request, learner.rows, learner.template
+    if not learner.guarantor and all(sample.is_whole and not sample.members for sample in rows.samples):
         if isinstance(estimate, SmoothedSamples):
-            yield from one_step_bootstrap(estimate, *search)
+            yield from estimate.in_resamples(request.bootstrap, template, rng)
+            return
+        if isinstance(estimate, RawSamples) and (pruner := template.pruner(rows.sizes)):
+            yield from pruned_bootstrap(unbinned(rows.samples), template.compiled, pruner, request.bootstrap, rng)
             return
     for _ in range(request.bootstrap):
         try:

@@ -60,26 +60,27 @@ def cross_validate(
     require_two_rows_each(rows)
     counts, repeats = np.zeros(payoffs.utilities.shape), plan.repeat_count(rows)
     keeps_scores = len(rows.classes) == 2 and rows.least_size < _PLENTY_PER_FEATURE * len(rows.features or [None])
-    scored, ledgers, decided = [], [], []
-    for repeat in range(repeats):
-        for refit, test in _refits(learner, rng):
-            counts += action_counts(test, refit.actions_at, len(payoffs.actions))
-            if on_rows.ledger:
-                ledgers.append(Ledger.of(test, refit.actions_at, payoffs))
-            if not repeat:
-                decided.append(clustered_actions(test, refit.actions_at))
-            if keeps_scores and not repeat and refit.scores_at:
+    scored, ledgers, decided, first_repeat = [], [], [], plan.split_count(rows)
+    for place, (refit, test) in enumerate(_refits(learner, rng)):
+        counts += action_counts(test, refit.actions_at, len(payoffs.actions))
+        if on_rows.ledger:
+            ledgers.append(Ledger.of(test, refit.actions_at, payoffs))
+        if place < first_repeat:
+            decided.append(clustered_actions(test, refit.actions_at))
+            if keeps_scores and refit.scores_at:
                 scored.append([sample.with_values(refit.scores_at(sample.values)) for sample in test.samples])
-            progress.step()
+        progress.step()
     scores, clustered = (list(map(Sample.joined, zip(*folds, strict=True))) for folds in (scored, decided))
     unseen = as_unseen(on_rows, counts / repeats, plan, clustered)
     return CrossValidation(replace(unseen, ledger=Ledger.joined(ledgers)) if ledgers else unseen, scores)
 
 
 def _refits(learner: Learner, rng: np.random.Generator) -> Iterator[tuple[Refit, Rows]]:
-    """Each split's rule, and its test rows."""
+    """Each split's rule and its test rows, through all the repeats."""
     try:
-        for training, test in learner.request.validation.split(learner.rows, rng):
-            yield learner.refit(training), test
+        for partitions in learner.request.validation.dealings(learner.rows, rng):
+            yield from zip(
+                learner.refits(partitions), (test for each in partitions for test in each.tests), strict=True
+            )
     except InputError as error:
         raise TooFewRowsError(f"On a part of the rows the fit fails. {error.faults[0].detail}") from None

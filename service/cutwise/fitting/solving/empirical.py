@@ -34,9 +34,14 @@ def unbinned(samples: Sequence[Sample]) -> SampleConditionals:
 def binned(samples: Sequence[Sample], points: Floats) -> SampleConditionals:
     """Every row moved to the nearest of these points. A cut between two of them errs as it does on the real rows."""
     _require_room(samples, len(points))
+    return SampleConditionals(points, counts_at(samples, points), [sample.size for sample in samples])
+
+
+def counts_at(samples: Sequence[Sample], points: Floats) -> Floats:
+    """For each sample, the rows that are nearest to each point."""
     cuts = np.concatenate([[-np.inf], midpoint(points[:-1], points[1:]), [np.inf]])
     below = np.array([sample.below(cuts) for sample in samples])
-    return SampleConditionals(points, below[:, 1:] - below[:, :-1], [sample.size for sample in samples])
+    return np.asarray(below[:, 1:] - below[:, :-1])
 
 
 def _require_room(samples: Sequence[Sample], value_count: int) -> None:

@@ -1,7 +1,7 @@
 """The forms in which an estimator can state p(x | class), and how each leads to a rule."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from cutwise.decision.solve import choose
 from cutwise.distributions.families.tabulated import Empirical
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.data.splits import Partition
 from cutwise.fitting.solving.empirical import empirical_optimum, is_short, neighbours, thinned, unbinned
 from cutwise.fitting.solving.shown_order import with_shown_order
 from cutwise.fitting.solving.template import ProblemTemplate, Solved
@@ -34,6 +35,10 @@ class Refit(NamedTuple):
     score: Any = None
     scores_at: Callable[[Floats], Floats] | None = None
     cost_of_stakes: float = 0.0
+
+    def on_score(self, scores_at: Callable[[Floats], Floats], score: Any = None) -> "Refit":
+        """This rule for one feature, as a rule for several."""
+        return Refit(self.rule, self.confusion, lambda x: self.rule.actions_at(scores_at(x)), score, scores_at)
 
 
 @dataclass(kw_only=True)
@@ -55,6 +60,10 @@ class Estimate(ABC):
     @abstractmethod
     def conditionals(self, template: ProblemTemplate) -> Conditionals:
         """The classes along the thresholds' axis."""
+
+    def in_folds(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit] | None:
+        """The rule for each fold of the rows that this was fitted to. None if each must be fitted from the start."""
+        return None
 
 
 @dataclass
@@ -104,7 +113,7 @@ class RawSamples(Estimate):
         template = with_shown_order(template, self.samples)
         choice = self._optimum(template)
         cuts = [*choice.rule.thresholds, *choice.ties[:_TIES_KEPT]]
-        distributions = _as_distributions(thinned(self.samples, neighbours(self.samples, cuts)))
+        distributions = as_distributions(thinned(self.samples, neighbours(self.samples, cuts)))
         if Rule.of((solved := template.solve(distributions)).solution) == choice.rule:
             return solved
         notice = Notice(
@@ -129,27 +138,6 @@ class RawSamples(Estimate):
 
 
 @dataclass
-class SmoothedSamples(Estimate):
-    """Point masses that stand in for the samples."""
-
-    samples: Sequence[Sample]
-    smoothed: SampleConditionals
-    observed: SampleConditionals
-    """The samples' own counts at the same points."""
-    smoother: Callable[[Floats], Floats]
-    """Smooths resamples of those counts, many at once: by class, resample and point."""
-
-    def solve(self, template: ProblemTemplate) -> Solved:
-        return with_shown_order(template, self.samples, self.smoothed).solve(_as_distributions(self.smoothed))
-
-    def refit(self, template: ProblemTemplate) -> Refit:
-        return best_rule(template.compile(self.smoothed))
-
-    def conditionals(self, template: ProblemTemplate) -> Conditionals:
-        return self.smoothed
-
-
-@dataclass
 class Scored(Estimate):
     """A problem's `score`, which maps each row to one number, and any one-feature estimate of those numbers."""
 
@@ -162,8 +150,7 @@ class Scored(Estimate):
         return self.of_scores.solve(replace(template, score=self.score))
 
     def refit(self, template: ProblemTemplate) -> Refit:
-        rule, confusion, *_ = self.of_scores.refit(template)
-        return Refit(rule, confusion, lambda x: rule.actions_at(self.score.at(x)), self.score, self.score.at)
+        return self.of_scores.refit(template).on_score(self.score.at, self.score)
 
     def conditionals(self, template: ProblemTemplate) -> Conditionals:
         return self.of_scores.conditionals(template)
@@ -175,5 +162,5 @@ def best_rule(compiled: CompiledProblem) -> Refit:
     return Refit(rule, compiled.confusion(rule), rule.actions_at)
 
 
-def _as_distributions(conditionals: SampleConditionals) -> list[Empirical]:
+def as_distributions(conditionals: SampleConditionals) -> list[Empirical]:
     return [Empirical(values=conditionals.values[row > 0], weights=row[row > 0]) for row in conditionals.counts]

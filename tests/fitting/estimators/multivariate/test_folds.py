@@ -9,6 +9,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic import ridge_logistic
+from cutwise.fitting.estimators.multivariate.out_of_fold import inner_parts
 from cutwise.fitting.estimators.multivariate.regularised import regularised_discriminants
 
 
@@ -19,7 +20,8 @@ def folds(request):
         Sample(rng.normal(0.5 * at, 1 + at / 3, (size, 3)), rng.integers(1, 4, size) * 1.0 if has_weights else None)
         for at, size in enumerate([41, 23, 30][:count])
     ]
-    return Folds.single(Rows(list("abc"[:count]), samples, list("xyz"))).dealt(5)
+    rows = Rows(list("abc"[:count]), samples, list("xyz"))
+    return Folds.of(rows, inner_parts(rows, 5))
 
 
 def parts(folds):

@@ -11,7 +11,11 @@ from sklearn.linear_model import LogisticRegression
 
 import cutwise
 from cutwise import InputError
+from cutwise.contract.reading import read
 from cutwise.contract.writing import to_json
+from cutwise.fitting.data.splits import ValidationPlan
+from cutwise.fitting.learner import Learner
+from cutwise.fitting.request import FitRequest
 
 NO_FOLDS = {"validation": {"folds": 0}}
 COSTS = np.array([[0, 1, 2], [5, 0, 2], [30, 10, 0]])
@@ -178,3 +182,25 @@ def test_probabilities_of_numbered_classes_in_a_models_own_order(kind):
     labels = classes[(shares.cumsum(axis=1) < rng.random((2000, 1))).sum(axis=1)]
     predicted = cutwise.fit(shares, labels, **NO_FOLDS).classifier.predict(shares)
     assert np.mean(predicted == classes[shares.argmax(axis=1)]) > 0.95
+
+
+@pytest.mark.parametrize(("shift", "count", "is_kept"), [(1, 200, True), (0, 200, False), (1, 50, False)])
+def test_folds_keep_the_form_only_of_a_clear_score_on_enough_rows(shift, count, is_kept):
+    labels = np.arange(count) % 2
+    values = np.random.default_rng(0).normal(size=(count, 4)) + shift * labels[:, None]
+    estimate, _, learner = Learner.of(read(FitRequest, {"values": values, "labels": labels})).fit()
+    partition = ValidationPlan().split(learner.rows, np.random.default_rng(0))
+    assert (estimate.in_folds([partition], learner.template) is not None) == is_kept
+
+
+@pytest.mark.parametrize("positive", ["0", "1"])
+def test_a_fold_is_scored_by_a_fit_to_the_other_rows_alone(positive):
+    labels = np.arange(200) % 2
+    values = np.random.default_rng(0).normal(size=(200, 3)) + labels[:, None]
+    fields = {"values": values, "labels": labels, "model": "logistic_regression", "positive": positive}
+    *_, learner = Learner.of(read(FitRequest, fields)).fit()
+    partition = ValidationPlan().split(learner.rows, np.random.default_rng(0))
+    for refit, (training, _) in zip(learner.refits([partition]), partition, strict=True):
+        whole = learner.refit(training)
+        assert refit.scores_at(values) == pytest.approx(whole.scores_at(values), abs=0.01)
+        assert np.mean(refit.actions_at(values) == whole.actions_at(values)) > 0.9

@@ -1,27 +1,34 @@
 """A score fitted to all the rows, with the scores of held-out rows as the classes' distributions."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from cutwise.contract.arrays import Floats
-from cutwise.decision.multivariate.discriminants import DiscriminantScore, Forms, Transform
+from cutwise.decision.multivariate.discriminants import DiscriminantScore, Forms, Transform, Transforms
 from cutwise.decision.multivariate.scores import LinearScore
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.data.splits import Partition, joined
 from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic_model import probabilities_of
-from cutwise.fitting.estimators.multivariate.out_of_fold import are_crowded, scored
+from cutwise.fitting.estimators.multivariate.out_of_fold import are_crowded, inner_parts, scored
 from cutwise.fitting.estimators.smoothing import PosteriorSmoother
 from cutwise.fitting.solving.discriminants import SampledDiscriminants
-from cutwise.fitting.solving.estimates import Estimate, Scored
+from cutwise.fitting.solving.estimates import Estimate, Refit, Scored
+from cutwise.fitting.solving.template import ProblemTemplate
 
 # A fit flatters itself by about one doubtful row for each coefficient. With this many for each, folds add nothing.
 _DOUBTFUL_ROWS_PER_COEFFICIENT = 200
 _ROWS_SAMPLED = 5000
+# With fewer rows in a class, a form that was chosen on them all flatters the folds. Set by `benchmarks/folds.py`.
+_FEWEST_ROWS, _ROWS_PER_FEATURE = 30, 5
+_STANDARD_ERRORS = 5
 
 
-def held_out_scores(whole: Folds, forms: Forms, fit: FormsFitter) -> Rows:
+def held_out_scores(whole: Folds, transforms: list[Transform], forms: Forms, fit: FormsFitter) -> Rows:
     """A row of scores for each row. `forms` is the fit to all of them."""
     coefficients = forms.weights.size + (0 if forms.matrices is None else forms.matrices.size / 2)
     enough = _DOUBTFUL_ROWS_PER_COEFFICIENT * coefficients / len(whole.rows.classes)
@@ -29,7 +36,7 @@ def held_out_scores(whole: Folds, forms: Forms, fit: FormsFitter) -> Rows:
         own = whole.as_rows(whole.scores([forms]))
         if min(map(_doubtful_rows, own.samples)) > enough:
             return own
-    folds = whole.dealt()
+    folds = Folds.of(whole.rows, inner_parts(whole.rows), transforms)
     return folds.as_rows(folds.scores(fit(folds)))
 
 
@@ -41,8 +48,47 @@ def _doubtful_rows(scores: Sample) -> float:
     return float(np.average(doubts, weights=scores.counts[::stride])) * scores.independent_size
 
 
-def estimate_of(transforms: list[Transform], forms: Forms, rows: Rows, held_out: Rows) -> Estimate:
-    """Two classes have one score, which is then treated as one feature is."""
+@dataclass(kw_only=True)
+class _CrossFitted(Scored):
+    """Its folds keep the score's form, and are pre-validated (Tibshirani and Efron).
+
+    Every row is scored by a fit to the other folds. A fold's cutoff comes from the other folds' scores.
+    """
+
+    rows: Rows
+    transforms: list[Transform]
+    fit: FormsFitter
+
+    def in_folds(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit] | None:
+        if self.rows.least_size < max(_FEWEST_ROWS, _ROWS_PER_FEATURE * len(self.transforms)) or not self._is_clear:
+            return None
+        return (refit for each in partitions for refit in self._prevalidated(each, template))
+
+    @property
+    def _is_clear(self) -> bool:
+        """The test rows helped to score the other folds. That flatters only a score that may be no more than luck."""
+        assert self.held_out
+        low, high = self.held_out.samples
+        variance = (1 / low.independent_size + 1 / high.independent_size) / 12
+        return bool(abs(high.mean(low.share_below(high.values)) - 0.5) > _STANDARD_ERRORS * variance**0.5)
+
+    def _prevalidated(self, partition: Partition, template: ProblemTemplate) -> Iterator[Refit]:
+        with np.errstate(all="ignore"):
+            fits = self.fit(Folds.of(self.rows, partition.parts, self.transforms))
+        scorers = [partial(_scores, Transforms(self.transforms), forms) for forms in fits]
+        held_out = replace(partition, parts=list(map(scored, partition.parts, scorers)))
+        refits = PosteriorSmoother().fit(joined(held_out.parts)).fold_rules([held_out], template)
+        return map(Refit.on_score, refits, scorers)
+
+
+def _scores(transforms: Transforms, forms: Forms, values: Floats) -> Floats:
+    return np.asarray(forms.at(transforms.at(values.T))[0])
+
+
+def estimate_of(
+    transforms: list[Transform], forms: Forms, rows: Rows, held_out: Rows, fit: FormsFitter | None = None
+) -> Estimate:
+    """Two classes have one score, which is then treated as one feature is. `fit` finds `forms` again on folds."""
     limits = held_out.detection_limits
     transforms = [_held(each, *limits[at]) if at in limits else each for at, each in enumerate(transforms)]
     score = DiscriminantScore(transforms=transforms, formulas=forms.formulas())
@@ -50,8 +96,11 @@ def estimate_of(transforms: list[Transform], forms: Forms, rows: Rows, held_out:
         return SampledDiscriminants(held_out, score)
     held_out = scored(held_out, lambda values: values[:, 0])
     plane = _as_plane(score) or score
-    described = scored(rows, plane.at) if are_crowded(rows.samples) else held_out
-    return Scored(plane, PosteriorSmoother().fit(replace(described, features=None)), held_out)
+    is_crowded = are_crowded(rows.samples)
+    of_scores = PosteriorSmoother().fit(replace(scored(rows, plane.at) if is_crowded else held_out, features=None))
+    if is_crowded or fit is None:
+        return Scored(plane, of_scores, held_out)
+    return _CrossFitted(plane, of_scores, held_out, rows=rows, transforms=transforms, fit=fit)
 
 
 def _held(transform: Transform, lower: float | None, upper: float | None) -> Transform:

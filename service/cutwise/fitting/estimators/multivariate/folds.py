@@ -13,7 +13,6 @@ from cutwise.decision.multivariate.discriminants import Forms, Transform, Transf
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.multivariate.logistic_model import Cases
-from cutwise.fitting.estimators.multivariate.out_of_fold import inner_splits
 
 FormsFitter = Callable[["Folds"], list[Forms]]
 """Gives a fit for each fold, made from the fold's training part."""
@@ -33,16 +32,15 @@ class Folds:
     def single(cls, rows: Rows, transforms: list[Transform] | None = None) -> Self:
         return cls(rows, [rows.samples], Cases.of(rows, transforms))
 
-    def dealt(self, count: int | None = None) -> Self:
-        """From a single fold."""
-        numbered = (sample.with_values(np.arange(span.start, span.stop, 1.0)[:, None]) for sample, span in self._blocks)
-        parts = [test.samples for _, test in inner_splits(self.rows.holding(numbered), count)]
-        blocks = [sample for part in parts for sample in part]
-        places = np.concatenate([each.values[:, 0] for each in blocks]).astype(np.intp)
-        counts = np.concatenate([each.counts for each in blocks])
-        points, classes = self.cases.points.take(places, axis=1), self.cases.classes.take(places)
-        cases = Cases(points, classes, counts * Cases.factors(self.rows).take(classes), self.cases.log_shares)
-        return type(self)(self.rows, parts, cases)
+    @classmethod
+    def of(cls, rows: Rows, parts: list[Rows], transforms: list[Transform] | None = None) -> Self:
+        blocks = [sample for part in parts for sample in part.samples]
+        points = np.concatenate([each.values for each in blocks]).T
+        points = Transforms(transforms).at(points) if transforms else np.ascontiguousarray(points)
+        classes = (np.arange(len(blocks)) % len(rows.classes)).repeat([len(each.values) for each in blocks])
+        counts = np.concatenate([each.counts for each in blocks]) * Cases.factors(rows).take(classes)
+        cases = Cases(points, classes, counts, np.log(rows.totals[1:] / rows.totals[0]))
+        return cls(rows, [part.samples for part in parts], cases)
 
     def transformed(self, transforms: list[Transform]) -> Self:
         return replace(self, cases=self.cases._replace(points=Transforms(transforms).at(self.cases.points)))

@@ -48,22 +48,26 @@ class LogisticRegression(Estimator):
         cases = whole.cases
         model = LogisticModel(cases)
         unpenalised = model.most_likely(EXACT)
-        forms = unpenalised or model.penalised(EXACT)[0]
+        sign = -1 if [self.positive] == rows.classes[:-1] else 1
+        forms = _signed(unpenalised or model.penalised(EXACT)[0], sign)
 
         def refit(folds: Folds) -> list[Forms]:
             # Each training part has its own model, since features may be collinear in that part alone.
             models = (LogisticModel(folds.cases.where(kept)) for kept in folds.is_training)
-            return [(unpenalised and each.most_likely(ROUGH, forms)) or each.penalised(ROUGH)[0] for each in models]
+            fits = ((unpenalised and own.most_likely(ROUGH, unpenalised)) or own.penalised(ROUGH)[0] for own in models)
+            return [_signed(each, sign) for each in fits]
 
-        held_out = held_out_scores(whole, forms, refit)
+        held_out = held_out_scores(whole, transforms, forms, refit)
         if len(rows.classes) > 2:
             forms.offsets -= cases.log_shares
             held_out = scored(held_out, lambda scores: scores - cases.log_shares)
-        elif self.positive == rows.classes[0]:
-            forms, held_out = Forms(-forms.weights, -forms.offsets), scored(held_out, np.negative)
-        estimate = estimate_of(transforms, forms, rows, held_out)
+        estimate = estimate_of(transforms, forms, rows, held_out, refit)
         estimate.warnings = [*scatter.warnings, *([] if unpenalised else [SEPARATED])]
         return estimate
+
+
+def _signed(forms: Forms, sign: int) -> Forms:
+    return Forms(sign * forms.weights, sign * forms.offsets)
 
 
 def coefficient_count(rows: Rows) -> int:

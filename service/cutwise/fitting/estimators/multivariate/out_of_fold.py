@@ -1,6 +1,6 @@
 """Cross-fitting: each row's score under a fit that did not see it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.decision.multivariate.population import Population, ratio
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.data.splits import ValidationPlan
+from cutwise.fitting.data.splits import Partition, ValidationPlan, joined
 from cutwise.fitting.solving.estimates import Estimate, JointDensities, Scored
 
 Scorer = Callable[[Floats], Floats]
@@ -21,15 +21,15 @@ _FEWEST_ROWS = 3
 _MOST_CROWDED_POINTS = 100
 
 
-def inner_splits(rows: Rows, folds: int | None = None) -> Iterable[tuple[Rows, Rows]]:
-    """Training and test rows, by stratified k-fold. The same rows get the same folds.
+def inner_parts(rows: Rows, folds: int | None = None) -> list[Rows]:
+    """Stratified k-fold. The same rows get the same folds.
 
-    If a class has fewer than three rows, none can be spared, and all the rows are both.
+    If a class has fewer than three rows, none can be spared, and there is one part.
     """
     if not can_spare_rows(rows):
-        return [(rows, rows)]
+        return [rows]
     plan = ValidationPlan(folds=folds or (_FOLDS_OF_FEW if rows.sizes.sum() < _FEW_ROWS else _FOLDS_OF_MANY))
-    return plan.split(rows, np.random.default_rng(0))
+    return plan.split(rows, np.random.default_rng(0)).parts
 
 
 def can_spare_rows(rows: Rows) -> bool:
@@ -38,8 +38,9 @@ def can_spare_rows(rows: Rows) -> bool:
 
 def out_of_fold(rows: Rows, fit: Callable[[Rows], Scorer], folds: int | None = None) -> Rows:
     """The rows with scores in place of their features."""
-    parts = [scored(test, fit(training)).samples for training, test in inner_splits(rows, folds)]
-    return rows.holding(map(Sample.joined, zip(*parts, strict=True)))
+    parts = inner_parts(rows, folds)
+    splits = Partition(parts, len(parts)) if len(parts) > 1 else [(rows, rows)]
+    return joined([scored(test, fit(training)) for training, test in splits])
 
 
 def scored(rows: Rows, scorer: Scorer) -> Rows:

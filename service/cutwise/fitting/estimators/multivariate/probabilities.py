@@ -21,7 +21,8 @@ from cutwise.fitting.estimators.multivariate.selection import (
     Candidate,
     ScoreSelection,
 )
-from cutwise.fitting.solving.estimates import Estimate, Scored, SmoothedSamples
+from cutwise.fitting.solving.estimates import Estimate, Scored
+from cutwise.fitting.solving.smoothed import SmoothedSamples
 
 # The least probability that is believed: all but 0, and for models whose small ones mean little, such as a forest's.
 _FLOORS = 1e-30, 1e-3

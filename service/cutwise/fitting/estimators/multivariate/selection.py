@@ -19,7 +19,7 @@ from cutwise.fitting.estimators.multivariate.cross_fitted import estimate_of, he
 from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic import coefficient_count, ridge_logistic
 from cutwise.fitting.estimators.multivariate.logistic_model import Cases, probabilities_of, recalibration
-from cutwise.fitting.estimators.multivariate.out_of_fold import scored
+from cutwise.fitting.estimators.multivariate.out_of_fold import inner_parts, scored
 from cutwise.fitting.estimators.multivariate.regularised import regularised_discriminants
 from cutwise.fitting.estimators.multivariate.transforms import Shapes, standardised
 from cutwise.fitting.solving.estimates import Estimate
@@ -58,7 +58,7 @@ class ScoreSelection(Estimator):
         candidates = list(self.candidates(rows, tried))
         if len(candidates) == 1 or min(sample.units for sample in tried.samples) < _FOLDS:
             return candidates[0]
-        folds = Folds.single(tried).dealt(_FOLDS)
+        folds = Folds.of(tried, inner_parts(tried, _FOLDS))
         losses = _held_out_losses(candidates, folds)
         counts, gains = folds.cases.counts, losses[0] - losses
         totals = gains @ counts
@@ -72,14 +72,14 @@ class ScoreSelection(Estimator):
         if candidate.is_given:
             held_out = whole.as_rows(whole.scores([forms]))
         else:
-            held_out = held_out_scores(whole, forms, candidate.fit)
+            held_out = held_out_scores(whole, candidate.transforms, forms, candidate.fit)
         if candidate.is_recalibrated and len(rows.classes) > 2:
             cases = Cases.of(held_out)
             slope, biases = map(np.ravel, recalibration(cases.points[None], cases))
             matrices = None if forms.matrices is None else slope * forms.matrices
             forms = Forms(slope * forms.weights, slope * forms.offsets + biases, matrices)
             held_out = scored(held_out, lambda scores: slope * scores + biases)
-        return estimate_of(candidate.transforms, forms, rows, held_out)
+        return estimate_of(candidate.transforms, forms, rows, held_out, None if candidate.is_given else candidate.fit)
 
 
 class BestDiscriminant(ScoreSelection):
