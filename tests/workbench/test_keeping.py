@@ -5,6 +5,7 @@ import re
 
 import polars as pl
 from playwright.sync_api import expect
+from scipy.stats import norm
 
 import cutwise
 from tests.workbench.parts import (
@@ -66,6 +67,8 @@ def test_a_download_has_its_rows_and_any_moved_threshold_and_a_link_has_no_rows(
     limited = request_in(page)
     set_threshold(page, "5.5")
     expect(named(page, "Threshold")).to_have_text("5.5")
+    missed = f"{100 * norm.cdf(5.5, 6.8, 1.1):.3g}% of “worn” cases get “sound”, where at most 1% may."
+    expect(page.locator(".verdict")).to_contain_text(f"breaks a limit: {missed}")
     moved = request_in(page)
     assert cutwise.solve(moved).thresholds == [5.5]
     press(page, "Start afresh")

@@ -3,6 +3,7 @@
 import re
 
 from playwright.sync_api import expect
+from scipy.stats import norm
 
 from tests.workbench.parts import chart, crossing, give_equal_spreads, named, press, save, set_threshold
 
@@ -15,7 +16,11 @@ def test_the_risks_are_those_of_the_limits_that_are_saved(visit, server):
     stored = server.client.get("/v1/classifiers/moved-tolerance").json()["solution"]
     assert stored["thresholds"][1] == 25.07
     risk = stored["priors"]["nonconforming"] * stored["confusion"]["nonconforming"]["accept"]
-    expect(named(page, "Consumer\N{RIGHT SINGLE QUOTATION MARK}s risk")).to_have_text(f"{100 * risk:.3g}%")
+    shown = named(page, "Consumer\N{RIGHT SINGLE QUOTATION MARK}s risk")
+    expect(shown).to_have_text(f"{100 * risk:.3g}%")
+    page.get_by_role("link", name="See its versions").click()
+    expect(page.get_by_role("heading", name="moved-tolerance, version 1")).to_be_visible()
+    expect(shown).to_have_text(f"{100 * risk:.3g}%")
 
 
 def test_neither_the_evidence_nor_sensitivity_mistakes_a_moved_cutoff_for_the_best(visit):
@@ -98,6 +103,15 @@ def test_a_grey_zone_becomes_cutoffs_of_my_own(visit):
     named(page, "Specificity, at least").fill("99%")
     # 6.8 - 2.326 * 1.1 and 4 + 2.326
     expect(named(page, "Thresholds")).to_have_text("4.241, 6.326")
+    set_threshold(page, "6", "Set threshold 2")
+    expect(page.locator(".verdict")).to_contain_text(
+        "limit: 2.28% of “sound” cases get the wrong action, where at most 1%"
+    )
     named(page, "Criterion").select_option(label="Cutoffs of my own")
     page.get_by_role("textbox", name="Thresholds").fill("4.5, 6")
     expect(page.get_by_role("row", name="4.5 to below 6")).to_contain_text("abstain")
+
+    named(page, "Criterion").select_option(label="Be right in a share of the alarms")
+    set_threshold(page, "4")
+    false_alarms = 0.35 / (0.35 + 0.3 * norm.sf(4, 6.8, 1.1))
+    expect(page.locator(".verdict")).to_contain_text(f"limit: {100 * false_alarms:.3g}% of the alarms are false")

@@ -1,5 +1,6 @@
 """The tolerance's view. Its example is a normal process at 25 with sd 0.04, read with sd 0.012, to be within 0.06."""
 
+import json
 import re
 
 import numpy as np
@@ -13,6 +14,7 @@ from tests.workbench.parts import (
     chart,
     csv_file,
     downloaded,
+    drop,
     named,
     open_request,
     paste,
@@ -53,7 +55,7 @@ def test_a_target_sets_the_guard_bands_and_a_move_is_judged_by_it(visit):
     moved = request_in(page)
     assert cutwise.tolerance(**moved).acceptance.upper == 25.07
     press(page, "Start afresh")
-    open_request(page, moved)
+    drop(page.get_by_role("heading", name="Guard bands for"), json.dumps(moved), "tolerance.json")
     expect(named(page, "Upper guard band")).to_have_text("\N{MINUS SIGN}0.01")
     press(page, "A target for the risk")
     expect(named(page, CONSUMERS_RISK)).to_have_text("250 ppm")

@@ -8,7 +8,7 @@ import xlsxwriter
 from playwright.sync_api import expect
 
 from tests.servers import eventually
-from tests.workbench.parts import copied_link, csv_file, downloaded, drop, named, press
+from tests.workbench.parts import copied_link, csv_file, downloaded, drop, named, open_request, press, request_in
 from tests.workbench.spreadsheet.steps import choose, rows_in, tables
 
 # The classes lie from 0.5 to 6.5 and from 10.5 to 16.5.
@@ -130,7 +130,7 @@ def test_the_strongest_measurement_is_picked_and_the_costs_outlast_other_class_c
 
     page = visit("spreadsheet")
     choose(page, file("outcome"))
-    expect(page.get_by_text("“size” was picked by ranking 3 measurements")).to_be_visible()
+    expect(page.get_by_text("“size” was picked by ranking 3 measurements")).to_contain_text("another name: “grade”")
     named(page, "Cost: 1-2, 007").fill("5")
     named(page, "True class").select_option("grade")
     expect(named(page, "Cost: 0, 1")).to_have_value("1")
@@ -143,3 +143,12 @@ def test_the_strongest_measurement_is_picked_and_the_costs_outlast_other_class_c
     assert [row[3] for row in tables(page)["The rule"]] == ["'007", "'1-2"]
     drop(named(page, "Cutoff"), "a,b")
     expect(page.get_by_text("a.csv was not opened")).to_be_visible()
+
+    settings = request_in(page)
+    press(page, "Start afresh")
+    open_request(page, {"classes": []})
+    expect(page.get_by_text("holds no settings")).to_be_visible()
+    open_request(page, settings)
+    expect(page.get_by_text("The settings are here, but not the file")).to_be_visible()
+    choose(page, file("verdict"))
+    expect(named(page, "Cost: 1-2, 007")).to_have_value("5")

@@ -54,8 +54,8 @@ addEventListener("drop", async (event) => {
   if (!file) return;
   event.preventDefault();
   if (/** @type {Element} */ (event.target).closest(".drop")) return;
-  if (shown?.takeFile) shown.takeFile(file);
-  else if (shown?.work.endpoint && /\.json$/i.test(file.name)) openRequest(shown.work, file);
+  if (shown?.work.keepsEarlier && /\.json$/i.test(file.name)) openRequest(shown.work, file);
+  else if (shown?.takeFile) shown.takeFile(file);
   else (await import("./views/spreadsheet/view.js")).takeFile(file);
 });
 

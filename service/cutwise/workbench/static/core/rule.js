@@ -19,7 +19,7 @@ export class Rule extends Answer {
   /**
    * @param {import("./work.js").Work} work
    * @param {Answer<any, Solved>} best
-   * @param {(problem: any, request: any) => Promise<Solved>} judge Answers for the problem with moved thresholds.
+   * @param {(problem: any) => Promise<Solved>} judge Answers for the problem with moved thresholds.
    */
   constructor(work, best, judge = solved) {
     const question = () => {
@@ -28,12 +28,17 @@ export class Rule extends Answer {
       const problem = withRule(best.value.problem, best.value.solution, moved.thresholds);
       return { problem, request: work.request.value, moved };
     };
-    super(question, async ({ problem, request, moved }) => ({ ...(await judge(problem, request)), moved }), best);
+    const ask = async ({ problem, request, moved }) => ({
+      ...(await judge(problem)),
+      moved,
+      chosenFor: request.criterion,
+    });
+    super(question, ask, best);
     this.work = work;
     this.best = best;
   }
 
-  /** It has `moved` if it is the user's own. */
+  /** If it is the user's own, it has `moved`, and the criterion that the best one was `chosenFor`. */
   get value() {
     return super.value ?? this.best.value;
   }

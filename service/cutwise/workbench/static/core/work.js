@@ -19,13 +19,16 @@ const GESTURE_MS = 1500;
  * @typedef {object} Kind
  * @property {string} name The view's, as in its address.
  * @property {object} example The request to start from.
- * @property {string} [endpoint] Where a request is checked before it is opened. Without one, none can be.
+ * @property {string} [endpoint] Where a request is checked before it is opened. Without one, there is no JSON to edit.
  * @property {boolean} [keepsEarlier] False where the state is a mere choice, which is no loss when replaced.
  * @property {(request: any) => any} [fromRequest] Default: the state is the request itself.
  * @property {(state: any) => any} [toRequest] Throws if the state is not of this view.
  * @property {(before: any, state: any) => any} [carry] Adds to an edited request's state what no request holds.
  * @property {(state: any) => boolean} [needsFile] Whether its request is whole only with a file.
  */
+
+/** The names by which a person knows a state. */
+export const namesOf = (state) => (state.classes ?? state.nodes ?? []).map((each) => each.name);
 
 export class Work {
   /** @type {Signal<{past: any[], now: any, future: any[]}>} */
@@ -64,9 +67,9 @@ export class Work {
     this.example = fromRequest(example);
 
     const { state, notes, earlier } = recall(name) ?? {};
-    this.#history = signal({ past: [], now: this.#isSound(state) ? state : this.example, future: [] });
+    this.#history = signal({ past: [], now: this.isSound(state) ? state : this.example, future: [] });
     if (isObject(notes)) this.#notes.value = notes;
-    if (Array.isArray(earlier)) this.earlier.value = earlier.filter((each) => this.#isSound(each?.state));
+    if (Array.isArray(earlier)) this.earlier.value = earlier.filter((each) => this.isSound(each?.state));
     this.request = computed(() => this.requestOf(this.state));
     effect(() => {
       const own = { state: this.state, notes: this.#notes.value };
@@ -101,6 +104,11 @@ export class Work {
   /** A change that the page makes by itself, and that is therefore no step of its own. */
   amend(state) {
     this.#history.value = { ...this.#history.value, now: state };
+  }
+
+  /** Whether what is said of the example still holds. */
+  get isLikeExample() {
+    return same(namesOf(this.state), namesOf(this.example));
   }
 
   get canUndo() {
@@ -145,7 +153,7 @@ export class Work {
   openLink(carried) {
     try {
       const state = stateIn(carried);
-      if (this.#isSound(state)) return this.replace(state);
+      if (this.isSound(state)) return this.replace(state);
     } catch {
       // Said below, as for a link that can be read but is not of this view.
     }
@@ -170,7 +178,7 @@ export class Work {
     });
   }
 
-  #isSound(state) {
+  isSound(state) {
     try {
       return isObject(state) && isObject(this.requestOf(state));
     } catch {

@@ -58,6 +58,8 @@ const TABLE = [
   ["The problem's fallback_action", "An action for missing readings"],
   ["(gets?|gives it) (?:the )?fallback_action", "$1 the action for missing readings"],
   ["(?:the problem's )?valid_range", "the valid range"],
+  ["criterion ([a-z]+) takes no account", "criterion `$1` takes no account"],
+  [" To count another rule in money, .*", ""],
   ["costs_per_stake", "costs per unit of stake"],
   ["in error_rate", "in the error rate"],
   ["noise_sd", "the gauge's SD"],

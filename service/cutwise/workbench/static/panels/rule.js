@@ -6,6 +6,7 @@ import { html, useSignal } from "../core/preact.js";
 import { Select } from "../forms/controls.js";
 import { number, parseNumber, percent, whyNotANumber } from "../lib/numbers.js";
 import { ALONG_THE_LINE, chartKinds, hasSeveralFeatures, unfixed } from "../lib/rules.js";
+import { brokenLimits } from "../model/limits.js";
 import { button, Card, hint, switcher } from "../ui/elements.js";
 import { failure, notices } from "../ui/messages.js";
 import { confusionTable, headline, regionTable } from "./outcomes.js";
@@ -53,8 +54,8 @@ export function Charts({ rule, specification }) {
     <${Chart} kind=${kind} request=${request} overlay=${overlay} ends=${rule.ends} isQuiet=${!rule.isCurrent} />`;
 }
 
-/** `finding` says what a move has done. By default, that is its cost. */
-export function Verdict({ rule, finding = costOfRegret(rule.value.solution, rule.value.moved) }) {
+/** `finding` says what a move has done. By default, that is its cost and the limits that it breaks. */
+export function Verdict({ rule, finding = findingOf(rule) }) {
   const { moved } = rule.value;
   const { thresholds } = rule;
   const advice = thresholds.length > 0 && hint("Drag a threshold, or type one, to see what another cutoff costs.");
@@ -97,10 +98,21 @@ function ThresholdInput({ rule, index }) {
     ${message && failure({ message })}`;
 }
 
-function costOfRegret({ regret, expected_cost: cost }, moved) {
-  const lowest = cost - regret;
-  if (regret <= 1e-9 * Math.abs(cost)) return moved && "This cutoff costs no more than the optimum.";
-  const share = lowest > 0 && ` (${percent(regret / lowest)} more)`;
+function costOfRegret({ value: { solution, moved }, best }) {
+  const isCheapest = ({ regret, expected_cost: cost }) => regret <= 1e-9 * Math.abs(cost);
+  // Under limits, or by another criterion, the best rule is not the one that regret is counted from.
+  const peer = isCheapest(best.value.solution) ? "the optimum" : "the cheapest rule";
+  if (isCheapest(solution)) return moved && `This cutoff costs no more than ${peer}.`;
+  const { regret, expected_cost: cost } = solution;
+  const share = cost > regret && ` (${percent(regret / (cost - regret))} more)`;
   const subject = moved ? "Your cutoff" : "This rule";
-  return html`${subject} costs <strong>${number(regret, 3)}</strong> per case above the optimum${share}.`;
+  return html`${subject} costs <strong>${number(regret, 3)}</strong> per case above ${peer}${share}.`;
+}
+
+/** A moved threshold is held to no limit. */
+function findingOf(rule) {
+  const { moved, chosenFor, solution } = rule.value;
+  const broken = moved ? brokenLimits(chosenFor, solution) : [];
+  const cost = costOfRegret(rule);
+  return broken.length ? html`${cost} It <strong>breaks a limit</strong>: ${broken.join(" ")}` : cost;
 }

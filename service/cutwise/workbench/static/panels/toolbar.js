@@ -3,6 +3,7 @@
 import { useAction } from "../core/action.js";
 import { linkTo, whyNoLink } from "../core/link.js";
 import { html } from "../core/preact.js";
+import { namesOf } from "../core/work.js";
 import { more } from "../forms/form.js";
 import { asText, stateInFile } from "../forms/json.js";
 import { ApiError } from "../lib/api.js";
@@ -36,10 +37,26 @@ export function CopyLink({ work, state = work.linked }) {
     }`;
 }
 
-/** Opens a request's file in place of the work. A refusal becomes the work's message. */
+/** Work that is no request without its rows is downloaded as a link carries it, under its view's name. */
+async function downloadable(work, rule) {
+  if (!work.endpoint) return { [work.name]: work.linked };
+  return work.state.$moved ? rule.movedRequest() : work.request.value;
+}
+
+function settingsIn(work, text) {
+  try {
+    const state = JSON.parse(text)[work.name];
+    if (work.isSound(state)) return state;
+  } catch {
+    // Said below, as for JSON that is of another view.
+  }
+  throw new ApiError({ detail: "It holds no settings that were downloaded from this view." });
+}
+
+/** Opens a downloaded file in place of the work. A refusal becomes the work's message. */
 export async function openRequest(work, file) {
   try {
-    work.replace(await stateInFile(work, await file.text()));
+    work.replace(await (work.endpoint ? stateInFile : settingsIn)(work, await file.text()));
   } catch (error) {
     work.message.value = `${file.name} was not opened. ${inPageWords(ApiError.from(error).message)}`;
   }
@@ -48,11 +65,11 @@ export async function openRequest(work, file) {
 /** `rule` is for a view whose thresholds can be moved, and `onFile` for one that opens more than requests. */
 export function Toolbar({ work, rule, onFile = (file) => openRequest(work, file) }) {
   const save = async () => {
-    const request = work.state.$moved ? await rule.movedRequest() : work.request.value;
-    download(`${work.name}.json`, new Blob([asText(request)], { type: "application/json" }));
+    const text = asText(await downloadable(work, rule));
+    download(`${work.name}.json`, new Blob([text], { type: "application/json" }));
   };
   const restore = ({ at, state }) => {
-    const names = (state.classes ?? state.nodes ?? []).slice(0, 4).map((each) => each.name);
+    const names = namesOf(state).slice(0, 4);
     return html`<div>${button([when(at), ...names].join(" · "), () => work.replace(state), QUIET)}</div>`;
   };
   // Unlike other buttons, these two count each of several quick clicks.
@@ -60,7 +77,7 @@ export function Toolbar({ work, rule, onFile = (file) => openRequest(work, file)
       <button type="button" class="quiet" disabled=${!work.canUndo} onClick=${() => work.undo()}>Undo</button>
       <button type="button" class="quiet" disabled=${!work.canRedo} onClick=${() => work.redo()}>Redo</button>
       <${CopyLink} work=${work} />
-      ${work.endpoint && [button("Download", save, QUIET), html`<label>${fileInput("Open a request", onFile)}Open</label>`]}
+      ${button("Download", save, QUIET)}<label>${fileInput("Open a request", onFile)}Open</label>
       ${button("Start afresh", () => work.replace(work.example), QUIET)}
     </div>
     ${work.message.value && html`<p class="notice" role="status">${work.message.value}</p>`}

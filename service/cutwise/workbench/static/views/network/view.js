@@ -82,7 +82,7 @@ export function View() {
   return html`<div class="workspace network">
     <div class="intro">
       <h2>Several decisions in a row</h2>
-      ${hint("The example asks whether a weld is worth scanning, and then whether to ship it.")}
+      ${hint(work.isLikeExample ? "The example asks whether a weld is worth scanning, and then whether to ship it." : "What is uncertain, what can be measured, and what each choice gains.")}
     </div>
     <section class="card inspector" aria-label="Editor"><${Toolbar} work=${work} onFile=${takeFile} /><${Opener} /><${Editor} /></section>
     <div class="beside stack"><${Board} /><${Derived} from=${solved}><${Results} /><//></div>

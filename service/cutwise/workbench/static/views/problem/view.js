@@ -27,7 +27,8 @@ function ruleCard(shown) {
 
 export function View() {
   const purpose = [
-    "The example sorts bearings into sound and worn by how much they vibrate. Change anything, and the rule follows. Or ",
+    work.isLikeExample && "The example sorts bearings into sound and worn by how much they vibrate. ",
+    "Change anything, and the rule follows. Or ",
     html`<a href="#spreadsheet">start from your own data</a>.`,
   ];
   return html`<${Workspace} title="Where should the cutoff go?" purpose=${purpose} work=${work} answer=${rule} Fields=${Fields}>

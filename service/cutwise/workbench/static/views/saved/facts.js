@@ -3,6 +3,7 @@
 import { isObject } from "../../core/json.js";
 import { number } from "../../lib/numbers.js";
 import { inWords, midSentence } from "../../lib/words.js";
+import { limitInWords } from "../../model/limits.js";
 import { actionsOf, identified, payoff, termsFrom } from "../../model/terms.js";
 import { KINDS } from "../network/nodes.js";
 
@@ -52,7 +53,10 @@ class Teller {
         `“${decision}”${Object.entries(given)
           .map(([node, state], at) => `${at ? " and" : " when"} ${node} is ${state}`)
           .join("")}`,
-        action ?? (regions?.length ? this.regions(regions) : `by ${readings.join(" and ")} together`),
+        action ??
+          (regions?.length
+            ? this.regions(regions)
+            : `by ${readings.map((name) => `“${name}”`).join(" and ")} together`),
       ]);
     const inSegment = ([name, own]) => [`The rule in “${name}”`, !own.rules_by_stake && this.regions(own.regions)];
     return [
@@ -102,9 +106,8 @@ class Teller {
     ];
   }
 
-  limit({ max, max_gap: gap, given_class, given_action, class: member, action, segment, reserve }) {
-    const among = given_class ? `“${given_class}” cases` : given_action ? `cases given “${given_action}”` : "all cases";
-    const event = [member && `are “${member}”`, action && `get “${action}”`].filter(Boolean).join(" and ");
+  limit({ max, max_gap: gap, segment, reserve, ...limit }) {
+    const { among, event } = limitInWords(limit);
     const [share, where] = [`${this.words(100 * (max ?? gap))}%`, segment ? ` in “${segment}”` : ""];
     if (gap !== undefined && gap !== null)
       return `Segments differ by at most ${share} in how many of ${among} ${event}`;

@@ -28,9 +28,11 @@ export function StoredRule({ rule }) {
   const stored = rule.value;
   const { problem, solution, tolerance } = stored;
   const score = !problem.nodes && hasScore(stored) && linearScore(stored);
+  const Summary = problem.nodes ? !tolerance && Network : problem.segments ? Segments : Plain;
   const assumed = ROUNDED.inputs(stored).filter(([, words]) => words);
   return html`<${Card} title="What it does">
-      <${problem.nodes ? (tolerance ? Retest : Network) : problem.segments ? Segments : Plain} ...${stored} />
+      ${tolerance && html`<${Tolerance} tolerance=${tolerance} />`}
+      ${Summary && html`<${Summary} ...${stored} />`}
       ${score && weightTable(score, solution.classes)}
       <details open=${Boolean(tolerance)}>
         <summary>What it assumes</summary>
@@ -53,23 +55,26 @@ function Use({ rule }) {
 }
 
 /** `charted` replaces the chart's request, which otherwise holds the problem to its stored thresholds. */
-function Plain({ problem, solution, charted }) {
+function Plain({ problem, solution, tolerance, charted }) {
   const ends = useSignal([]);
   const [kind] = chartKinds(problem)[0] ?? [];
   const isFixed = solution.regions.length > 0 && !problem.costs_per_stake;
-  const request = charted ?? { problem: isFixed ? withRule(problem, solution) : problem };
+  const request = charted ?? {
+    problem: isFixed ? withRule(problem, solution) : problem,
+    specification: tolerance?.specification,
+  };
   const fit = { problem, solution };
   const reading = problem.score || hasScore(fit) ? "Score" : problem.features?.[0];
-  return html`${headline(solution, roundedWriter([...solution.thresholds, ...ends.value]), fit)}
+  return html`${!tolerance && headline(solution, roundedWriter([...solution.thresholds, ...ends.value]), fit)}
     ${kind && html`<${Chart} kind=${kind} request=${request} ends=${ends} />`}
     <div class="details">${isFixed && regionTable(solution.regions, fit, reading)}${confusionTable(solution)}</div>`;
 }
 
-/** The stored network weighs the two readings together. Its tolerance says what that comes to for their mean. */
-function Retest({ tolerance }) {
-  const stages = useAnswer(tolerance, async (asked) => withClasses(await post("v1/tolerance", asked), asked));
-  return html`${unanswered(stages.error)}
-    <${Derived} from=${stages}>${stages.value && html`${riskFigures(stages.value)}<${RetestStages} shown=${stages.value} />`}<//>`;
+/** What the store holds of a tolerance's answer is its rule alone: no risks, and no limits on a retest's mean. */
+function Tolerance({ tolerance }) {
+  const answer = useAnswer(tolerance, async (asked) => withClasses(await post("v1/tolerance", asked), asked));
+  const results = (shown) => html`${riskFigures(shown)}${shown.retest && html`<${RetestStages} shown=${shown} />`}`;
+  return html`${unanswered(answer.error)}<${Derived} from=${answer}>${answer.value && results(answer.value)}<//>`;
 }
 
 function Network({ problem, solution }) {

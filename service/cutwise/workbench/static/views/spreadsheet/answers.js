@@ -44,8 +44,9 @@ async function rankUnasked(file, found, state, outdated) {
   if (!state.label || isMixture(state) || size < 2 || !isQuick || !columns.every(({ numeric }) => numeric)) return;
   const form = upload(file, { ...readingOf(state), label: state.label, features: namesOf(columns) });
   try {
-    const name = strongest(found, (await sendFile("v1/compare/file", form, "Ranking", outdated)).json().markers);
-    return name && { name, size };
+    const { markers } = (await sendFile("v1/compare/file", form, "Ranking", outdated)).json();
+    const { name, passedOver } = strongest(found, markers);
+    return name && { name, passedOver, size };
   } catch (error) {
     // The fit can do without the ranking. If the file is at fault, it will say so.
     if (!(error instanceof ApiError && error.status)) throw error;
@@ -61,12 +62,13 @@ async function readColumns({ file, reading }, outdated) {
   const ranked = first.isGuessed && (await rankUnasked(file, found, first.state, outdated));
   if (file !== chosen.value || !same(reading, readingOf(work.state))) return found;
   const { state, lost, isGuessed } = carried();
-  const picked = isGuessed && ranked;
+  const picked = (isGuessed && ranked) || undefined;
   work.amend(picked ? { ...state, features: [picked.name] } : state);
   const notes = [
     lost.length && `This file has no ${quoted(lost)}. Check the columns, or undo to go back to the earlier file.`,
     picked &&
       `“${picked.name}” was picked by ranking ${picked.size} measurements, which flatters its figures a little.`,
+    picked?.passedOver.length && `Passed over as the class under another name: ${quoted(picked.passedOver)}.`,
   ].filter(Boolean);
   if (notes.length) work.message.value = notes.join(" ");
   return found;

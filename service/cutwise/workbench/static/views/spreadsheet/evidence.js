@@ -138,9 +138,9 @@ function unseenWorth(fit) {
 }
 
 function summary(fit) {
-  const { problem, solution, counts, unlabelled, dropped, guarantee } = fit;
+  const { solution, counts, unlabelled, dropped, guarantee } = fit;
   const { classes, regions, thresholds } = solution;
-  const isModelled = !varies(fit) && problem.classes[0].distribution.family !== "empirical";
+  const isModelled = work.state.model !== "empirical";
   const rows = [...classes.map((name) => [counts[name], name]), [unlabelled, "rows without a class"]]
     .filter(([size]) => size > 0)
     .map(([size, name]) => `${count(size)} ${name}`);

@@ -95,9 +95,11 @@ export function strongest({ columns }, markers) {
   const isTheClass = ([name, { validation }]) =>
     validation?.error_rate === 0 && columnNamed(columns, name).distinct?.length <= MOST_CODES;
   const merit = ([, { auc, validation }]) => auc ?? -(validation?.error_rate ?? 1);
-  return Object.entries(markers)
-    .filter((marker) => !isTheClass(marker))
-    .toSorted((a, b) => merit(b) - merit(a))[0]?.[0];
+  const ranked = Object.entries(markers).toSorted((a, b) => merit(b) - merit(a));
+  return {
+    name: ranked.find((marker) => !isTheClass(marker))?.[0],
+    passedOver: ranked.filter(isTheClass).map(([name]) => name),
+  };
 }
 
 export const has = ({ columns }, names) => names.every((name) => name === undefined || columnNamed(columns, name));
