@@ -12,6 +12,7 @@ from cutwise.distributions.cost import Extent
 from cutwise.distributions.law import Law
 from cutwise.distributions.laws.analytic import masses_of
 from cutwise.distributions.laws.point_masses import PointMasses, distinct, merged, weights_between
+from cutwise.distributions.laws.stacking import FEWEST_STACKED, kind_of, points_at_once, stacked
 
 # A scan is taken in pieces of this many densities, to bound its memory.
 _CELLS_PER_PIECE = 2**20
@@ -39,9 +40,13 @@ class Cumulative(NamedTuple):
 
 
 class Conditionals:
+    _stack: Law | None = None
+
     def __init__(self, laws: Sequence[Law]) -> None:
         self.laws = laws
         self.discrete = laws[0].discrete
+        if len(laws) >= FEWEST_STACKED and len(kinds := set(map(kind_of, laws))) == 1 and None not in kinds:
+            self._stack = stacked(laws)
         self.searched: dict[bytes, Found] = {}
         self._points: Floats | None = None
         self._scan: Scan | None = None
@@ -49,7 +54,12 @@ class Conditionals:
         self._last_masses: tuple[list[float], Floats] | None = None
 
     def log_densities(self, x: Floats) -> Floats:
-        return np.array([law.log_density(x) for law in self.laws])
+        if self._stack is None:
+            return np.array([law.log_density(x) for law in self.laws])
+        logs, size = np.empty((len(self.laws), len(x))), points_at_once(len(self.laws))
+        for at in range(0, len(x), size):
+            logs[:, at : at + size] = self._stack.log_density(x[at : at + size])
+        return logs
 
     def density_cost(self, points: Extent) -> float:
         return sum(law.density_cost(points) for law in self.laws)
@@ -88,7 +98,7 @@ class Conditionals:
         return last[1]
 
     def masses_between(self, cuts: Floats) -> Floats:
-        return masses_of(self.laws, cuts)
+        return masses_of(self.laws, cuts) if self._stack is None else self._stack.masses(cuts)
 
     def cumulative(self, cuts: Floats) -> Cumulative:
         return _accumulated(cuts, self.masses_between(cuts))

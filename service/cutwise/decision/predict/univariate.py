@@ -16,6 +16,7 @@ from cutwise.decision.predict.isotonic import PooledSamples
 from cutwise.decision.rule import Rule, digitize
 from cutwise.distributions.cost import Extent, formula_cost
 from cutwise.distributions.laws.joint import OUTLYING_TAIL
+from cutwise.distributions.laws.point_masses import distinct
 
 UNUSABLE = -1
 NO_RANGE = (-np.inf, np.inf)
@@ -37,7 +38,7 @@ class UnivariatePredictor:
         self._log_priors = np.log(priors)[:, None]
         lows, highs = conditionals.quantiles(OUTLYING_TAIL), conditionals.quantiles(OUTLYING_TAIL, upper=True)
         ends = np.nextafter([*highs, valid[1]], np.inf)
-        self._edges = np.unique([*rule.thresholds, *lows, *ends, valid[0], np.inf])
+        self._edges = distinct(np.concatenate([rule.thresholds, lows, ends, (valid[0], np.inf)]))
         starts = np.concatenate([[-np.inf], self._edges])
         self._usable = (starts >= valid[0]) & (starts <= valid[1]) & (starts < np.inf)
         ordinary = ((starts >= lows[:, None]) & (starts <= highs[:, None])).any(axis=0)

@@ -11,7 +11,8 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import LARGEST_AMOUNT, Amount
 from cutwise.distributions.families.base import AnalyticFamily, ShapeParameter, example, require_resolvable
-from cutwise.distributions.families.positive import log_gamma_kernel
+from cutwise.distributions.families.positive import log_gamma_kernel, rough_gamma_quantiles
+from cutwise.distributions.laws.analytic import snapped_apart
 from cutwise.distributions.numerics.lattices import lattice, power_of_two
 from cutwise.distributions.numerics.stable import Real, beta_cdf_and_sf, choose, log, stirling_remainder
 
@@ -55,6 +56,11 @@ class Beta(AnalyticFamily):
 
     def quantiles(self, tails: Floats, *, upper: bool = False) -> Floats:
         return (scipy.special.betainccinv if upper else scipy.special.betaincinv)(self.alpha, self.beta, tails)
+
+    def scan_points(self) -> Floats:
+        """A beta is one gamma's share of two. Taking them at opposite quantiles widens the steps by at most √2."""
+        own = rough_gamma_quantiles(self.alpha)
+        return snapped_apart(own / (own + rough_gamma_quantiles(self.beta)[::-1]), self.support)
 
 
 class _Between(AnalyticFamily):

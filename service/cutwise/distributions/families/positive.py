@@ -106,11 +106,13 @@ class Gamma(_RateOrScale):
         return self._scale * gamma_quantiles(self.shape, tails, upper=upper)
 
     def scan_points(self) -> Floats:
-        """Approximate quantiles: Wilson-Hilferty's normal cube root, and the cdf's power law near 0."""
-        shape = self.shape
-        root = SCAN_SCORES * (1 / (3 * shape**0.5)) + (1 - 1 / (9 * shape))
-        near_zero = np.exp((_SCAN_LOG_BELOW + math.lgamma(shape + 1)) / shape)
-        return snapped_apart(np.maximum(root * root * root * shape, near_zero) * self._scale, self.support)
+        return snapped_apart(rough_gamma_quantiles(self.shape) * self._scale, self.support)
+
+
+def rough_gamma_quantiles(shape: float) -> Real:
+    """At the scan's scores: Wilson-Hilferty's normal cube root, and the cdf's power law near 0."""
+    root = SCAN_SCORES * (1 / (3 * shape**0.5)) + (1 - 1 / (9 * shape))
+    return np.maximum(root * root * root * shape, np.exp((_SCAN_LOG_BELOW + math.lgamma(shape + 1)) / shape))
 
 
 def log_gamma_kernel(shape: Real, ratio: Real) -> Real:

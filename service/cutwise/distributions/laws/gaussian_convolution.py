@@ -15,7 +15,7 @@ from cutwise.distributions.laws.point_masses import distinct
 from cutwise.distributions.numerics.convolution_integral import ConvolutionIntegral
 from cutwise.distributions.numerics.interpolant import Interpolant, panel_edges
 from cutwise.distributions.numerics.lattices import normal_lattice
-from cutwise.distributions.numerics.stable import LOG_ROOT_TAU, Real
+from cutwise.distributions.numerics.stable import LOG_ROOT_TAU, Real, log_add
 
 # Past these, an interpolant is quicker than the formulas.
 _FEW_NORMALS = 8
@@ -98,7 +98,7 @@ class TruncatedNormalsConvolution(GaussianConvolution):
         return len(self._normals) > _FEW_NORMALS or count > _FEW_POINTS
 
     def _exact_log_density(self, x: Real) -> Real:
-        return reduce(np.logaddexp, [normal.log_density(x) for normal in self._normals])
+        return reduce(log_add, [normal.log_density(x) for normal in self._normals])
 
     def _true_masses_and_flux(self, cuts: Floats) -> tuple[Floats, Floats]:
         if len(self._normals) > _FEW_NORMALS:

@@ -2,24 +2,20 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
 
 from cutwise.contract.arrays import Floats
 from cutwise.distributions.cost import Extent, formula_cost
 from cutwise.distributions.law import Law
+from cutwise.distributions.laws.analytic import masses_of
 from cutwise.distributions.laws.point_masses import PointMasses, distinct
-from cutwise.distributions.laws.truncated import Truncated
+from cutwise.distributions.laws.stacking import FEWEST_STACKED, kind_of, points_at_once, stacked
 from cutwise.distributions.numerics.inversion import invert
-from cutwise.distributions.numerics.stable import BLOCK, Real, log_sum_exp
-
-# Fewer components of one kind are quicker one by one.
-_FEWEST_STACKED = 5
+from cutwise.distributions.numerics.stable import Real, log_add, log_sum_exp
 
 
 def mixture_of(parts: Sequence[tuple[float, Law]]) -> Law:
@@ -50,26 +46,29 @@ class MixtureLaw:
         supports = sorted(part.support for _, part in parts)
         self.gaps = [second[0] - first[1] for first, second in pairwise(supports)]
         # Where parts never overlap, one term is the whole sum.
-        self._add_logs = np.maximum if min(self.gaps) > 0 else np.logaddexp
+        self._add_logs = np.maximum if min(self.gaps) > 0 else log_add
 
     @cached_property
     def _terms(self) -> list[tuple[float, "Law | _Stack"]]:
+        if len(self.parts) < FEWEST_STACKED:
+            return [*self.parts]
         by_kind = defaultdict(list)
         for share, part in self.parts:
-            by_kind[_kind(part)].append((share, part))
+            by_kind[kind_of(part)].append((share, part))
         terms: list[tuple[float, Law | _Stack]] = []
         for kind, alike in by_kind.items():
-            terms += alike if kind is None or len(alike) < _FEWEST_STACKED else [(1.0, _Stack(alike))]
+            terms += alike if kind is None or len(alike) < FEWEST_STACKED else [(1.0, _Stack(alike))]
         return terms
 
     def log_density(self, x: Real) -> Real:
-        return reduce(self._add_logs, (term.log_density(x) + math.log(share) for share, term in self._terms))
+        return reduce(self._add_logs, [term.log_density(x) + math.log(share) for share, term in self._terms])
 
     def density_cost(self, points: Extent) -> float:
         return sum(formula_cost(points.size) + term.density_cost(points) for _, term in self._terms)
 
     def masses(self, cuts: Floats) -> Floats:
-        return reduce(np.add, (share * term.masses(cuts) for share, term in self._terms))
+        shares, terms = zip(*self._terms, strict=True)
+        return np.dot(shares, masses_of(terms, cuts))  # type: ignore[no-any-return]
 
     def scan_points(self) -> Floats:
         return self._scan_points
@@ -88,8 +87,8 @@ class _Stack:
     def __init__(self, parts: list[tuple[float, Law]]) -> None:
         self._shares = np.array([share for share, _ in parts])
         self._log_shares = np.log(self._shares)[:, None]
-        self._law: Law = _stacked([part for _, part in parts])
-        self._width = max(2 * BLOCK // len(parts), 16)
+        self._law: Law = stacked([part for _, part in parts])
+        self._width = points_at_once(len(parts))
 
     def log_density(self, x: Real) -> Real:
         if np.ndim(x) and len(x) > self._width:
@@ -107,23 +106,3 @@ class _Stack:
             block = self._shares @ self._law.masses(cuts[max(at - 1, 0) : at + self._width])
             masses[at : at + self._width] = block[min(at, 1) :][: self._width]
         return masses
-
-
-def _kind(law: Law) -> Hashable:
-    """Equal for laws that can be stacked, and None for one that cannot."""
-    if isinstance(law, Truncated):
-        return (kind := _kind(law.whole)) and (Truncated, kind)
-    return (type(law), *_parameters(law)) if isinstance(law, BaseModel) else None
-
-
-def _parameters(law: Any) -> list[str]:
-    return [name for name, value in vars(law).items() if isinstance(value, int | float) and name[0] != "_"]
-
-
-def _stacked(laws: list[Any]) -> Any:
-    first = laws[0]
-    names = ["lower", "upper", "below", "kept", "above"] if isinstance(first, Truncated) else _parameters(first)
-    columns: Any = {name: np.array([[getattr(law, name)] for law in laws], float) for name in names}
-    if isinstance(first, Truncated):
-        return Truncated(_stacked([law.whole for law in laws]), **columns)
-    return first.model_construct(**columns)

@@ -68,12 +68,12 @@ class Truncated(Conditioned):
         below, above = (1 - tails, tails) if upper else (tails, 1 - tails)
         below, above = self.below + below * self.kept, self.above + above * self.kept
         points, is_low = np.empty(len(tails)), below < above
-        if is_low.any():
+        if lows := np.count_nonzero(is_low):
             points[is_low] = self.whole.quantiles(below[is_low])
-        if not is_low.all():
+        if lows < len(tails):
             points[~is_low] = self.whole.quantiles(above[~is_low], upper=True)
         points[tails <= 0], points[tails >= 1] = self.support[:: -1 if upper else 1]
-        return np.clip(points, self.lower, self.upper)
+        return np.minimum(np.maximum(points, self.lower), self.upper)
 
     def scan_points(self) -> Floats:
         ends = finite_ends(self.support)

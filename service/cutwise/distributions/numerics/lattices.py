@@ -31,5 +31,5 @@ def lattice(lower: float, upper: float, step: float) -> Floats:
 
 def runs(firsts: Real, counts: Indices) -> tuple[Indices, Real]:
     """Runs of consecutive numbers, end to end: for each number, which run it is in, and the number."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, firsts[run] + (np.arange(len(run)) - (np.cumsum(counts) - counts)[run])
+    run = np.arange(len(counts)).repeat(counts)
+    return run, firsts[run] + (np.arange(len(run)) - (counts.cumsum() - counts)[run])

@@ -47,6 +47,14 @@ def capped(x: Real) -> Real:
     return min(x, HUGE) if type(x) is float else np.minimum(x, HUGE)
 
 
+def log_add(one: Real, other: Real) -> Real:
+    """`np.logaddexp`, without its cost on single numbers."""
+    if isinstance(one, np.ndarray):
+        return np.logaddexp(one, other)
+    low, high = (one, other) if one < other else (other, one)
+    return high + math.log1p(math.exp(low - high)) if low > -math.inf and high < math.inf else high
+
+
 def log_sum_exp(terms: Floats, axis: int) -> Real:
     """The log of the sum of exponentials. Overwrites `terms`."""
     top = np.minimum(np.maximum(terms.max(axis, keepdims=True), -HUGE), HUGE)
