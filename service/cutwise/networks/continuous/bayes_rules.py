@@ -39,8 +39,9 @@ def _confusions(conditionals: Conditionals, scanned: Floats, densities: Floats, 
             return confusions
         if rounds_left:
             y = subdivided(lower, upper, _PARTS)
-            densities = conditionals.scan_at(y.ravel()).densities.reshape(laws, *y.shape)
-            worth = relative[problems] @ densities.swapaxes(0, 1)
+            densities = conditionals.scan_at(y[:, 1:-1].ravel()).densities.reshape(laws, len(y), -1)
+            inner = relative[problems] @ densities.swapaxes(0, 1)
+            worth = np.concatenate([worth[rows, :, places, None], inner, worth[rows, :, places + 1, None]], axis=2)
     before, after = best[rows, places], best[rows, places + 1]
     leads = [worth[rows, before, end] - worth[rows, after, end] for end in (places, places + 1)]
     cuts, position = np.unique(secant_root(lower, upper, *leads), return_inverse=True)
