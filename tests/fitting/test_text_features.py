@@ -287,3 +287,16 @@ def test_a_limit_takes_a_category_whole_and_its_figures_are_the_rules_own(model,
     assert fit.classifier.classify(["a", "b", "c"]).actions == ["ill", "well", "well"]
     assert fit.solution.action_rates["ill"] == pytest.approx(80 / 400, abs=1e-3)
     assert not guarantee or fit.guarantee.promises[0].observed == pytest.approx(80 / 400)
+
+
+@pytest.mark.parametrize("guarantee", [True, False])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_limit_takes_one_large_category_whole_among_many_small_ones(classes, guarantee):
+    rng, sizes = np.random.default_rng(0), [100, 200, *[12] * 25]
+    site = np.repeat([f"site {letter}" for letter in "abcdefghijklmnopqrstuvwxyz_"], sizes)
+    is_ill = rng.random(600) < np.repeat([0.95, 0.7, *[0.1] * 25], sizes)
+    labels = np.where(is_ill, "ill", rng.choice(["well", "worn"][: classes - 1], 600))
+    capped = {"type": "expected_utility", "limits": [{"action": "ill", "max": 0.42}]}
+    fit = cutwise.fit(site, labels, features=["site"], criterion=capped, guarantee=guarantee, **QUICK)
+    assert set(site[fit.classifier.predict(site) == "ill"]) == {"site a"}
+    assert fit.solution.action_rates["ill"] == pytest.approx(1 / 6, abs=0.02)

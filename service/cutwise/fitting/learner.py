@@ -52,6 +52,8 @@ class Learner:
         )
         detected = request.positive or default_positive(rows.classes, template.priors, request.criterion)
         estimator = estimator_of(request.model_copy(update={"positive": detected}), rows.classes)
+        if estimator.multivariate and len(rows.classes) == 2:
+            template = _along_the_score(template, getattr(estimator, "positive", rows.classes[1]))
         if request.stakes is not None:
             estimator = WithStakes(estimator, request.segment_names)
         guarantor = (
@@ -106,6 +108,17 @@ class Learner:
         except InvalidModelError as error:
             detail = error.faults[0].detail
             raise InputError(f"These rows give no usable {self.request.model_name} model. {detail}", "values") from None
+
+
+def _along_the_score(template: ProblemTemplate, higher: str) -> ProblemTemplate:
+    """A stated order may start at either end, since the user cannot know which way a fitted score will point."""
+    order, payoffs = template.terms.order, template.payoffs
+    if not isinstance(order, list):
+        return template
+    last = payoffs.actions[payoffs.right[payoffs.classes.index(higher)]]
+    first = payoffs.actions[payoffs.right[1 - payoffs.classes.index(higher)]]
+    is_reversed = [action for action in order if action in (first, last)] == [last, first]
+    return template.with_terms(order=order[::-1]) if is_reversed else template
 
 
 def _priors(stated: dict[str, float] | None, rows: Rows) -> Floats:

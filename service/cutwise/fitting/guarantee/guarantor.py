@@ -12,7 +12,7 @@ from cutwise.decision.rule import Rule
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import Estimator
-from cutwise.fitting.estimators.multivariate.out_of_fold import are_crowded, out_of_fold, scored, scorer_of
+from cutwise.fitting.estimators.multivariate.out_of_fold import least_crowd, out_of_fold, scored, scorer_of
 from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
 from cutwise.fitting.guarantee.calibration import Calibration
 from cutwise.fitting.guarantee.promise import Guarantee, Promise
@@ -77,7 +77,7 @@ class Guarantor:
             raise too_few_rows(calibration, self.rates, strata, self.level, template.rows, template.terms.criterion)
         modelled = template.compile(calibration.model).confusion(rule)
         whole = template.rows.censoring.kept_whole(rule) if template.rows.censoring else rule
-        if calibration.in_sample and are_crowded(template.rows.samples):
+        if (final := calibration.in_sample) and Sample.joined(final).counts.max() > least_crowd(final):
             calibration = replace(calibration, samples=calibration.in_sample)
         return template.held_to(whole), self._guarantee(calibration.shares(rule), modelled)
 

@@ -1,6 +1,7 @@
 """Guarantees where there is no axis: each limit's reserve grows until its upper confidence bound is within `max`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from cutwise.decision.criteria import ExpectedUtility
 from cutwise.decision.criteria.limit import Limit
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.guarantee.bounds import LOWERINGS, STEEPEST_LOWERING, LimitedRate, Strata
-from cutwise.fitting.solving.discriminants import SampledEstimate
+from cutwise.fitting.solving.discriminants import SampledDiscriminants, SampledEstimate
 from cutwise.fitting.solving.template import ProblemTemplate
+
+_ROUNDING = 1 + 1e-6
 
 
 def tightened(
@@ -26,6 +29,13 @@ def tightened(
 
     The limits must hold under the final score too: the folds' scores part rows that it ties, such as a category's.
     """
+    if isinstance(estimate, SampledDiscriminants) and estimate.described is not estimate.held_out:
+        # The unseen scores choose the rule. Its reserves are then restated for the scores that the problem holds.
+        unseen = replace(estimate, described=estimate.held_out)
+        confusion = estimate.confusion(unseen.rule(tightened(unseen, template, rows, rates, strata, alpha)[0]).losses)
+        reached = (float(rate.estimate(confusion[:, [rate.action]])[0]) * _ROUNDING for rate in rates)
+        limits = [rate.limit.aiming_at(min(own, rate.limit.max)) for rate, own in zip(rates, reached, strict=True)]
+        return template.with_terms(criterion=ExpectedUtility(limits=limits)), confusion
     aims = [rate.limit for rate in rates]
     for lowering in LOWERINGS:
         refit, lowered = estimate.refit(template), list(aims)

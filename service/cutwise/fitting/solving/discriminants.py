@@ -35,11 +35,12 @@ class SampledEstimate(Estimate):
 @dataclass
 class SampledDiscriminants(SampledEstimate):
     score: DiscriminantScore
+    described: Rows
+    """As `held_out`, but a crowd of equal rows has its one final score."""
 
     def solve(self, template: ProblemTemplate) -> Solved:
-        losses, count = self.rule(template).losses, len(self.held_out.samples)
-        most = most_points(count)
-        samples = [each if len(each.values) <= most else _thinned(each, losses, most) for each in self.held_out.samples]
+        losses, most = self.rule(template).losses, most_points(len(self.described.samples))
+        samples = [own if len(own.values) <= most else _thinned(own, losses, most) for own in self.described.samples]
         return replace(template, score=self.score).solve(
             [
                 MultivariateEmpirical(
@@ -58,9 +59,14 @@ class SampledDiscriminants(SampledEstimate):
 
     def rule(self, template: ProblemTemplate) -> SampledRule:
         require_no_axis_needed(template.terms, takes_limits=True)
-        samples = self.held_out.samples
-        scores = ScoreSamples([each.values for each in samples], [each.counts for each in samples])
-        return scores.best_rule(template.payoffs, template.priors, template.terms.criterion)
+        return _sampled(self.described).best_rule(template.payoffs, template.priors, template.terms.criterion)
+
+    def confusion(self, losses: Floats) -> Floats:
+        return _sampled(self.described).confusion(losses)
+
+
+def _sampled(scores: Rows) -> ScoreSamples:
+    return ScoreSamples([each.values for each in scores.samples], [each.counts for each in scores.samples])
 
 
 def most_points(class_count: int) -> int:

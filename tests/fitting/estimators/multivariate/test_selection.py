@@ -204,3 +204,11 @@ def test_a_fold_is_scored_by_a_fit_to_the_other_rows_alone(positive):
         whole = learner.refit(training)
         assert refit.scores_at(values) == pytest.approx(whole.scores_at(values), abs=0.01)
         assert np.mean(refit.actions_at(values) == whole.actions_at(values)) > 0.9
+
+
+@pytest.mark.parametrize("model", ["auto", "logistic_regression", "lda"])
+def test_a_stated_order_may_start_at_either_end(model):
+    values, labels = drawn(300, 2)
+    up, down = (cutwise.fit(values, labels, model=model, order=order, **NO_FOLDS) for order in (["0", "1"], ["1", "0"]))
+    assert len(up.solution.thresholds) == 1
+    assert up.solution == down.solution

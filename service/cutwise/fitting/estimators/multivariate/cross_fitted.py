@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.splits import Partition, joined
 from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic_model import probabilities_of
-from cutwise.fitting.estimators.multivariate.out_of_fold import are_crowded, inner_parts, scored
+from cutwise.fitting.estimators.multivariate.out_of_fold import Scorer, inner_parts, least_crowd, scored
 from cutwise.fitting.estimators.smoothing import PosteriorSmoother
 from cutwise.fitting.solving.discriminants import SampledDiscriminants
 from cutwise.fitting.solving.estimates import Estimate, Refit, Scored
@@ -28,16 +29,39 @@ _FEWEST_ROWS, _ROWS_PER_FEATURE = 30, 5
 _STANDARD_ERRORS = 5
 
 
-def held_out_scores(whole: Folds, transforms: list[Transform], forms: Forms, fit: FormsFitter) -> Rows:
-    """A row of scores for each row. `forms` is the fit to all of them."""
+class HeldOut(NamedTuple):
+    """A row of scores for each row."""
+
+    unseen: Rows
+    """Each by a fit that did not see it. A guarantee rests on these."""
+    described: Rows
+    """The same, but a crowd of equal rows has its one final score. These are the classes' distributions."""
+
+    @classmethod
+    def alike(cls, scores: Rows) -> Self:
+        return cls(scores, scores)
+
+    def changed(self, change: Scorer) -> Self:
+        unseen = scored(self.unseen, change)
+        return type(self)(unseen, unseen if self.described is self.unseen else scored(self.described, change))
+
+
+def held_out_scores(whole: Folds, transforms: list[Transform], forms: Forms, fit: FormsFitter) -> HeldOut:
+    """`forms` is the fit to all the rows."""
     coefficients = forms.weights.size + (0 if forms.matrices is None else forms.matrices.size / 2)
     enough = _DOUBTFUL_ROWS_PER_COEFFICIENT * coefficients / len(whole.rows.classes)
     if whole.rows.least_size > enough:
         own = whole.as_rows(whole.scores([forms]))
         if min(map(_doubtful_rows, own.samples)) > enough:
-            return own
+            return HeldOut.alike(own)
     folds = Folds.of(whole.rows, inner_parts(whole.rows), transforms)
-    return folds.as_rows(folds.scores(fit(folds)))
+    unseen, final = folds.scores(fit(folds)), forms.at(folds.cases.points)
+    # In single precision, since a product's last bit may depend on the row's place.
+    _, firsts, points = np.unique(final.sum(axis=0).astype(np.float32), return_index=True, return_inverse=True)
+    is_crowd = np.bincount(points, folds.cases.counts) > least_crowd(whole.rows.samples)
+    if not is_crowd.any():
+        return HeldOut.alike(folds.as_rows(unseen))
+    return HeldOut(folds.as_rows(unseen), folds.as_rows(np.where(is_crowd[points], final[:, firsts[points]], unseen)))
 
 
 def _doubtful_rows(scores: Sample) -> float:
@@ -86,21 +110,19 @@ def _scores(transforms: Transforms, forms: Forms, values: Floats) -> Floats:
 
 
 def estimate_of(
-    transforms: list[Transform], forms: Forms, rows: Rows, held_out: Rows, fit: FormsFitter | None = None
+    transforms: list[Transform], forms: Forms, rows: Rows, held_out: HeldOut, fit: FormsFitter | None = None
 ) -> Estimate:
     """Two classes have one score, which is then treated as one feature is. `fit` finds `forms` again on folds."""
-    limits = held_out.detection_limits
+    limits = rows.detection_limits
     transforms = [_held(each, *limits[at]) if at in limits else each for at, each in enumerate(transforms)]
     score = DiscriminantScore(transforms=transforms, formulas=forms.formulas())
-    if len(held_out.classes) > 2:
-        return SampledDiscriminants(held_out, score)
-    held_out = scored(held_out, lambda values: values[:, 0])
-    plane = _as_plane(score) or score
-    is_crowded = are_crowded(rows.samples)
-    of_scores = PosteriorSmoother().fit(replace(scored(rows, plane.at) if is_crowded else held_out, features=None))
-    if is_crowded or fit is None:
-        return Scored(plane, of_scores, held_out)
-    return _CrossFitted(plane, of_scores, held_out, rows=rows, transforms=transforms, fit=fit)
+    if len(rows.classes) > 2:
+        return SampledDiscriminants(held_out.unseen, score, held_out.described)
+    unseen, described = held_out.changed(lambda values: values[:, 0])
+    plane, of_scores = _as_plane(score) or score, PosteriorSmoother().fit(replace(described, features=None))
+    if described is not unseen or fit is None:
+        return Scored(plane, of_scores, unseen)
+    return _CrossFitted(plane, of_scores, unseen, rows=rows, transforms=transforms, fit=fit)
 
 
 def _held(transform: Transform, lower: float | None, upper: float | None) -> Transform:

@@ -13,7 +13,6 @@ from cutwise.fitting.estimators.multivariate.covariance import CovarianceEstimat
 from cutwise.fitting.estimators.multivariate.cross_fitted import estimate_of, held_out_scores
 from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, ROUGH, Cases, LogisticModel
-from cutwise.fitting.estimators.multivariate.out_of_fold import scored
 from cutwise.fitting.estimators.multivariate.transforms import standardised
 from cutwise.fitting.solving.estimates import Estimate
 
@@ -60,7 +59,7 @@ class LogisticRegression(Estimator):
         held_out = held_out_scores(whole, transforms, forms, refit)
         if len(rows.classes) > 2:
             forms.offsets -= cases.log_shares
-            held_out = scored(held_out, lambda scores: scores - cases.log_shares)
+            held_out = held_out.changed(lambda scores: scores - cases.log_shares)
         estimate = estimate_of(transforms, forms, rows, held_out, refit)
         estimate.warnings = [*scatter.warnings, *([] if unpenalised else [SEPARATED])]
         return estimate

@@ -1,5 +1,6 @@
 """Cross-fitting: each row's score under a fit that did not see it."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -18,7 +19,6 @@ Scorer = Callable[[Floats], Floats]
 _FEW_ROWS, _FOLDS_OF_FEW, _FOLDS_OF_MANY = 2000, 10, 5
 # A class of two would leave one row to fit to, which has no spread.
 _FEWEST_ROWS = 3
-_MOST_CROWDED_POINTS = 100
 
 
 def inner_parts(rows: Rows, folds: int | None = None) -> list[Rows]:
@@ -47,16 +47,13 @@ def scored(rows: Rows, scorer: Scorer) -> Rows:
     return rows.holding(sample.with_values(scorer(sample.values)) for sample in rows.samples)
 
 
-def are_crowded(samples: Sequence[Sample]) -> bool:
-    """Whether the rows lie at a few points, as categories do. Folds would part rows that no rule can part.
+def least_crowd(samples: Sequence[Sample]) -> float:
+    """More rows than this at one point, as in a category, are a crowd. The folds' scores part them, and no rule can.
 
-    With k points and n rows, that misstates a rate by up to 1 / k, while the final score flatters it by about √(k / n).
-    So k may grow with n: up to √n / 2.
+    That misstates a rate by up to their share of the n rows, which below 1 / (2 √n) is less than a standard error.
     """
-    most = min(sum(each.independent_size for each in samples) ** 0.5 / 2, _MOST_CROWDED_POINTS)
-    if len(np.unique(samples[0].values[: 2 * _MOST_CROWDED_POINTS, 0])) > most:  # spares sorting all the rows
-        return False
-    return len(np.unique(np.concatenate([each.values for each in samples]), axis=0)) <= most
+    size, independent = sum(each.size for each in samples), sum(each.independent_size for each in samples)
+    return max(size / (2 * math.sqrt(independent)), 1)
 
 
 def scorer_of(estimate: Estimate, features: list[str]) -> Scorer:

@@ -15,11 +15,11 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.covariance import CovarianceEstimator
-from cutwise.fitting.estimators.multivariate.cross_fitted import estimate_of, held_out_scores
+from cutwise.fitting.estimators.multivariate.cross_fitted import HeldOut, estimate_of, held_out_scores
 from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic import coefficient_count, ridge_logistic
 from cutwise.fitting.estimators.multivariate.logistic_model import Cases, probabilities_of, recalibration
-from cutwise.fitting.estimators.multivariate.out_of_fold import inner_parts, scored
+from cutwise.fitting.estimators.multivariate.out_of_fold import inner_parts
 from cutwise.fitting.estimators.multivariate.regularised import regularised_discriminants
 from cutwise.fitting.estimators.multivariate.transforms import Shapes, standardised
 from cutwise.fitting.solving.estimates import Estimate
@@ -70,15 +70,15 @@ class ScoreSelection(Estimator):
         whole = Folds.single(rows, candidate.transforms)
         [forms] = candidate.fit(whole)
         if candidate.is_given:
-            held_out = whole.as_rows(whole.scores([forms]))
+            held_out = HeldOut.alike(whole.as_rows(whole.scores([forms])))
         else:
             held_out = held_out_scores(whole, candidate.transforms, forms, candidate.fit)
         if candidate.is_recalibrated and len(rows.classes) > 2:
-            cases = Cases.of(held_out)
+            cases = Cases.of(held_out.unseen)
             slope, biases = map(np.ravel, recalibration(cases.points[None], cases))
             matrices = None if forms.matrices is None else slope * forms.matrices
             forms = Forms(slope * forms.weights, slope * forms.offsets + biases, matrices)
-            held_out = scored(held_out, lambda scores: slope * scores + biases)
+            held_out = held_out.changed(lambda scores: slope * scores + biases)
         return estimate_of(candidate.transforms, forms, rows, held_out, None if candidate.is_given else candidate.fit)
 
 
