@@ -107,7 +107,9 @@ def fit(request: FitRequest) -> Fit:
 def _applied(solved: Solved, rows: Rows) -> tuple[Floats, list[Sample]]:
     """How many rows of each class get each action and where they lie on the thresholds' axis, if there is one."""
     samples, solution = rows.samples, solved.solution
-    if samples[0].values.ndim == 2:
+    if solution.regions and (score := solved.problem.score) and not rows.context:
+        samples = [sample.with_values(score.at(sample.values)) for sample in samples]
+    elif samples[0].values.ndim == 2:
         classifier = Classifier(solved.problem, solution)
         readings = rows.without_context().samples if solved.problem.has_axis else []
         samples = [sample.with_values(classifier.scores(sample.values)) for sample in readings]

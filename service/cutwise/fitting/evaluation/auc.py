@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Bounds
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.solution import Solution
@@ -51,17 +50,12 @@ def auc_interval(area: float, variance: float, samples: Sequence[Sample], level:
         if fewest.units < 2:
             return None
         low, high = samples
-        placements = [1 - _share_below(high, low.values), _share_below(low, high.values)]
+        placements = [1 - high.share_below(low.values), low.share_below(high.values)]
         parts = influences(samples, placements)
         variance = float(np.square(sum(parts)).sum()) + sum(map(unshown_variance, samples, placements, parts))
         variance *= few_clusters_effect(fewest, level)
         sizes /= design_effects(samples, placements, level)
     return auc_bounds(area, variance, float(sizes.min()), level)
-
-
-def _share_below(sample: Sample, values: Floats) -> Floats:
-    """Ties count half."""
-    return (sample.below(values) + sample.before(sample.values.searchsorted(values, "right"))) / (2 * sample.size)
 
 
 def auc_bounds(area: float, variance: float, size: float, level: float) -> Bounds | None:

@@ -24,13 +24,19 @@ _BEYOND_CHANCE = 6.0
 
 @np.errstate(all="ignore")
 def with_shown_order(
-    template: ProblemTemplate, samples: Sequence[Sample], model: Conditionals | None = None
+    template: ProblemTemplate,
+    samples: Sequence[Sample],
+    model: Conditionals | None = None,
+    observed: Conditionals | None = None,
 ) -> ProblemTemplate:
-    """State the order that `auto` finds on the samples, or that of the model's Bayes rule if they bear it out."""
+    """State the order that `auto` finds on the samples, or that of the model's Bayes rule if they bear it out.
+
+    `observed` is the samples at few enough points, if that is at hand.
+    """
     terms = template.terms
     if terms.order not in (None, "auto") or terms.criterion.type == "fixed":
         return template
-    order = template.compile(thinned(samples)).rule_space("auto").order or []
+    order = template.compile(observed or thinned(samples)).rule_space("auto").order or []
     if model is not None and terms.order is None:
         losses = terms.criterion.linear_losses(template.compiled)
         order = _with_turns(order, samples, model, template.payoffs.regrets if losses is None else losses)

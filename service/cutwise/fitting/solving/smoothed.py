@@ -38,7 +38,8 @@ class SmoothedSamples(Estimate):
     """Smooths resamples or parts of those counts, many at once: by class, resample and point."""
 
     def solve(self, template: ProblemTemplate) -> Solved:
-        return with_shown_order(template, self.samples, self.smoothed).solve(as_distributions(self.smoothed))
+        template = with_shown_order(template, self.samples, self.smoothed, self.observed)
+        return template.solve(as_distributions(self.smoothed))
 
     def refit(self, template: ProblemTemplate) -> Refit:
         return best_rule(template.compile(self.smoothed))

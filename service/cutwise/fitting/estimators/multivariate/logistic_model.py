@@ -17,7 +17,7 @@ _NEWTON_STEPS, _HALVINGS = 30, 40
 EXACT, ROUGH = 1e-7, 1e-2
 _CELLS_PER_BLOCK = 2**17
 _ROWS_TO_START_ON = 10_000
-_NO_VARIANCE = 1e-10
+_NO_VARIANCE, _VAST_LOG = 1e-10, 600
 _BIAS_PRECISION, _LEAST_SLOPE = 0.04, 0.01
 
 
@@ -65,7 +65,8 @@ class Cases(NamedTuple):
 
 def probabilities_of(log_odds: Floats) -> tuple[Floats, Floats]:
     """The later classes' probabilities, and log(1 + Σ odds)."""
-    top = log_odds.max(axis=-2, initial=0, keepdims=True)
+    # Only vast odds need scaling down.
+    top = log_odds.max(axis=-2, initial=0, keepdims=True) if log_odds.max(initial=0) > _VAST_LOG else 0.0
     odds = np.exp(log_odds - top)
     total = odds.sum(axis=-2, keepdims=True) + np.exp(-top)
     odds /= total
@@ -113,16 +114,19 @@ class LogisticModel:
             start[..., 0] = near.offsets + near.weights @ self._mean
             start[..., 1:] = near.weights @ self._loadings
         coefficients = start.reshape(fits, -1)
-        if not near and (stride := fits * len(self._cases.counts) // _ROWS_TO_START_ON) > 2:
-            coefficients, _ = _newton(self._objective(penalty + np.eye(len(penalty)), stride), coefficients, ROUGH)
-        coefficients, has_converged = _newton(self._objective(penalty, 1), coefficients, tolerance)
+        stride = max(len(self._cases.counts) // _ROWS_TO_START_ON, 1)
+        if not near and fits * stride > 2 and self._is_training.size > _ROWS_TO_START_ON:
+            # One rough fit, to a sample of all the cases, starts every fit.
+            rough = self._objective(penalty + np.eye(len(penalty)), np.ones_like(self._is_training[:1]), stride)
+            coefficients = _newton(rough, coefficients[:1], 10 * ROUGH)[0].repeat(fits, axis=0)
+        coefficients, has_converged = _newton(self._objective(penalty, self._is_training), coefficients, tolerance)
         tables = coefficients.reshape(start.shape)
         weights = tables[..., 1:] @ self._whitener
         return list(map(Forms, weights, tables[..., 0] - weights @ self._mean)), has_converged
 
-    def _objective(self, penalty: Floats, stride: int) -> _Objective:
+    def _objective(self, penalty: Floats, is_training: Mask, stride: int = 1) -> _Objective:
         design, hits = np.ascontiguousarray(self._design[:, ::stride]), self._hits[:, ::stride]
-        is_training = self._is_training[:, ::stride]
+        is_training = is_training[:, ::stride]
         counts = self._cases.counts[::stride] * is_training
         observed = np.array([(hits * kept) @ design.T for kept in is_training])
         shape, size = observed.shape, max(_CELLS_PER_BLOCK // observed.size, 256)
