@@ -145,7 +145,7 @@ def test_refusals_name_the_place(fields, pointer):
     [
         cutwise.query,
         cutwise.sensitivity,
-        lambda problem: cutwise.drift(problem, [0, 1]),
+        lambda problem: cutwise.drift(problem.model_copy(update={"stakes": None}), [0, 1]),
         lambda problem: cutwise.chart("utility", problem),
         lambda problem: cutwise.classify(problem, [0]),
         lambda problem: cutwise.classify(problem, [0], stakes=[1], costs_per_stake=[[0, 0], [2, 0]]),

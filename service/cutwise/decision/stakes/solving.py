@@ -54,6 +54,16 @@ def solve_segments_with_stakes(problem: Problem, stakes: Stakes) -> Solution:
     return _described(stakes, payoffs, priors, losses, **own_fields)
 
 
+def regret_with_stakes(stakes: Stakes, payoffs: Payoffs, old: Solution, new: Solution) -> float:
+    """The old rule's posterior risk less the new one's, under the new one's priors."""
+    actions = []
+    for solution in old, new:
+        priors = np.array(list(solution.priors.values()))
+        samples = StakedSamples.of(stakes.cases, payoffs, priors)
+        actions.append(samples.actions(StakedRule.of(payoffs, priors, solution.decision_costs).losses))
+    return max(samples.risk(actions[0]) - samples.risk(actions[1]), 0.0)
+
+
 def _value_of_segments(
     problem: Problem, stakes: Stakes, payoffs: Payoffs, priors: Floats, losses: Floats
 ) -> float | None:

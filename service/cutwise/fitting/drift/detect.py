@@ -19,13 +19,14 @@ from cutwise.decision.predict.univariate import NO_RANGE, stretch_masses
 from cutwise.decision.problem import INSPECTION
 from cutwise.decision.segments.solving import gathered
 from cutwise.decision.solution import Solution
-from cutwise.decision.solve import solve
 from cutwise.fitting.data.censoring import Censoring, keyed
 from cutwise.fitting.data.rows import dropped_rows, outside_of, unusable
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.segments import only_where_known, unknown_segments
 from cutwise.fitting.drift.goodness_of_fit import GoodnessOfFit, goodness_of_fit, on_the_axis, sample_sizes
+from cutwise.fitting.drift.limits import Mix, broken_limits
 from cutwise.fitting.drift.prior_shift import estimate_priors, prior_intervals
+from cutwise.fitting.drift.repricing import segments_solved_under, solved_under
 from cutwise.fitting.estimators.smoothing import smoothed
 from cutwise.fitting.evaluation.validate import WithProblem
 from cutwise.fitting.solving.empirical import binned
@@ -93,10 +94,10 @@ def drift(request: DriftRequest) -> Drift:
 
 
 @np.errstate(all="ignore")
-def drift_with(classifier: Classifier, new: NewRows) -> Drift:
+def drift_with(rule: Classifier, new: NewRows) -> Drift:
     """Estimate today's priors for a rule in use, and price keeping it."""
+    classifier = _of_readings(rule)
     problem, classes = classifier.problem, classifier.solution.classes
-    problem.require_no_stakes("Drift")
     with within("observations"):
         readings, _, unknown = classifier.coding.read(new.observations)
         if isinstance(readings, Censored):
@@ -133,8 +134,9 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
             "have changed and the new priors may mislead. Label some rows and fit again."
         )
         warnings.append(Notice(code="distribution_changed", detail=detail))
+    warnings += broken_limits(rule, Mix(np.array([sample.size]), priors[None], bounds[None], new.level))
     try:
-        solution, regret = _solved_under(priors, classifier)
+        solution, regret = solved_under(priors, rule)
     except InputError as error:
         solution, regret = None, None
         warnings.append(Notice(code="no_solution", detail=f"Under the new priors: {error.faults[0].detail}"))
@@ -148,6 +150,19 @@ def drift_with(classifier: Classifier, new: NewRows) -> Drift:
         regret=regret,
         warnings=warnings,
     )
+
+
+def _of_readings(rule: Classifier) -> Classifier:
+    """The priors are estimated from the readings alone. Each class's stakes are taken to be as they were."""
+    problem = rule.problem
+    if problem.costs_per_stake is None:
+        return rule
+    if problem.segments or not problem.stakes:
+        detail = (
+            "With stakes, drift needs a rule that was fitted to them, without segments. Label some cases and validate."
+        )
+        raise InputError(detail, "problem", "costs_per_stake")
+    return Classifier(problem.without_stakes())
 
 
 def _taken(classifier: Classifier, readings: Censored) -> Floats | Censored:
@@ -179,17 +194,23 @@ def _by_segment(classifier: Classifier, new: NewRows, readings: Floats | Censore
     }
     if not each:
         raise InputError("No observation is usable. Give some that are present, in known segments.", "observations")
-    sizes, by_class = np.array([own.n for own in each.values()]), [list(own.priors.values()) for own in each.values()]
+    # A segment that was not seen keeps its priors.
+    sizes, by_class = np.zeros(len(names)), np.array([own.priors for own in classifier.segments.values()])
+    ends = np.stack([by_class, by_class], axis=-1)
+    for at, name in enumerate(names):
+        if own := each.get(name):
+            sizes[at], by_class[at] = own.n, list(own.priors.values())
+            ends[at] = [(one.lower, one.upper) for one in own.intervals.priors.values()]
     shares = sizes / sizes.sum()
-    ends = np.array([[(one.lower, one.upper) for one in own.intervals.priors.values()] for own in each.values()], float)
     # The segments' margins add in quadrature (MOVER).
-    margins = np.linalg.norm(shares[:, None, None] * (ends - np.array(by_class)[..., None]), axis=0) * [-1, 1]
+    margins = np.linalg.norm(shares[:, None, None] * (ends - by_class[..., None]), axis=0) * [-1, 1]
     priors = shares @ by_class
     worst = min((own.goodness_of_fit for own in each.values()), key=lambda test: test.p_value)
     warnings = [*dropped_rows(int(missing.sum()), int(outside.sum())), *unknown_segments(new.segments, positions)]
     warnings += gathered({name: own.warnings for name, own in each.items()})
+    warnings += broken_limits(classifier, Mix(sizes, by_class, ends, new.level))
     try:
-        solution, regrets = _segments_solved_under(each, classifier)
+        solution, regrets = segments_solved_under(sizes, by_class, classifier)
     except InputError as error:
         solution, regrets = None, {}
         warnings.append(Notice(code="no_solution", detail=f"Under the new priors: {error.faults[0].detail}"))
@@ -211,24 +232,6 @@ def _by_segment(classifier: Classifier, new: NewRows, readings: Floats | Censore
     )
 
 
-def _segments_solved_under(found: dict[str, Drift], classifier: Classifier) -> tuple[Solution, dict[str, float]]:
-    """With what each segment's old rule loses; under a shared limit, one may gain. A segment that was not seen keeps
-    its priors, and counts as half a case."""
-    segments = []
-    for segment in classifier.problem.segments or ():
-        own = found.get(segment.name)
-        classes = [
-            each.model_copy(update={"prior": own.priors[each.name]}) if own else each for each in segment.classes
-        ]
-        segments.append(segment.model_copy(update={"classes": classes, "share": own.n if own else 0.5}))
-    solution, regrets = solve(classifier.problem.model_copy(update={"segments": segments})), {}
-    for name, own in found.items():
-        old, new = classifier.segments[name], (solution.segments or {})[name]
-        extra = (old.solution.confusion_table() - new.confusion_table()) * old.payoffs.regrets
-        regrets[name] = float(extra.sum(axis=1) @ list(own.priors.values()))
-    return solution, regrets
-
-
 def _sign_of_change(classifier: Classifier, sample: Sample, test: GoodnessOfFit) -> str | None:
     if test.p_value < _SIGNIFICANT:
         return f"a gap of {test.statistic:.1%}"
@@ -240,16 +243,6 @@ def _sign_of_change(classifier: Classifier, sample: Sample, test: GoodnessOfFit)
     )[2]
     share = sample.counts[outliers].sum() / sample.size
     return f"{share:.0%} are outliers" if share > _MANY_OUTLIERS else None
-
-
-def _solved_under(priors: Floats, classifier: Classifier) -> tuple[Solution, float]:
-    classes = [
-        each.model_copy(update={"prior": prior})
-        for each, prior in zip(classifier.problem.classes, priors.tolist(), strict=True)
-    ]
-    solution = solve(classifier.problem.model_copy(update={"classes": classes}))
-    extra = (classifier.solution.confusion_table() - solution.confusion_table()) * classifier.payoffs.regrets
-    return solution, max(0.0, float(priors @ extra.sum(axis=1)))
 
 
 def _likelihoods(classifier: Classifier, sample: Sample, censoring: Censoring | None) -> tuple[Floats, Floats]:

@@ -68,12 +68,14 @@ def _grouped(priced: PricedTallies, keys: NDArray[Any]) -> Iterator[tuple[Any, P
 
 
 def _drift(rule: Classifier, recent: Cases) -> tuple[Drift | None, list[Notice]]:
-    if not len(recent) or rule.problem.costs_per_stake is not None:
+    if not len(recent):
         return None, []
+    fields = {
+        "observations": rule.coding.decoded(recent.observations),
+        "segments": recent.context(rule).get("segments"),
+    }
     try:
-        return drift_with(
-            rule, read(NewRows, {"observations": rule.coding.decoded(recent.observations), **recent.context(rule)})
-        ), []
+        return drift_with(rule, read(NewRows, fields)), []
     except InputError as error:
         return None, [Notice(code="no_drift", detail=f"There is no estimate of drift. {error.faults[0].detail}")]
 

@@ -1,0 +1,58 @@
+"""The best rule under new priors, and what the old one loses against it."""
+
+from cutwise.contract.arrays import Floats
+from cutwise.decision.compiled import CompiledProblem
+from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
+from cutwise.decision.criteria.one_limit import Precision
+from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.solution import Solution
+from cutwise.decision.solve import solve
+from cutwise.decision.stakes.solving import regret_with_stakes
+from cutwise.fitting.evaluation.significance import purpose_of
+
+
+def solved_under(priors: Floats, rule: Classifier) -> tuple[Solution, float]:
+    """With what the old rule loses."""
+    problem = rule.problem
+    classes = [
+        each.model_copy(update={"prior": prior}) for each, prior in zip(problem.classes, priors.tolist(), strict=True)
+    ]
+    solution = solve(problem.model_copy(update={"classes": classes, "criterion": _freed(rule)}))
+    if problem.stakes:
+        return solution, regret_with_stakes(problem.stakes, rule.payoffs, rule.solution, solution)
+    return solution, max(0.0, _extra_cost(rule, solution, priors))
+
+
+def segments_solved_under(sizes: Floats, priors: Floats, rule: Classifier) -> tuple[Solution, dict[str, float]]:
+    """With what each segment's old rule loses; under a shared limit, one may gain. An unseen one is half a case."""
+    segments = []
+    for segment, size, own in zip(rule.problem.segments or (), sizes.tolist(), priors.tolist(), strict=True):
+        by_name = dict(zip(rule.solution.classes, own, strict=True))
+        classes = [each.model_copy(update={"prior": by_name[each.name]}) for each in segment.classes]
+        segments.append(segment.model_copy(update={"classes": classes, "share": size or 0.5}))
+    solution = solve(rule.problem.model_copy(update={"segments": segments}))
+    solved = zip((solution.segments or {}).items(), priors, strict=True)
+    return solution, {name: _extra_cost(rule.segments[name], new, own) for (name, new), own in solved}
+
+
+def _freed(rule: Classifier) -> Criterion:
+    """Cutoffs that a guarantee fixed move with the priors too. Each limit keeps the margin that it was left."""
+    criterion = rule.problem.criterion
+    purpose = purpose_of(criterion)
+    # The other criteria with limits do not depend on the priors.
+    can_move = isinstance(criterion, Fixed) and isinstance(purpose, ExpectedUtility | Precision)
+    if not can_move or not (limits := purpose.stated_limits(rule.payoffs)):
+        return criterion
+    tables = CompiledProblem.without_reading(rule.payoffs, rule.priors, purpose)
+    unguarded = solve(rule.problem.model_copy(update={"criterion": purpose})).confusion_table()
+    margins = [
+        limit.value(tables, unguarded) - limit.value(tables, rule.solution.confusion_table()) for limit in limits
+    ]
+    aims = [limit.aiming_at(limit.aim - max(margin, 0)) for limit, margin in zip(limits, margins, strict=True)]
+    if isinstance(purpose, Precision):
+        return purpose.model_copy(update={"min_precision": 1 - aims[0].aim})
+    return ExpectedUtility(limits=aims)
+
+
+def _extra_cost(old: Classifier, new: Solution, priors: Floats) -> float:
+    return float(priors @ ((old.solution.confusion_table() - new.confusion_table()) * old.payoffs.regrets).sum(axis=1))
