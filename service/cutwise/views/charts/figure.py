@@ -27,7 +27,7 @@ _DASHES = ([1, 0], [7, 3], [2, 2], [7, 3, 2, 3])
 _LEFT_MARGIN, _RIGHT_MARGIN, _UPPER_AND_LOWER_MARGINS = 72, 24, 100
 _LEGEND_SYMBOL_PIXELS, _LEGEND_LABEL_PIXELS = 44, 240
 _SHORT_NAME = 28
-_TICK_PIXELS = 55
+_TICK_PIXELS, _WIDE_CHARACTER_PIXELS = 55, 9
 _CONFIG: Json = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "aria": False,
@@ -44,11 +44,9 @@ _CONFIG: Json = {
         "gridColor": "#e8ebef",
         "domainColor": "#b4bdc7",
         "tickColor": "#b4bdc7",
-        "labelOverlap": True,
-        "labelSeparation": 8,
     },
-    "axisX": {"grid": False},
-    "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 42},
+    "axisX": {"grid": False, "labelOverlap": True, "labelSeparation": 8},
+    "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 42, "labelOverlap": False},
     "legend": {
         "orient": "bottom",
         "labelColor": INK,
@@ -134,7 +132,8 @@ class Figure:
         `log_over` makes it logarithmic, with ticks for that range.
         """
         length = self.width if channel == "x" else self.height
-        axis = {"title": label(title), "titleLimit": length + 40, "tickCount": max(4, length // 75), "format": format}
+        axis = {"title": label(title), "titleLimit": _limit(length + 40, title), "format": format}
+        axis |= {"tickCount": max(4, length // 75), "labelLimit": 0}
         if log_over is not None and (ticks := _log_ticks(*log_over, length // _TICK_PIXELS)):
             axis["values"] = ticks
         kind = {"type": "linear", "zero": False} if log_over is None else {"type": "log"}
@@ -146,7 +145,7 @@ class Figure:
         room = min(self.width - 20, _LEGEND_LABEL_PIXELS)
         longest = min(room, max(map(len, labels)) * CHARACTER_PIXELS)
         columns = max(1, min(len(labels), int((self.width + 16) // (longest + _LEGEND_SYMBOL_PIXELS))))
-        legend = {"title": None, "columns": columns, "labelLimit": room, "symbolLimit": 0} | settings
+        legend = {"title": None, "columns": columns, "labelLimit": _limit(room, *labels), "symbolLimit": 0} | settings
         self._names[parameter := f"{field}_names"] = labels
         scale = {"domain": {"expr": parameter}, "range": list(looks)}
         return {"field": field, "type": "nominal", "scale": scale, "legend": legend}
@@ -191,11 +190,12 @@ class Figure:
         """The layers under a title, or else `view`, which has drawn on `data`."""
         notes = " ".join(map(label, self.notes))
         lines = textwrap.wrap(notes, int(self._whole_width / CHARACTER_PIXELS * 1.05))
+        heading = {"text": label(title), "limit": _limit(self._whole_width, title)}
         return Spec(
             {
                 "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
                 "description": f"{label(title)}. {notes}".strip(),
-                "title": {"text": label(title), "limit": self._whole_width} | ({"subtitle": lines} if lines else {}),
+                "title": heading | ({"subtitle": lines} if lines else {}),
                 **(view or self.view()),
                 "background": "white",
                 "padding": 6,
@@ -204,6 +204,11 @@ class Figure:
                 "datasets": self.datasets,
             }
         )
+
+
+def _limit(room: int, *texts: str) -> int:
+    """0, for none, where the texts are sure to fit: measuring text is most of the renderer's work."""
+    return room if max(len(label(text).encode()) for text in texts) * _WIDE_CHARACTER_PIXELS > room else 0
 
 
 def _log_ticks(lower: float, upper: float, room: int) -> list[float]:

@@ -17,10 +17,10 @@ def by_segment(draw: Callable[[Any, Drawing], Spec], classifier: Classifier, dra
     if drawing.segment:
         if drawing.segment not in rules:
             raise InputError(unknown("segment", drawing.segment, rules), "segment")
-        return _titled(draw(rules[drawing.segment], drawing), drawing.segment)
+        return _titled(draw(rules[drawing.segment], drawing), drawing.segment, drawing)
     if len(rules) > _MOST_PANELS:
         raise InputError(f"A chart has room for {_MOST_PANELS} segments, not {len(rules):,}. Name one.", "segment")
-    specs = [_titled(draw(rule, drawing), name) for name, rule in rules.items()]
+    specs = [_titled(draw(rule, drawing), name, drawing) for name, rule in rules.items()]
     whole: dict[str, Any] = {key: specs[0][key] for key in _OF_THE_WHOLE} | {
         "params": [],
         "datasets": {},
@@ -37,8 +37,8 @@ def by_segment(draw: Callable[[Any, Drawing], Spec], classifier: Classifier, dra
     return Spec(whole | {"resolve": {"scale": dict.fromkeys(channels, "independent")}})
 
 
-def _titled(spec: Spec, segment: str) -> Spec:
-    spec["title"]["text"] = f"{label(segment)}: {spec['title']['text']}"
+def _titled(spec: Spec, segment: str, drawing: Drawing) -> Spec:
+    spec["title"] |= {"text": f"{label(segment)}: {spec['title']['text']}", "limit": drawing.width}
     spec["description"] = f"{label(segment)}: {spec['description']}"
     return spec
 
