@@ -2,8 +2,12 @@
 # ruff: noqa: I001
 # fmt: off
 from .library.solving import solve as solve
-from .library.rules import classify as classify, query as query, sensitivity as sensitivity
-from .library.fitting import fit as fit, compare as compare, validate as validate, drift as drift
+from .library.classify import classify as classify
+from .library.query import query as query
+from .library.sensitivity import sensitivity as sensitivity
+from .library.fitting import fit as fit, compare as compare
+from .library.validate import validate as validate
+from .library.drift import drift as drift
 from .library.networks import solve_network as solve_network, query_network as query_network
 from .library.tolerance import tolerance as tolerance
 from .library.separation import separation as separation

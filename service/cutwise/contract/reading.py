@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, RootModel, ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, from_json
 
 from cutwise.contract.errors import Fault, InputError, MalformedJsonError, Path, quoted, unknown
@@ -142,7 +142,7 @@ def faults_at(model: type[BaseModel], data: Any, detail: ErrorDetails) -> list[F
 
 def _fields_at(model: type[BaseModel], location: Path) -> list[str]:
     """The fields that the object at a pydantic location may have."""
-    models = list(_models_in(_fields(model)["root"])) if issubclass(model, RootModel) else [model]
+    models = list(_models_in(_fields(model)["root"])) if "root" in model.model_fields else [model]
     for step in location:
         fields = [_fields(candidate) for candidate in models]
         tagged = [

@@ -1,4 +1,4 @@
-"""Rules from labelled rows, and checks of a rule on new rows."""
+"""Rules from labelled rows."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Any, Literal
 from cutwise.contract.arguments import ArrayLike, Fields, Label, Table
 from cutwise.contract.models import Range
 from cutwise.decision.criteria.base import BaseCriterion
-from cutwise.decision.problem import Problem
 from cutwise.fitting import fit as fitting
 from cutwise.fitting.answer import Fit
 from cutwise.fitting.comparison import compare as comparing
@@ -16,10 +15,7 @@ from cutwise.fitting.comparison.answer import Comparison
 from cutwise.fitting.comparison.request import CompareRequest
 from cutwise.fitting.data.rows import LabelledRows
 from cutwise.fitting.data.splits import ValidationPlan
-from cutwise.fitting.drift import detect
 from cutwise.fitting.estimators.registry import ModelName
-from cutwise.fitting.evaluation import validate as validating
-from cutwise.fitting.evaluation.validation import Validation
 from cutwise.fitting.request import FitRequest
 from cutwise.library.operation import operation
 
@@ -124,51 +120,4 @@ def compare(
         >>> compared = cutwise.compare(rows, [0, 0, 0, 1, 1, 1], features=["echo", "strain"])
         >>> compared.best, compared.markers["echo"].auc
         ('echo', 1.0)
-    """
-
-
-@operation(validating.validate)
-def validate(
-    problem: Problem | validating.ValidateRequest | Fields,
-    values: ArrayLike | None = None,
-    labels: ArrayLike | None = None,
-    *,
-    weights: ArrayLike | None = None,
-    clusters: ArrayLike | None = None,
-    stakes: ArrayLike | None = None,
-    costs_per_stake: Table | None = None,
-    positive: Label | None = None,
-    level: float = 0.95,
-    segments: ArrayLike | None = None,
-) -> Validation:
-    """Count the errors and the cost of a problem's rule on labelled rows that it was not fitted to.
-
-    Returns:
-        The `expected_cost` beside the `baseline_cost` of not measuring, the `error_rate`, `error_areas` and
-        `confusion_counts`, with `intervals`. `observed` has the figures in these rows' own mix of classes.
-
-    Example:
-        >>> problem = cutwise.fit([1, 2, 7, 8], ["low", "low", "high", "high"]).problem
-        >>> cutwise.validate(problem, [0, 4, 5, 9], ["low", "low", "low", "high"]).error_rate
-        0.25
-    """
-
-
-@operation(detect.drift)
-def drift(
-    problem: Problem | detect.DriftRequest | Fields,
-    observations: ArrayLike | None = None,
-    *,
-    segments: ArrayLike | None = None,
-    level: float = 0.95,
-) -> detect.Drift:
-    """Estimate today's priors from unlabelled observations, and price keeping the old rule.
-
-    Returns:
-        The `priors`, the `solution` under them, the old rule's `regret`, and the classes' `goodness_of_fit`.
-
-    Example:
-        >>> problem = cutwise.fit([1, 2, 7, 8], ["low", "low", "high", "high"], model="empirical").problem
-        >>> round(cutwise.drift(problem, [1, 2, 2, 8]).priors["low"], 2)
-        0.75
     """

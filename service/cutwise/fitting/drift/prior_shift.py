@@ -15,8 +15,6 @@ _RIDGE = 1e-12
 
 def estimate_priors(likelihoods: Floats, counts: Floats, start: Floats) -> Floats:
     """Newton's method on mean(log mixture) - sum(shares), whose maximum has shares that add up to 1."""
-    from scipy.optimize import nnls
-
     if len(counts) > _FEW * _STRIDE:
         start = estimate_priors(likelihoods[:, ::_STRIDE].copy(), counts[::_STRIDE], start)
     weights = counts / counts.sum()
@@ -29,8 +27,7 @@ def estimate_priors(likelihoods: Floats, counts: Floats, start: Floats) -> Float
         ratios = likelihoods / mixture
         weighted = ratios * weights
         gradient, hessian = weighted.sum(axis=1) - 1, weighted @ ratios.T
-        root = np.linalg.cholesky(hessian + _RIDGE * np.diag(1 + hessian.diagonal())).T
-        step = nnls(root, root @ shares + np.linalg.solve(root.T, gradient))[0] - shares
+        step = _newton_step(shares, gradient, hessian + _RIDGE * np.diag(1 + hessian.diagonal()))
         if gradient @ step < 1e-13:
             shares = shares + step
             break
@@ -43,6 +40,17 @@ def estimate_priors(likelihoods: Floats, counts: Floats, start: Floats) -> Float
         mixture = shares @ likelihoods
     shares = np.where(shares > 1e-14, shares, 0)
     return np.asarray(shares / shares.sum())
+
+
+def _newton_step(shares: Floats, gradient: Floats, hessian: Floats) -> Floats:
+    """To the quadratic's maximum among shares that are not negative."""
+    step = np.asarray(np.linalg.solve(hessian, gradient), dtype=np.float64)
+    if (shares + step).min() >= 0:
+        return step
+    from scipy.optimize import nnls
+
+    root = np.linalg.cholesky(hessian).T
+    return np.asarray(nnls(root, root @ shares + np.linalg.solve(root.T, gradient))[0] - shares)
 
 
 def prior_intervals(likelihoods: Floats, counts: Floats, shares: Floats, sizes: Floats, level: float) -> Floats:

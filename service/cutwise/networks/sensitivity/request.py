@@ -8,7 +8,6 @@ from cutwise.contract.models import examples
 from cutwise.decision.analysis.sensitivity import MOST_SWEEPS, Sensitivity, Variation, sweep_problem
 from cutwise.decision.problem import INSPECTION, Problem
 from cutwise.networks.model.network import EXAMPLE
-from cutwise.networks.sensitivity.sweeps import sweep_network
 from cutwise.networks.serving.subject import WithSubject
 
 _EXAMPLES: Any = [
@@ -30,4 +29,6 @@ def sensitivity(request: SensitivityRequest) -> Sensitivity:
     """See how the rule and the expected utility move with each probability, payoff or parameter."""
     if isinstance(subject := request.subject, Problem):
         return sweep_problem(subject, request.vary)
+    from cutwise.networks.sensitivity.sweeps import sweep_network
+
     return sweep_network(subject.graph, request.vary, request.subject_field)

@@ -1,7 +1,7 @@
 """A problem or a network: what can be solved for a rule."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Discriminator, Tag, model_validator
 
@@ -11,7 +11,9 @@ from cutwise.decision.multivariate.areas import FULL, Accuracy
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import Problem
 from cutwise.networks.model.network import Network
-from cutwise.networks.serving.classifier import NetworkClassifier
+
+if TYPE_CHECKING:
+    from cutwise.networks.serving.classifier import NetworkClassifier
 
 
 def _form(subject: Any) -> str:
@@ -48,9 +50,11 @@ class WithSubject(Model):
     def subject_field(self) -> str:
         return "problem" if self.network is None else "network"
 
-    def decider(self, accuracy: Accuracy = FULL) -> Classifier | NetworkClassifier:
+    def decider(self, accuracy: Accuracy = FULL) -> "Classifier | NetworkClassifier":
         """The subject, solved."""
         if isinstance(subject := self.subject, Problem):
             return Classifier.solving(subject, accuracy)
         with within(self.subject_field):
+            from cutwise.networks.serving.classifier import NetworkClassifier
+
             return NetworkClassifier(subject)

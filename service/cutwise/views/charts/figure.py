@@ -134,6 +134,8 @@ class Figure:
         length = self.width if channel == "x" else self.height
         axis = {"title": label(title), "titleLimit": _limit(length + 40, title), "format": format}
         axis |= {"tickCount": max(4, length // 75), "labelLimit": 0}
+        if log_over is not None:
+            axis["labelOverlap"] = True
         if log_over is not None and (ticks := _log_ticks(*log_over, length // _TICK_PIXELS)):
             axis["values"] = ticks
         kind = {"type": "linear", "zero": False} if log_over is None else {"type": "log"}

@@ -31,7 +31,8 @@ from cutwise.views.charts.segments import by_segment
 from cutwise.views.charts.stakes import cutoff_by_stake
 
 _MOST_SEGMENTS = 6
-WIDE, SQUARE = Drawing(height=300), Drawing(height=420)
+# Unchecked, since checking would first build the validators of every kind of subject.
+WIDE, SQUARE = Drawing.model_construct(height=300), Drawing.model_construct(height=420)
 
 
 def of_rule(classifier: Classifier, specification: Range | None = None) -> Iterator[Spec | str]:
