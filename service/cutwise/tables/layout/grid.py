@@ -72,10 +72,12 @@ def require_width(columns: int) -> None:
 
 def numbered_rows(body: pl.LazyFrame, width: int, keep: Sequence[int], first_row: int) -> pl.DataFrame:
     """The columns to keep, with row numbers. One cell stands for all but the first few, to tell a blank row."""
-    first = range(min(width, _JUDGED_COLUMNS))
-    rest = pl.coalesce(pl.exclude(ROW, *map(key, first))) if width > len(first) else pl.lit(None, pl.String)
-    rows = body.with_row_index(ROW, first_row).with_columns(rest.alias(_REST))
-    kept = rows if len(set(keep)) == width else rows.select(ROW, *map(key, sorted(set(keep))), _REST)
+    rows, first = body.with_row_index(ROW, first_row), map(key, range(_JUDGED_COLUMNS))
+    rest = [pl.coalesce(pl.exclude(ROW, *first)).alias(_REST)] if width > _JUDGED_COLUMNS else []
+    if len(set(keep)) == width:
+        kept = rows.with_columns(rest)
+    else:
+        kept = rows.select(ROW, *map(key, sorted(set(keep))), *rest)
     return kept.collect(engine="streaming")
 
 
@@ -85,7 +87,8 @@ def table_in(
     """The cases among `numbered_rows`, with a warning that names every other row that is not blank."""
     positions = request.judged(head, headers)
     judged, names = [key(at) for at in positions], [headers[at] for at in positions]
-    rows = _without_blanks(rows, [*judged, _REST])
+    rest = [_REST] if _REST in rows else []
+    rows = _without_blanks(rows, [*judged, *rest])
     titles = head[: max(0, header_row - 1)]
     others = other_rows(rows.select(ROW, *judged), names, titles) if request.cases_only else []
     unused = [(number, row) for number, row in enumerate(titles, 1) if any(map(str.strip, row))]
@@ -94,7 +97,7 @@ def table_in(
     if not header_row and request.options.header_row is None:
         detail = "No header was found, so the columns are 'column 1', 'column 2' and so on. Set header_row to choose."
         warnings.append(Notice(code="no_header", detail=detail))
-    rows = rows.drop(_REST, *(set(judged) - set(map(key, request.positions(headers)))))
+    rows = rows.drop(*rest, *(set(judged) - set(map(key, request.positions(headers)))))
     cases = rows.filter(pl.repeat(True, rows.height, eager=True).scatter(others, False)) if others else rows
     return Table(
         kind, headers, cases, header_row=header_row, left_out=rows[others], head=head[header_row:], warnings=warnings
