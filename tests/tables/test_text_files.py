@@ -208,3 +208,10 @@ def test_what_the_csv_module_writes_is_read_back(saved, seed):
     spelling, marks = rng.choice([".2f", ",.2f", ".8e"]), str.maketrans(",.", ".," if mark == "," else ",.")
     writer.writerows((label, format(number, spelling).translate(marks)) for label, number in rows)
     assert rows_of(saved(text.getvalue()), named=seed % 2) == rows
+
+
+@pytest.mark.parametrize("header", ["offset", "# offset"])
+def test_a_lone_column_keeps_its_readings_below_a_loggers_comments(saved, header):
+    comments = "# Exported: 2024-05-02\n# Gauge: G7\n" * (header == "offset")
+    table = read_table(saved(f"{comments}{header}\n1.5\n2.25\n3\n"), ReadingOptions())
+    assert (table.headers, table.numbers(0).tolist()) == ([header], [1.5, 2.25, 3])

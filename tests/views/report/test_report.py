@@ -87,10 +87,20 @@ def test_the_fitted_rows_are_cross_tabulated(positive):
         assert [name, *map(str, (high, low, between))] in rows
 
 
-def test_a_logistic_regression_has_its_odds_ratios():
-    rows = Page(cutwise.report(BOTH | {"model": "logistic_regression"}, kind="fit")).rows
-    ratios = np.exp(LogisticRegression(C=1e12, tol=1e-8).fit(MARKERS, IS_ILL).coef_[0])
-    assert all([name, f"{ratio:.2f}"] in rows for name, ratio in zip(BOTH["features"], ratios, strict=True))
+@pytest.mark.parametrize(("positive", "limit"), [("ill", -9), ("ill", -0.5), ("well", -0.5)])
+def test_a_logistic_regression_has_its_odds_ratios(positive, limit):
+    values = [[f"<{limit}" if first < limit else first, second] for first, second in BOTH["values"]]
+    request = BOTH | {"values": values, "model": "logistic_regression", "positive": positive}
+    rows = Page(cutwise.report(request, kind="fit")).rows
+    peer = LogisticRegression(C=1e12, tol=1e-8).fit(MARKERS.clip([limit, -9]), np.equal(LABELS, positive))
+    for name, weight in zip(BOTH["features"], peer.coef_[0], strict=True):
+        assert [name, f"{np.exp(weight):#.3g}"] in rows
+
+
+def test_censored_readings_without_labels_lie_beyond_their_figure():
+    values = np.random.default_rng(0).normal(np.repeat([0, 5], 100))
+    request = {"values": ["<-1" if each < -1 else each for each in values], "classes": ["a", "b"], "model": "normal"}
+    assert f"Beyond the chart: {(values < -1).sum()} of them" in cutwise.report(request)
 
 
 def test_a_coarse_gauges_readings_are_drawn_beside_the_model_without_gaps():

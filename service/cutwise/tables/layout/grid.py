@@ -74,10 +74,8 @@ def numbered_rows(body: pl.LazyFrame, width: int, keep: Sequence[int], first_row
     """The columns to keep, with row numbers. One cell stands for all but the first few, to tell a blank row."""
     rows, first = body.with_row_index(ROW, first_row), map(key, range(_JUDGED_COLUMNS))
     rest = [pl.coalesce(pl.exclude(ROW, *first)).alias(_REST)] if width > _JUDGED_COLUMNS else []
-    if len(set(keep)) == width:
-        kept = rows.with_columns(rest)
-    else:
-        kept = rows.select(ROW, *map(key, sorted(set(keep))), *rest)
+    is_whole = len(set(keep)) == width
+    kept = rows.with_columns(rest) if is_whole else rows.select(ROW, *map(key, sorted(set(keep))), *rest)
     return kept.collect(engine="streaming")
 
 

@@ -94,7 +94,7 @@ def _by_look(rows: Rows) -> int:
 
     def score(index: int) -> tuple[bool, int, int, bool]:
         row = rows[index]
-        is_comment = row[0].startswith("#") and len(row) - (row[0] == "#") > length
+        is_comment = row[0].startswith("#") and (length == 1 or len(row) - (row[0] == "#") > length)
         novel = sum(bool(cell) and uses[at, cell] == 1 for at, cell in enumerate(row))
         return not is_comment, filled[index], novel, index > 0 and not filled[index - 1]
 

@@ -36,7 +36,7 @@ def readings(sample: Sample, classifier: Classifier, drawing: Drawing) -> Spec:
 
 def _edges(sample: Sample, span: Span) -> Floats:
     """Each is midway between two of the gauge's steps. Even bins would hold unlike numbers of those."""
-    edges, first = span.even(int(np.clip(4 * sample.size ** (1 / 3), _FEWEST_BINS, _MOST_BINS)) + 1), sample.values[0]
-    extent = span.upper - span.lower
-    step = np.diff(sample.values).min(initial=extent).clip(1e-9 * extent)
+    edges = span.even(int(np.clip(4 * sample.size ** (1 / 3), _FEWEST_BINS, _MOST_BINS)) + 1)
+    values, extent = span.inside(sample.values), span.upper - span.lower
+    first, step = values.min(initial=span.upper), np.diff(values).min(initial=extent).clip(1e-9 * extent)
     return np.unique((first + (np.floor((edges - first) / step) + 0.5) * step).clip(span.lower, span.upper))

@@ -66,7 +66,7 @@ def in_words(value: object) -> str:
     if hasattr(value, "__len__") and not isinstance(value, str):
         items = list(value)  # type: ignore[call-overload]
         return ", ".join(map(_nested, items)) if len(items) <= _ITEMS_LISTED else f"{len(items):,} entries"
-    return f"{value + 0.0:.12g}" if isinstance(value, float) else str(value)
+    return f"{value + 0.0:.15g}" if isinstance(value, float) else str(value)
 
 
 def _nested(value: object) -> str:

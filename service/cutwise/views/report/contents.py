@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cutwise.contract.censored import numbers_of
 from cutwise.contract.models import Bounds, Notice
 from cutwise.decision import wording
 from cutwise.decision.criteria import ExpectedUtility
 from cutwise.decision.cutoffs import Cutoff, Cutoffs
+from cutwise.decision.multivariate.discriminants import DiscriminantScore
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
@@ -72,8 +72,8 @@ def of_fit(request: FitRequest, fit: Fit, compared: tuple[CompareRequest, Compar
         warnings = [*warnings, *(each for each in comparison.warnings if each.code not in {w.code for w in warnings})]
     drawn = [*figures.roc_of_rows(request, fit), *figures.of_rule(fit.classifier)]
     if request.is_mixture:
-        values = numbers_of(request.coding.read(request.values).values)
-        drawn.insert(0, figures.of_readings(values.ravel(), request.weights, fit.classifier))
+        values = request.coding.read(request.values).values
+        drawn.insert(0, figures.of_readings(values, request.weights, fit.classifier))
     return Contents(
         _title("Decision rule", problem.features),
         [rule, *_accuracy(fit, request.level), *others],
@@ -125,6 +125,8 @@ def _odds_ratios(request: FitRequest, fit: Fit) -> Iterator[Table]:
         return
     score = next(iter((fit.log_odds or {}).values()), fit.solution.score)
     terms, weights = fit.problem.coding.terms or ["the reading"], getattr(score, "weights", [])
+    if isinstance(score, DiscriminantScore):  # which holds censored readings at their limits
+        weights = [each / own.scale for each, own in zip(score.formulas[0].weights, score.transforms, strict=True)]
     with np.errstate(over="ignore"):
         rows: list[list[object]] = [[term, float(np.exp(each))] for term, each in zip(terms, weights, strict=False)]
         for row, span in zip(rows, fit.intervals.weights or (), strict=False):
@@ -227,9 +229,10 @@ def _limits(request: ToleranceRequest, answer: Tolerance) -> Cutoffs:
 def _acceptance(answer: Tolerance, cutoffs: Cutoffs) -> list[str]:
     """The answer's summary, with the rule in a station's words."""
     sentences, limits = answer.summary(), answer.acceptance
-    within = limits and (between(limits.lower, limits.upper, cutoffs) or "anything")
+    within = limits and between(limits.lower, limits.upper, cutoffs)
     if not answer.solution:
-        return [f"Accept a part at once if its first reading is {within}.", *sentences] if within else sentences
+        at_once = f"Accept a part at once if its first reading is {within or 'anything'}."
+        return [at_once, *sentences] if limits else sentences
     if within and not answer.other_actions:
         return [f"Accept a part if its reading is {within}, and otherwise reject it.", *sentences[1:]]
     return [wording.regions_sentence(answer.solution, "the reading", cutoffs), *sentences[1:]]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cutwise.contract.arrays import Floats
+from cutwise.contract.censored import Censored, numbers_of
 from cutwise.contract.errors import InputError
 from cutwise.contract.models import Bounds, Range
 from cutwise.decision.predict.classifier import Classifier
@@ -55,15 +56,24 @@ def of_rule(classifier: Classifier, specification: Range | None = None) -> Itera
 
 
 def of_readings(
-    values: Floats, weights: Floats | None, classifier: Classifier, specification: Range | None = None
-) -> Spec:
-    """For a model that was fitted to readings whose classes are not known."""
+    sent: Floats | Censored, weights: Floats | None, classifier: Classifier, specification: Range | None = None
+) -> Spec | str:
+    """For a model that was fitted to readings whose classes are not known. Censored ones lie beyond the chart."""
+    values, drawing = numbers_of(sent).ravel(), WIDE.model_copy(update={"specification": specification})
     used = ~(np.isnan(values) | outside_of(classifier.problem.valid_range, values))
     if weights is not None:
         used &= weights > 0
+    if isinstance(sent, Censored):
+        below, above = (used & (np.sign(sent.signs.ravel()) == sign) for sign in (-1, 1))
+        ends = Bounds.of(values[below].max(initial=-np.inf), values[above].min(initial=np.inf))
+        drawing = drawing.model_copy(update={"x_range": Range.model_construct(**dict(ends))})
+        values = np.select([below, above], [-np.inf, np.inf], values)
     sample = Sample.of(values[used], None if weights is None else weights[used])
     with np.errstate(all="ignore"):
-        return readings(sample, classifier, WIDE.model_copy(update={"specification": specification}))
+        try:
+            return readings(sample, classifier, drawing)
+        except InputError as error:
+            return f"A figure is left out. {error.faults[0].detail}"
 
 
 def of_tolerance(request: ToleranceRequest, answer: Tolerance, reading: str | None) -> Iterator[Spec | str]:
@@ -78,6 +88,7 @@ def of_tolerance(request: ToleranceRequest, answer: Tolerance, reading: str | No
         yield of_readings(request.readings, None, classifier, request.specification)
 
 
+@np.errstate(all="ignore")
 def _first_stage(request: ToleranceRequest, answer: Tolerance) -> Classifier | None:
     """Where a first reading is accepted, retested or rejected."""
     process = answer.process_fit.process if answer.process_fit else request.process

@@ -59,7 +59,7 @@ def _decimals(value: float, places: int) -> str:
 def _number(value: float, digits: int = _DIGITS) -> str:
     """So many significant digits, zeros included, and every digit before the point."""
     if value == 0 or math.isinf(value):
-        return f"{value + 0.0:g}".replace("-", _MINUS)
+        return f"{value + 0.0:g}".replace("inf", "\N{INFINITY}").replace("-", _MINUS)
     scientific = f"{value:.{digits - 1}e}"
     power = int(scientific.partition("e")[2])
     text = f"{value:,.{max(digits - 1 - power, 0)}f}" if -6 < power < 12 else scientific
