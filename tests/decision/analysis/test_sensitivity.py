@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -67,3 +68,36 @@ def test_refusal(pointer, value, place):
     with pytest.raises(cutwise.InputError) as caught:
         cutwise.sensitivity(TWO, [{"pointer": pointer, "values": [value]}])
     assert caught.value.faults[0].pointer == place
+
+
+MISSES = {"type": "expected_utility", "limits": [{"action": "a", "given_class": "b", "max": 0.1}]}
+GREY_ZONE = {"type": "rule_in_out", "positive": "b", "min_sensitivity": 0.9, "min_specificity": 0.9}
+
+
+@pytest.mark.parametrize(
+    ("purpose", "pointer", "value", "cuts"),
+    [
+        (MISSES, "/costs/b/a", 20, [1 - math.log(20) / 2]),
+        (MISSES, "/costs/a/b", 20, [0.5]),
+        (MISSES, "/criterion/chosen_for/limits/0/max", 0.15, [stats.norm.ppf(stats.norm.cdf(0.5, 2) + 0.05, 2)]),
+        (MISSES, "/criterion/thresholds/0", 0.7, [0.7]),
+        ({"type": "neyman_pearson", "class": "b", "max_error": 0.1}, "/classes/1/distribution/mean", 3, [1.5]),
+        (GREY_ZONE, "/classes/1/distribution/mean", 2.5, [1, 1.6]),
+        (None, "/costs/b/a", 20, [0.5]),
+    ],
+)
+def test_guaranteed_cutoffs_move_and_keep_their_margins(purpose, pointer, value, cuts):
+    rule = ([0.5, 1.6], ["a", "abstain", "b"]) if purpose is GREY_ZONE else ([0.5], ["a", "b"])
+    fixed = {"type": "fixed", "thresholds": rule[0], "actions": rule[1], "chosen_for": purpose}
+    (sweep,) = cutwise.sensitivity(TWO | {"criterion": fixed}, [{"pointer": pointer, "values": [value]}]).sweeps
+    assert sweep.points[0].thresholds == pytest.approx(cuts)
+
+
+def test_a_guaranteed_fit_is_its_own_best_rule_while_nothing_changes():
+    rng = np.random.default_rng(0)
+    labels = rng.random(300) < 0.3
+    criterion = {"type": "neyman_pearson", "class": "true", "max_error": 0.2}
+    fitted = cutwise.fit(
+        np.round(rng.normal(2.0 * labels), 1), labels, criterion=criterion, model="empirical", guarantee=True
+    )
+    assert {point.regret for sweep in cutwise.sensitivity(fitted.problem).sweeps for point in sweep.points} == {0}

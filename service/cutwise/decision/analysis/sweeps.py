@@ -7,6 +7,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.decision.analysis.parameters import Scenario
+from cutwise.decision.analysis.reopening import Margins
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.multivariate.quasi_monte_carlo import QuasiMonteCarlo
 from cutwise.decision.predict.classifier import Classifier
@@ -30,7 +31,7 @@ class ThresholdSweeper:
 
     def __init__(self, problem: Problem, compiled: CompiledProblem, rule: Rule) -> None:
         self._problem, self.compiled, self.rule = problem, compiled, rule
-        self.confusion = compiled.confusion(rule)
+        self.confusion, self._margins = compiled.confusion(rule), Margins.of(compiled)
 
     def run(self, varied: Scenario) -> Reoptimized:
         if varied.problem is self._problem:
@@ -39,6 +40,8 @@ class ThresholdSweeper:
             return _with_other_classes(self._original, varied)
         else:
             compiled = varied.problem.compile()
+        if self._margins:
+            compiled = compiled._replace(criterion=self._margins.reopened(varied.problem.criterion))
         rule = compiled.criterion.choose(compiled).rule
         loss = compiled.loss(rule)
         return Reoptimized(rule, loss, compiled.loss(self.rule) - loss)

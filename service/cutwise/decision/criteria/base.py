@@ -1,7 +1,7 @@
 """What every criterion has."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, Self
 
 from pydantic import ConfigDict
 
@@ -35,6 +35,10 @@ class BaseCriterion(Model):
     def stated_limits(self, payoffs: Payoffs) -> list[Limit]:
         """The probabilities that this criterion caps. A fit guarantees them on new cases."""
         return []
+
+    def tightened(self, margins: list[float]) -> Self:
+        """With each of those limits lower by its margin."""
+        return self
 
     def limited_losses(self, compiled: CompiledProblem) -> Floats:
         """The classes-by-actions table whose expected value it minimises within those limits."""

@@ -1,7 +1,7 @@
 """The highest expected utility, within any limits."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -33,6 +33,10 @@ class ExpectedUtility(BaseCriterion):
 
     def stated_limits(self, payoffs: Payoffs) -> list[Limit]:
         return self.limits or []
+
+    def tightened(self, margins: list[float]) -> Self:
+        pairs = zip(self.limits or (), margins, strict=True)
+        return self.model_copy(update={"limits": [own.aiming_at(max(own.aim - margin, 0)) for own, margin in pairs]})
 
     def check(self, payoffs: Payoffs, order: str | list[str] | None) -> None:
         for position, limit in enumerate(self.limits or []):

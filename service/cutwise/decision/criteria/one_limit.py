@@ -1,7 +1,7 @@
 """Two-class criteria that keep one probability within a limit, and lower one class's error area."""
 
 from abc import abstractmethod
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -71,6 +71,9 @@ class NeymanPearson(_OneLimit):
         other = 1 - payoffs.classes.index(self.class_)
         return Limit(action=payoffs.actions[payoffs.right[other]], given_class=self.class_, max=self.max_error)
 
+    def tightened(self, margins: list[float]) -> Self:
+        return self.model_copy(update={"max_error": max(self.max_error - margins[0], 0)})
+
 
 class Precision(_OneLimit):
     """Two classes: find as many positives as possible while at least this share of those flagged are right."""
@@ -106,6 +109,9 @@ class Precision(_OneLimit):
         positive = payoffs.classes.index(self.positive)
         flag = payoffs.actions[payoffs.right[positive]]
         return Limit(class_=payoffs.classes[1 - positive], given_action=flag, max=1 - self.min_precision)
+
+    def tightened(self, margins: list[float]) -> Self:
+        return self.model_copy(update={"min_precision": min(self.min_precision + margins[0], 1)})
 
     def _rates(self, compiled: CompiledProblem, rule: Rule) -> tuple[float, float]:
         """The rule's recall and false discovery rate."""

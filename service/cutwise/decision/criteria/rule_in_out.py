@@ -1,6 +1,6 @@
 """A diagnostic test with a grey zone, as papers state it."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError, listed
@@ -59,6 +59,10 @@ class RuleInOut(BaseCriterion):
             )
             for own, least in ((positive, self.min_sensitivity), (1 - positive, self.min_specificity))
         ]
+
+    def tightened(self, margins: list[float]) -> Self:
+        pairs = zip(("min_sensitivity", "min_specificity"), margins, strict=True)
+        return self.model_copy(update={name: min(getattr(self, name) + margin, 1) for name, margin in pairs})
 
     def limited_losses(self, compiled: CompiledProblem) -> Floats:
         priors = compiled.priors.clip(_LEAST_PRIOR)

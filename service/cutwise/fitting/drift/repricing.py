@@ -1,14 +1,12 @@
 """The best rule under new priors, and what the old one loses against it."""
 
 from cutwise.contract.arrays import Floats
-from cutwise.decision.compiled import CompiledProblem
-from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
-from cutwise.decision.criteria.one_limit import Precision
+from cutwise.decision.analysis.reopening import Margins
+from cutwise.decision.criteria import Fixed
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solve
 from cutwise.decision.stakes.solving import regret_with_stakes
-from cutwise.fitting.evaluation.significance import purpose_of
 
 
 def solved_under(priors: Floats, rule: Classifier) -> tuple[Solution, float]:
@@ -17,7 +15,9 @@ def solved_under(priors: Floats, rule: Classifier) -> tuple[Solution, float]:
     classes = [
         each.model_copy(update={"prior": prior}) for each, prior in zip(problem.classes, priors.tolist(), strict=True)
     ]
-    solution = solve(problem.model_copy(update={"classes": classes, "criterion": _freed(rule)}))
+    margins = Margins.of(rule.compiled) if isinstance(problem.criterion, Fixed) else None
+    criterion = margins.reopened(problem.criterion) if margins else problem.criterion
+    solution = solve(problem.model_copy(update={"classes": classes, "criterion": criterion}))
     if problem.stakes:
         return solution, regret_with_stakes(problem.stakes, rule.payoffs, rule.solution, solution)
     return solution, max(0.0, _extra_cost(rule, solution, priors))
@@ -33,25 +33,6 @@ def segments_solved_under(sizes: Floats, priors: Floats, rule: Classifier) -> tu
     solution = solve(rule.problem.model_copy(update={"segments": segments}))
     solved = zip((solution.segments or {}).items(), priors, strict=True)
     return solution, {name: _extra_cost(rule.segments[name], new, own) for (name, new), own in solved}
-
-
-def _freed(rule: Classifier) -> Criterion:
-    """Cutoffs that a guarantee fixed move with the priors too. Each limit keeps the margin that it was left."""
-    criterion = rule.problem.criterion
-    purpose = purpose_of(criterion)
-    # The other criteria with limits do not depend on the priors.
-    can_move = isinstance(criterion, Fixed) and isinstance(purpose, ExpectedUtility | Precision)
-    if not can_move or not (limits := purpose.stated_limits(rule.payoffs)):
-        return criterion
-    tables = CompiledProblem.without_reading(rule.payoffs, rule.priors, purpose)
-    unguarded = solve(rule.problem.model_copy(update={"criterion": purpose})).confusion_table()
-    margins = [
-        limit.value(tables, unguarded) - limit.value(tables, rule.solution.confusion_table()) for limit in limits
-    ]
-    aims = [limit.aiming_at(limit.aim - max(margin, 0)) for limit, margin in zip(limits, margins, strict=True)]
-    if isinstance(purpose, Precision):
-        return purpose.model_copy(update={"min_precision": 1 - aims[0].aim})
-    return ExpectedUtility(limits=aims)
 
 
 def _extra_cost(old: Classifier, new: Solution, priors: Floats) -> float:

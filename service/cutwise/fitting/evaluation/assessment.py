@@ -240,7 +240,7 @@ class Assessment:
             detail = (
                 f"{quoted(classes[moved])} is {self._mix[moved]:.2%} of these rows, where the problem's prior is "
                 f"{self.priors[moved]:.2%}. In their own mix they cost {self._observed_cost:.4g} each. If that is the "
-                "mix that the rule meets, solve it again with these priors."
+                "mix that the rule meets, fit or solve it again with these priors."
             )
             yield Notice(code="priors_differ", detail=detail, cost=self._observed_cost)
         if (
