@@ -182,9 +182,9 @@ class Sample:
 
     def _deal(self, units: _Counts, sizes: Sequence[int], rng: np.random.Generator) -> Iterator[_Counts]:
         if self.units <= _ROWS_DEALT_SINGLY + 4 * len(units):
-            dealt, starts = _shuffled_parts(sizes, rng), np.cumsum(units) - units
+            dealt, places = _shuffled_parts(sizes, rng), np.arange(len(units)).repeat(units)
             for part in range(len(sizes)):
-                yield np.add.reduceat(dealt == part, starts, dtype=np.int64)
+                yield np.bincount(places.compress(dealt == part), minlength=len(units))
             return
         for part, size in enumerate(sizes):
             drawn = rng.binomial(units, size / sum(sizes[part:]))

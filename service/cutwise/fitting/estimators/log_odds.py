@@ -59,7 +59,7 @@ class ModelAverage:
             evidence[(starts | ends)[:, None] & (first_high > last_low)] = -np.inf
         weights = evidence / _TEMPERATURE + self._log_priors
         weights = np.exp(weights - weights.max(axis=0))
-        return np.asarray(np.vecmat((weights / weights.sum(axis=0)).T, shares.swapaxes(0, 1)))
+        return np.asarray(np.einsum("mr,mrv->rv", weights / weights.sum(axis=0), shares))
 
     def _used(self, first_high: Indices, last_low: Indices) -> Mask:
         """By model, row of counts and bin: whether the bin lies within the model's edges."""

@@ -9,6 +9,7 @@ from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic import ridge_logistic
+from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, Cases, LogisticModel
 from cutwise.fitting.estimators.multivariate.out_of_fold import inner_parts
 from cutwise.fitting.estimators.multivariate.regularised import regularised_discriminants
 
@@ -69,3 +70,16 @@ def test_ridge_logistic_is_scikit_learns(folds):
         logs = peer.predict_log_proba(held_out / sds).T - np.log(np.bincount(classes))[:, None]
         expected.append(logs[1:] - logs[0])
     assert folds.scores(ridge_logistic(folds)) == pytest.approx(np.hstack(expected), abs=2e-3)
+
+
+def test_a_part_in_which_a_feature_is_constant_or_separates_still_gets_its_own_fit():
+    rng = np.random.default_rng(0)
+    classes, points = np.arange(90) % 2, np.zeros((3, 90))
+    points[0], points[1, :4], points[2, [30, 61, 63]] = rng.normal(classes), 1, 1
+    cases = Cases(points, classes, np.ones(90), np.zeros(1))
+    is_training = np.arange(90) // 30 != np.arange(3)[:, None]
+    model = LogisticModel(cases, is_training)
+    lacking, separated, _ = model.near(LogisticModel(cases).most_likely(EXACT))
+    peer = LogisticRegression(C=np.inf, tol=1e-8).fit(points[::2, 30:].T, classes[30:])
+    assert lacking.weights[0] == pytest.approx([peer.coef_[0, 0], 0, peer.coef_[0, 1]], abs=0.01)
+    assert separated.weights == pytest.approx(model.penalised(EXACT)[1].weights, abs=0.01)

@@ -1,7 +1,7 @@
 """A score fitted to all the rows, with the scores of held-out rows as the classes' distributions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -12,13 +12,14 @@ from cutwise.decision.multivariate.discriminants import DiscriminantScore, Forms
 from cutwise.decision.multivariate.scores import LinearScore
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.data.splits import Partition, joined
+from cutwise.fitting.data.splits import Partition
 from cutwise.fitting.estimators.multivariate.folds import Folds, FormsFitter
 from cutwise.fitting.estimators.multivariate.logistic_model import probabilities_of
 from cutwise.fitting.estimators.multivariate.out_of_fold import Scorer, inner_parts, least_crowd, scored
 from cutwise.fitting.estimators.smoothing import PosteriorSmoother
 from cutwise.fitting.solving.discriminants import SampledDiscriminants
 from cutwise.fitting.solving.estimates import Estimate, Refit, Scored
+from cutwise.fitting.solving.smoothed import SmoothedSamples
 from cutwise.fitting.solving.template import ProblemTemplate
 
 # A fit flatters itself by about one doubtful row for each coefficient. With this many for each, folds add nothing.
@@ -79,6 +80,7 @@ class _CrossFitted(Scored):
     Every row is scored by a fit to the other folds. A fold's cutoff comes from the other folds' scores.
     """
 
+    of_scores: SmoothedSamples = field(kw_only=False)
     rows: Rows
     transforms: list[Transform]
     fit: FormsFitter
@@ -86,7 +88,7 @@ class _CrossFitted(Scored):
     def in_folds(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit] | None:
         if self.rows.least_size < max(_FEWEST_ROWS, _ROWS_PER_FEATURE * len(self.transforms)) or not self._is_clear:
             return None
-        return (refit for each in partitions for refit in self._prevalidated(each, template))
+        return self._prevalidated(partitions, template)
 
     @property
     def _is_clear(self) -> bool:
@@ -96,13 +98,14 @@ class _CrossFitted(Scored):
         variance = (1 / low.independent_size + 1 / high.independent_size) / 12
         return bool(abs(high.mean(low.share_below(high.values)) - 0.5) > _STANDARD_ERRORS * variance**0.5)
 
-    def _prevalidated(self, partition: Partition, template: ProblemTemplate) -> Iterator[Refit]:
-        with np.errstate(all="ignore"):
-            fits = self.fit(Folds.of(self.rows, partition.parts, self.transforms))
-        scorers = [partial(_scores, Transforms(self.transforms), forms) for forms in fits]
-        held_out = replace(partition, parts=list(map(scored, partition.parts, scorers)))
-        refits = PosteriorSmoother().fit(joined(held_out.parts)).fold_rules([held_out], template)
-        return map(Refit.on_score, refits, scorers)
+    def _prevalidated(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit]:
+        transforms, scorers, held_out = Transforms(self.transforms), [], []
+        for partition in partitions:
+            with np.errstate(all="ignore"):
+                fits = self.fit(Folds.of(self.rows, partition.parts, self.transforms))
+            scorers += (own := [partial(_scores, transforms, forms) for forms in fits])
+            held_out.append(replace(partition, parts=list(map(scored, partition.parts, own))))
+        yield from map(Refit.on_score, self.of_scores.fold_rules(held_out, template), scorers)
 
 
 def _scores(transforms: Transforms, forms: Forms, values: Floats) -> Floats:

@@ -51,10 +51,7 @@ class LogisticRegression(Estimator):
         forms = _signed(unpenalised or model.penalised(EXACT)[0], sign)
 
         def refit(folds: Folds) -> list[Forms]:
-            # Each training part has its own model, since features may be collinear in that part alone.
-            models = (LogisticModel(folds.cases.where(kept)) for kept in folds.is_training)
-            fits = ((unpenalised and own.most_likely(ROUGH, unpenalised)) or own.penalised(ROUGH)[0] for own in models)
-            return [_signed(each, sign) for each in fits]
+            return [_signed(each, sign) for each in LogisticModel(folds.cases, folds.is_training).near(unpenalised)]
 
         held_out = held_out_scores(whole, transforms, forms, refit)
         if len(rows.classes) > 2:

@@ -14,6 +14,8 @@ _Objective = Callable[[Floats, bool], _Derivatives]
 """For each of several fits: a loss, its gradient and, if asked for, its Hessian."""
 
 _NEWTON_STEPS, _HALVINGS = 30, 40
+# Separated classes take more steps than this to reach the least loss under a trace of a penalty.
+_STEPS_FROM_NEAR, _TRACE = 8, 1e-11
 EXACT, ROUGH = 1e-7, 1e-2
 _CELLS_PER_BLOCK = 2**17
 _ROWS_TO_START_ON = 10_000
@@ -53,11 +55,6 @@ class Cases(NamedTuple):
         totals, sizes = rows.totals, rows.sizes
         return np.asarray(totals / sizes * (sizes.sum() / totals.sum()))
 
-    def where(self, kept: Mask) -> Self:
-        classes, counts = self.classes[kept], self.counts[kept]
-        totals = np.bincount(classes, counts)
-        return type(self)(self.points.compress(kept, axis=1), classes, counts, np.log(totals[1:] / totals[0]))
-
     def hits(self) -> Floats:
         """For each later class, the counts of its own rows and 0 for the others."""
         return np.asarray((self.classes == np.arange(1, len(self.log_shares) + 1)[:, None]) * self.counts)
@@ -95,16 +92,25 @@ class LogisticModel:
         self._design = self._design[: len(self._variances) + 1]
         self._design[1:] = self._whitener @ centred
 
-    def most_likely(self, tolerance: float, near: Forms | None = None) -> Forms | None:
+    def most_likely(self, tolerance: float) -> Forms | None:
         """The first fit's log odds by maximum likelihood; None if there is no maximum."""
-        fits, has_converged = self._fit(0, tolerance, near)
-        return fits[0] if has_converged else None
+        fits, has_converged = self._fit(0, tolerance)
+        return fits[0] if has_converged[0] else None
+
+    def near(self, start: Forms | None) -> list[Forms]:
+        """Each fit by maximum likelihood, from that of all the cases. Where either has no maximum, it is penalised."""
+        if start is None:
+            return self.penalised(ROUGH)
+        # A trace of a penalty settles features that are collinear in one training part alone.
+        fits, has_converged = self._fit(_TRACE * self._cases.counts.sum(), ROUGH, start)
+        others = fits if has_converged.all() else self.penalised(ROUGH)
+        return [own if is_done else other for own, other, is_done in zip(fits, others, has_converged, strict=True)]
 
     def penalised(self, tolerance: float) -> list[Forms]:
         """Each fit's log odds with the least loss -log L + Σₖ |βₖ - mean β|², in standardised features."""
-        return self._fit(1, tolerance, None)[0]
+        return self._fit(1, tolerance)[0]
 
-    def _fit(self, ridge: float, tolerance: float, near: Forms | None) -> tuple[list[Forms], bool]:
+    def _fit(self, ridge: float, tolerance: float, near: Forms | None = None) -> tuple[list[Forms], Mask]:
         count, width, fits = len(self._cases.log_shares), len(self._design), len(self._is_training)
         by_class, by_feature = np.eye(count) - 1 / (count + 1), np.diag([0, *2 * ridge / self._variances])
         penalty = (by_class[:, None, :, None] * by_feature[:, None]).reshape(count * width, -1)
@@ -119,7 +125,8 @@ class LogisticModel:
             # One rough fit, to a sample of all the cases, starts every fit.
             rough = self._objective(penalty + np.eye(len(penalty)), np.ones_like(self._is_training[:1]), stride)
             coefficients = _newton(rough, coefficients[:1], 10 * ROUGH)[0].repeat(fits, axis=0)
-        coefficients, has_converged = _newton(self._objective(penalty, self._is_training), coefficients, tolerance)
+        objective, steps = self._objective(penalty, self._is_training), _STEPS_FROM_NEAR if near else _NEWTON_STEPS
+        coefficients, has_converged = _newton(objective, coefficients, tolerance, steps)
         tables = coefficients.reshape(start.shape)
         weights = tables[..., 1:] @ self._whitener
         return list(map(Forms, weights, tables[..., 0] - weights @ self._mean)), has_converged
@@ -189,25 +196,27 @@ def recalibration(s: Floats, cases: Cases) -> tuple[Floats, Floats]:
     return parameters[:, :1], parameters[:, 1:]
 
 
-def _newton(objective: _Objective, x: Floats, tolerance: float) -> tuple[Floats, bool]:
-    """Damped Newton from each row of x, and whether all steps died out. On separated classes there is no minimum."""
+def _newton(objective: _Objective, x: Floats, tolerance: float, steps: int = _NEWTON_STEPS) -> tuple[Floats, Mask]:
+    """Damped Newton from each row of x, and whether its steps died out. On separated classes there is no minimum."""
     loss, gradient, hessian = objective(x, True)
     assert hessian is not None
-    for _ in range(_NEWTON_STEPS):
+    is_done = np.zeros(len(x), dtype=np.bool_)
+    for _ in range(steps):
         try:
             step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
         except np.linalg.LinAlgError:
             break
-        if (length := np.abs(step).max()) < tolerance:
-            return x - step, True
+        lengths = np.abs(step).max(axis=1)
+        if (is_done := lengths < tolerance).all():
+            return x - step, is_done
         highest = loss + 1e-11 * (1 + np.abs(loss))
         for _ in range(_HALVINGS):
             # After a short step the old Hessian is still good.
-            reached, slope, curvature = objective(x - step, length > max(0.005, 10 * tolerance))
+            reached, slope, curvature = objective(x - step, lengths.max() > max(0.005, 10 * tolerance))
             if (has_fallen := reached <= highest).all():
                 break
             step[~has_fallen] /= 2
         else:
-            return np.where(has_fallen[:, None], x - step, x), False
+            return np.where(has_fallen[:, None], x - step, x), is_done
         x, loss, gradient, hessian = x - step, reached, slope, hessian if curvature is None else curvature
-    return x, False
+    return x, is_done
