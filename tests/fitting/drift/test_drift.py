@@ -108,3 +108,17 @@ def test_a_criterion_that_the_new_priors_put_out_of_reach_still_gives_them():
     problem = normals([0, 6]) | {"criterion": {"type": "f_beta", "positive": "c1"}}
     answer = cutwise.drift(problem, np.linspace(-2, 1, 50))
     assert (answer.priors["c1"], answer.solution, answer.warnings[-1].code) == (0, None, "no_solution")
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_features_with_few_values_alarm_only_when_they_change(classes):
+    rng = np.random.default_rng(0)
+
+    def draw(count, rate=2):
+        labels = rng.integers(classes, size=count)
+        return np.column_stack([rng.random(count) < 0.3 + 0.2 * labels, rng.poisson(rate + 2 * labels)]), labels
+
+    for count in 300, 3000:
+        problem = cutwise.fit(*draw(count), validation={"folds": 0}).problem
+        assert cutwise.drift(problem, draw(3000)[0]).goodness_of_fit.p_value > 0.01
+        assert cutwise.drift(problem, draw(3000, rate=6)[0]).goodness_of_fit.p_value < 0.01

@@ -13,6 +13,7 @@ from cutwise.contract.models import Result
 from cutwise.decision.conditionals import Conditionals
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.predict.univariate import NO_RANGE
+from cutwise.decision.rule import midpoint
 from cutwise.distributions.families.catalogue import Distribution
 from cutwise.distributions.families.multivariate import Independent, MultivariateEmpirical
 from cutwise.distributions.families.unbounded import Normal
@@ -42,17 +43,19 @@ def on_the_axis(classifier: Classifier, sample: Sample) -> Sample:
 
 def goodness_of_fit(classifier: Classifier, sample: Sample, priors: Floats, span: tuple[float, float]) -> GoodnessOfFit:
     """The shares are compared within `span`, beyond which readings are censored."""
+    # A fitted score's classes are the scores of held-out rows, which lie near the rule's own and not on them.
+    gap = _largest_gap_between if classifier.problem.score else _largest_gap
     if not classifier.problem.has_axis:
         rows, score = sample.values.reshape(len(sample.values), -1), classifier.problem.score
         columns = (score.at(rows) if score else rows).T
         by_feature = zip(*(_marginals(each.distribution) for each in classifier.problem.classes), strict=True)
         gaps = [
-            _largest_gap(Sample.of(column, sample.weights), Conditionals([each.law() for each in marginals]), priors)
+            gap(Sample.of(column, sample.weights), Conditionals([each.law() for each in marginals]), priors)
             for column, marginals in zip(columns, by_feature, strict=True)
             if any(each != marginals[0] for each in marginals)
         ] or [0.0]
     else:
-        gaps = [_largest_gap(on_the_axis(classifier, sample), classifier.compiled.conditionals, priors, span)]
+        gaps = [gap(on_the_axis(classifier, sample), classifier.compiled.conditionals, priors, span)]
     size = 1 / (1 / sample.size + float(priors**2 @ (1 / sample_sizes(classifier))))
     if size > _EXACT_UP_TO:
         chance = float(kolmogorov(math.sqrt(size) * max(gaps)))
@@ -68,6 +71,20 @@ def _marginals(distribution: Any) -> Sequence[Distribution]:
         return distribution.marginals
     sds = np.sqrt(np.diagonal(distribution.covariance)).tolist()
     return [Normal(mean=mean, sd=sd) for mean, sd in zip(distribution.mean, sds, strict=True)]
+
+
+def _largest_gap_between(
+    sample: Sample, conditionals: Conditionals, priors: Floats, span: tuple[float, float] = NO_RANGE
+) -> float:
+    """Only midway between the observations, so that a pile of equal ones need not lie exactly on its class's."""
+    lower, upper = sample.values[:-1], sample.values[1:]
+    # A product's last bit may depend on the row's place.
+    is_apart = upper - lower > 1e-12 * np.maximum(np.abs(lower), 1)
+    if not (conditionals.discrete and is_apart.any()):
+        return _largest_gap(sample, conditionals, priors, span)
+    cuts = np.unique(midpoint(lower, upper)[is_apart].clip(*span))
+    expected = (priors @ conditionals.masses_between(cuts)).cumsum()[:-1]
+    return float(np.abs(sample.below(cuts) / sample.size - expected).max())
 
 
 def _largest_gap(
