@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from scipy.stats import norm
 
-from tests.workbench.parts import chart, crossing, downloaded, give_equal_spreads, named, press, save
+from tests.workbench.parts import chart, crossing, downloaded, give_equal_spreads, named, press, save, set_threshold
 
 
 def cost(cutoff):
@@ -57,21 +57,7 @@ def test_every_family_and_criterion_in_the_schema_can_be_chosen(visit, server):
         assert chosen == set(union["discriminator"]["mapping"])
 
 
-def test_an_error_stands_beside_its_field_and_the_old_rule_cannot_be_saved(visit):
-    page = visit(refusals=[422])
-    spread = named(named(page, "Class 2"), "SD")
-    spread.fill("-1")
-    expect(spread).to_have_accessible_description(re.compile("above 0"))
-    expect(named(page, "Class 2").get_by_role("alert")).to_be_visible()
-    assert page.locator("button.primary", has_text="Save").evaluate("button => Boolean(button.closest('[inert]'))")
-    named(page, "Cost: sound, worn").fill("1,000")
-    expect(named(page, "Cost: sound, worn")).to_have_accessible_description(re.compile("Type 1000 or 1.000"))
-    named(page, "Cost: sound, worn").fill("10")
-    give_equal_spreads(page)
-    expect(page.get_by_role("alert")).to_have_count(0)
-
-
-def test_a_moved_threshold_shows_its_cost_against_the_optimum(visit):
+def test_a_moved_threshold_shows_its_cost_and_snaps_to_round_values(visit):
     page = visit()
     give_equal_spreads(page)
     handle, verdict = page.get_by_role("slider"), page.locator(".verdict")
@@ -94,6 +80,19 @@ def test_a_moved_threshold_shows_its_cost_against_the_optimum(visit):
     assert crossing() < check_verdict() < dragged
     handle.press("Escape")
     expect(named(page, "Threshold")).to_have_text(f"{crossing():.4g}")
+
+    handle.press("ArrowRight")
+    expect(handle).to_have_attribute("aria-valuenow", re.compile(r"^5\.\d5?$"))
+    places = []
+    for value in ("5.5", "5"):
+        set_threshold(page, value)
+        expect(handle).to_have_attribute("aria-valuenow", value)
+        places.append(handle.bounding_box()["x"])
+    handle.hover()
+    box = handle.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2 + places[0] - places[1] + 2, box["y"] + 50)
+    expect(named(page, "Threshold")).to_have_text("5.5")
 
 
 def test_each_chart_draws_and_can_be_downloaded(visit):
@@ -139,7 +138,7 @@ def test_json_is_taken_only_once_the_server_accepts_it(visit):
     expect(named(page, "Threshold")).to_have_text(f"{crossing(0, 2, 1 / 5):.4g}")
 
 
-def test_a_limit_can_name_abstaining_once_that_has_a_cost(visit):
+def test_a_limit_can_name_abstaining_and_shows_how_a_bare_number_was_read(visit):
     page = visit(refusals=[422])
     press(page, "Add limit")
     named(page, "Cost of abstaining").press_sequentially("0.5")
@@ -147,6 +146,11 @@ def test_a_limit_can_name_abstaining_once_that_has_a_cost(visit):
     named(page, "may").select_option("be given “abstain”")
     named(page, "At most").fill("10%")
     expect(page.get_by_role("row").filter(has=page.get_by_role("cell", name="abstain"))).to_contain_text("10%")
+    for typed, read in (("1", "1%"), ("0.05", "5%")):
+        named(page, "At most").fill(typed)
+        named(page, "At most").blur()
+        expect(named(page, "At most")).to_have_value(read)
+        expect(page.get_by_role("row").filter(has=page.get_by_role("cell", name="abstain"))).to_contain_text(read)
 
 
 def test_a_threshold_keeps_the_digits_that_matter_in_every_view(visit):

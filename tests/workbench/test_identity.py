@@ -37,17 +37,7 @@ def test_a_limit_outlasts_a_rename_and_a_look_at_another_criterion(visit):
     expect(page.get_by_role("alert")).to_contain_text("names something that is gone")
 
 
-def test_a_prior_changes_no_other_and_97_beside_a_percentage_is_one(visit):
-    page = visit(refusals=[422])
-    first, second = (named(named(page, f"Class {at}"), "Prior") for at in (1, 2))
-    first.fill("97")
-    second.press_sequentially("0")
-    second.fill("3%")
-    expect(first).to_have_value("97")
-    expect(named(page, "What happens to each class")).to_contain_text("worn3%")
-
-
-def test_another_family_has_the_same_mean_and_spread(visit):
+def test_another_family_has_the_same_mean_and_spread_and_looking_at_it_loses_no_numbers(visit):
     page = visit()
     peers = {
         "Gamma": lambda shape, rate: stats.gamma(shape, scale=1 / rate),
@@ -60,3 +50,6 @@ def test_another_family_has_the_same_mean_and_spread(visit):
         parameters = request_in(page)["classes"][1]["distribution"]
         del parameters["family"]
         assert (peer(**parameters).mean(), peer(**parameters).std()) == pytest.approx((6.8, 1.1), rel=1e-3)
+
+    named(page, "Distribution").last.select_option("Normal")
+    assert request_in(page)["classes"][1]["distribution"] == {"family": "normal", "mean": 6.8, "sd": 1.1}

@@ -11,7 +11,7 @@ def parts(low="ok", high="bad"):
     return "\n".join(["size,outcome", *(f"{at % 7 + 10 * (at % 2)},{(low, high)[at % 2]}" for at in range(40))])
 
 
-def test_gaps_and_stray_text_are_named_in_plain_words(visit):
+def test_a_slip_is_named_in_plain_words_beside_its_field_and_the_old_rule_cannot_be_saved(visit):
     page = visit(refusals=[422])
     for label, text, message in [
         ("SD", "", "Fill in “SD”."),
@@ -26,8 +26,19 @@ def test_gaps_and_stray_text_are_named_in_plain_words(visit):
         field.fill(right)
         expect(page.get_by_role("alert")).to_have_count(0)
 
+    spread = named(named(page, "Class 2"), "SD")
+    spread.fill("-1")
+    expect(spread).to_have_accessible_description(re.compile("above 0"))
+    expect(named(page, "Class 2").get_by_role("alert")).to_be_visible()
+    assert page.locator("button.primary", has_text="Save").evaluate("button => Boolean(button.closest('[inert]'))")
+    named(page, "Cost: sound, worn").fill("1,000")
+    expect(named(page, "Cost: sound, worn")).to_have_accessible_description(re.compile("Type 1000 or 1.000"))
+    named(page, "Cost: sound, worn").fill("10")
+    give_equal_spreads(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
 
-def test_priors_take_a_percent_sign_and_say_what_a_mixed_pair_means(visit):
+
+def test_a_prior_changes_no_other_and_a_mixed_pair_is_explained(visit):
     page = visit(refusals=[422])
     give_equal_spreads(page)
     first, second = (named(named(page, f"Class {at}"), "Prior") for at in (1, 2))
@@ -39,23 +50,11 @@ def test_priors_take_a_percent_sign_and_say_what_a_mixed_pair_means(visit):
     expect(named(page, "Threshold")).to_have_text(f"{crossing(odds=9 / 4):.4g}")
     expect(named(page, "Shares of the classes")).to_be_hidden()
 
-
-def test_looking_at_other_families_loses_no_numbers(visit):
-    page = visit()
-    give_equal_spreads(page)
-    for family in ("Gamma", "Laplace", "Normal"):
-        named(page, "Distribution").first.select_option(family)
-    expect(named(page, "Mean").first).to_have_value("4")
-    expect(named(page, "Threshold")).to_have_text(f"{crossing():.4g}")
-
-
-def test_a_lone_comma_in_an_observation_is_a_decimal_mark(visit):
-    page = visit()
-    for text, read in [("3,7", ["3.7"]), ("3,7,8", ["3", "7", "8"]), ("3.5,7", ["3.5", "7"])]:
-        named(page, "Observations").fill(text)
-        expect(named(page, "Classified observations").get_by_role("rowheader")).to_have_text(read)
-    named(page, "Observations").fill("1,000")
-    expect(page.get_by_role("alert")).to_contain_text("Type 1000 or 1.000")
+    first.fill("97")
+    second.press_sequentially("0")
+    second.fill("3%")
+    expect(first).to_have_value("97")
+    expect(named(page, "What happens to each class")).to_contain_text("worn3%")
 
 
 def test_a_name_that_is_no_address_is_not_sent_and_a_refusal_goes_with_the_next_edit(visit):
@@ -73,12 +72,18 @@ def test_a_name_that_is_no_address_is_not_sent_and_a_refusal_goes_with_the_next_
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
-def test_a_file_dropped_on_the_first_page_is_fitted_and_one_prior_is_enough(visit):
+def test_a_file_dropped_on_the_first_page_is_fitted_and_its_rule_reads_no_column_just_for_its_numbers(visit):
     page = visit()
     drop(named(page, "Threshold"), parts())
     expect(named(page, "Cutoff")).to_have_text("8")
     named(page, "Prior of bad").fill("0.02")
     expect(named(page, "What happens to each class")).to_contain_text("ok98%")
+
+    chooser = named(page, "Classify a whole file")
+    chooser.set_input_files(csv_file("serial,note\n101,a\n102,b\n"))
+    expect(page.get_by_text("Choose the column that the rule should read")).to_be_visible()
+    content = downloaded(page, lambda: chooser.set_input_files(csv_file("serial,SIZE\n101,2\n")))
+    assert b"101,2,ok" in content
 
 
 def test_a_mended_file_keeps_its_costs_unless_its_classes_have_changed(visit):
@@ -91,17 +96,6 @@ def test_a_mended_file_keeps_its_costs_unless_its_classes_have_changed(visit):
     expect(named(page, "Cost: bad, ok")).to_have_value("5")
     chooser.set_input_files(csv_file(parts("pass", "fail")))
     expect(named(page, "Cost: fail, pass")).to_have_value("1")
-
-
-def test_a_rule_never_reads_a_column_just_because_it_holds_numbers(visit):
-    page = visit("spreadsheet")
-    page.get_by_label("Drop a spreadsheet").set_input_files(csv_file(parts()))
-    expect(named(page, "Cutoff")).to_have_text("8")
-    chooser = named(page, "Classify a whole file")
-    chooser.set_input_files(csv_file("serial,note\n101,a\n102,b\n"))
-    expect(page.get_by_text("Choose the column that the rule should read")).to_be_visible()
-    content = downloaded(page, lambda: chooser.set_input_files(csv_file("serial,SIZE\n101,2\n")))
-    assert b"101,2,ok" in content
 
 
 def test_a_limit_that_the_rows_cannot_guarantee_is_refused_beside_its_remedies(visit):

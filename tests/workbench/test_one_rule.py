@@ -1,7 +1,5 @@
 """Every card shows the rule that would be saved, or is seen to be out of date."""
 
-import re
-
 from playwright.sync_api import expect
 from scipy.stats import norm
 
@@ -49,7 +47,7 @@ def test_old_results_fade_and_saving_waits_for_the_new(visit, server):
     assert abs(threshold - crossing()) < 1e-9
 
 
-def test_the_cutoff_as_written_gets_the_action_written_beside_it(visit):
+def test_typed_readings_are_read_as_written_and_the_cutoff_gets_the_action_beside_it(visit):
     page = visit()
     give_equal_spreads(page)
     written = page.get_by_role("rowheader", name="or above").inner_text().split()[0]
@@ -58,22 +56,11 @@ def test_the_cutoff_as_written_gets_the_action_written_beside_it(visit):
     named(page, "Observations").fill("1,500.3")
     expect(named(page, "Classified observations").get_by_role("rowheader")).to_have_text(["1500.3"])
 
-
-def test_a_threshold_snaps_to_round_values(visit):
-    page = visit()
-    handle = page.get_by_role("slider")
-    handle.press("ArrowRight")
-    expect(handle).to_have_attribute("aria-valuenow", re.compile(r"^5\.\d5?$"))
-    places = []
-    for value in ("5.5", "5"):
-        set_threshold(page, value)
-        expect(handle).to_have_attribute("aria-valuenow", value)
-        places.append(handle.bounding_box()["x"])
-    handle.hover()
-    box = handle.bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 2 + places[0] - places[1] + 2, box["y"] + 50)
-    expect(named(page, "Threshold")).to_have_text("5.5")
+    for text, read in [("3,7", ["3.7"]), ("3,7,8", ["3", "7", "8"]), ("3.5,7", ["3.5", "7"])]:
+        named(page, "Observations").fill(text)
+        expect(named(page, "Classified observations").get_by_role("rowheader")).to_have_text(read)
+    named(page, "Observations").fill("1,000")
+    expect(page.get_by_role("alert")).to_contain_text("Type 1000 or 1.000")
 
 
 def test_a_double_click_saves_once_and_a_new_version_is_for_the_name_on_show(visit):

@@ -115,11 +115,12 @@ def test_outcomes_give_the_real_cost_and_advice_that_can_be_taken(visit, server,
     press(page, "Record the outcomes")
     expect(page.get_by_text("Cases that got their outcome: 1,000.")).to_be_visible()
     expect(page.get_by_text("left out: 1 (stray)")).to_be_visible()
-    expect(row(page, "Decisions", "part-777").last).to_have_text("worn")
+    expect(row(page, "Decisions", "part-777").nth(2)).to_have_text("worn")
 
     press(page, "Performance")
     expect(named(page, "Real cost")).to_have_text(f"{np.mean((readings >= 5.5) != (labels == 'worn')):.4g}")
     expect(chart(page, "performance")).to_contain_text(re.compile(r"\d [A-Z][a-z]{2} 20\d\d"))
+    expect(page.get_by_text("Label some rows")).to_have_count(0)
     press(page, "Move the rule")
     press(page, "Put it in use")
     expect(page.get_by_text("Version 2 is in use")).to_be_visible()
@@ -183,6 +184,8 @@ def test_rules_with_segments_stakes_and_text_are_shown_tried_and_edited(visit, s
     named(named(abroad, "loud"), "Mean").fill("12")
     for name, cutoff in (("home", crossing(4, 7, 1 / 5)), ("abroad", crossing(4, 12, 2 / 6))):
         expect(row(page, "Segments", name).nth(1)).to_contain_text(f"{cutoff} "[:6])
+    named(abroad, "Share of all cases").fill("25%")
+    assert [segment["share"] for segment in request_in(page)["segments"]] == [0.75, 0.25]
     page.go_back()
 
     show(page, "staked")
@@ -205,6 +208,8 @@ def test_rules_with_segments_stakes_and_text_are_shown_tried_and_edited(visit, s
 
 
 def test_the_reference_leads_back_to_the_workbench(tab, server):
+    # Laying out every operation takes seconds, and the link does not wait for it.
+    tab.route("**/openapi.json?relative", lambda route: route.abort())
     tab.goto(f"{server.url}/docs")
     tab.get_by_role("link", name="Back to the workbench").click()
     expect(named(tab, "Threshold")).to_be_visible()
@@ -220,5 +225,5 @@ def test_the_rule_that_opens_by_itself_stays_through_a_failure_and_an_upload(vis
     press(page, "Decisions")
     named(page, "Upload outcomes").set_input_files(csv_file("id,label\na,worn\nb,worn\n"))
     press(page, "Record the outcomes")
-    expect(row(page, "Decisions", "a").last).to_have_text("worn")
+    expect(row(page, "Decisions", "a").nth(2)).to_have_text("worn")
     expect(page.get_by_text("left out: 1 (b)")).to_be_visible()

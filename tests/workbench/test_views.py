@@ -3,14 +3,19 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.workbench.parts import chart, named
+from tests.workbench.parts import chart, named, press
 
 
-def test_a_nearly_perfect_gauge_accepts_the_specification(visit):
+def test_a_perfect_gauge_accepts_the_specification_and_free_escapes_do_not_say_always(visit):
     page = visit("tolerance")
     expect(chart(page, "densities")).to_contain_text("nonconforming")
     named(page, "SD of its error").fill("1e-7")
     expect(named(page, "Accept readings")).to_have_text("24.94 to 25.06")
+
+    press(page, "Start afresh")
+    named(page, "Cost: nonconforming, accept").fill("0")
+    expect(page.get_by_text("no limit short of that pays")).to_be_visible()
+    expect(named(page, "Accept readings")).to_have_text(re.compile(r"^24\.\d+ to 25\.\d+$"))
 
 
 def test_every_view_fits_a_narrow_dark_screen(visit):
@@ -41,10 +46,3 @@ def test_the_policy_allows_only_the_servers_own_files(client, path):
     sources = {source for directive in policy.split("; ") for source in directive.split()[1:]}
     assert policy.startswith("default-src 'none'")
     assert sources == {"'none'", "'self'", "'script'"}
-
-
-def test_a_tolerance_that_turns_wild_readings_away_does_not_say_always(visit):
-    page = visit("tolerance")
-    named(page, "Cost: nonconforming, accept").fill("0")
-    expect(page.get_by_text("no limit short of that pays")).to_be_visible()
-    expect(named(page, "Accept readings")).to_have_text(re.compile(r"^24\.\d+ to 25\.\d+$"))

@@ -10,17 +10,19 @@ from tests.workbench.parts import csv_file, named, press
 
 FOR_PROGRAMMERS = re.compile(
     r"\w_\w|`|/[a-z]|\?\w+=|If-|PUT|\bnull\b|: false|P\(|classifier|\bmax\b"
-    r"|(?i:set|remove|widen|raise) (order|truncate|decimal|encoding|bootstrap)|model auto|criterion fixed"
+    r"|(?i:set|remove|widen|raise) (order|truncate|decimal|encoding|bootstrap)|model auto|criterion fixed|(within|reached is|promise|probability) 0\.\d+\b(?!%)"
 )
 ROWS = {"values": [at % 10 + 20 * (at % 4 == 0) for at in range(40)], "labels": ["low", "high"] * 20}
 LIMITED = {"type": "expected_utility", "limits": [{"given_class": "high", "action": "low", "max": 0.001}]}
 FIXED = {"type": "fixed", "thresholds": [4], "actions": ["ship", "scrap"]}
 STAKED = [[0, 0], [1, 0]]
+CLASHING = [{"action": "ship", "max": 0.1}, {"action": "scrap", "max": 0.1}]
 PROVOCATIONS = [
     ("solve", {**INSPECTION, "criterion": FIXED, "order": ["scrap", "ship"]}),
     ("solve", {**INSPECTION, "valid_range": {"lower": 2, "upper": 1}}),
     ("solve", {**INSPECTION, "actions": ["ship", "abstain"], "costs": [[0, 1], [1, 0]], "abstain_cost": 1}),
     ("solve", {**INSPECTION, "criterion": FIXED, "costs_per_stake": STAKED}),
+    ("solve", {**INSPECTION, "criterion": {"type": "expected_utility", "limits": CLASHING}}),
     ("fit", {**ROWS, "criterion": LIMITED}),
     ("fit", {**ROWS, "labels": ["low", "Low"] * 20}),
     ("fit", {**ROWS, "validation": {"folds": 3, "holdout": 0.2}}),

@@ -2,16 +2,18 @@
 
 import { same } from "../core/json.js";
 import { html, useLayoutEffect, useRef } from "../core/preact.js";
-import { parseNumber, parseNumbers, parseShare, whyNotANumber } from "../lib/numbers.js";
+import { exactPercent, parseNumber, parseNumbers, parseShare, whyNotANumber } from "../lib/numbers.js";
 import { button, table } from "../ui/elements.js";
 import { Box, useControl } from "./form.js";
 
 /**
  * A control that keeps the text as typed for as long as that means the slot's value. `blank` is what it writes when
  * emptied, and `fallback` what it shows for an empty slot. `numbers` finds in a value what should be numbers.
- * @param {{tag?: string, parse: (text: string) => any, write?: (value: any) => string, numbers?: (value: any) => any}} kind
+ * Text that `isUnclear` is written anew on leaving, to show how it was read.
+ * @param {{tag?: string, parse: (text: string) => any, write?: (value: any) => string, numbers?: (value: any) => any,
+ *   isUnclear?: (text: string) => boolean}} kind
  */
-function typed({ tag = "input", parse, write = String, numbers }) {
+function typed({ tag = "input", parse, write = String, numbers, isUnclear }) {
   return function Typed({ slot, blank, fallback, ...properties }) {
     const control = useControl(slot);
     const text = useRef("");
@@ -26,8 +28,11 @@ function typed({ tag = "input", parse, write = String, numbers }) {
       text.current = event.target.value;
       slot.adjust(read());
     };
+    const onChange = ({ target }) => {
+      if (isUnclear?.(text.current)) target.value = text.current = write(read());
+    };
     return html`<${tag} class=${numbers && "number"} autocomplete="off" spellcheck=${false} rows=${tag === "textarea" ? 1 : undefined}
-      value=${text.current} onInput=${onInput} ...${control} ...${properties} />`;
+      value=${text.current} onInput=${onInput} onChange=${onChange} ...${control} ...${properties} />`;
   };
 }
 
@@ -38,10 +43,12 @@ export const TextInput = typed({ parse: asText });
 export const TextArea = typed({ tag: "textarea", parse: asText });
 export const NumberInput = typed({ parse: parseNumber, numbers: itself });
 export const ShareInput = typed({ parse: parseShare, numbers: itself });
+/** Beside a field that showed 5%, a bare 1 is no 100%. A bare 0.5 may be meant either way, so it is written out. */
 export const PercentInput = typed({
-  parse: parseShare,
-  write: (value) => (typeof value === "number" && value <= 1 ? `${Number((100 * value).toPrecision(15))}%` : value),
+  parse: (text) => (Number(parseNumber(text)) >= 1 ? parseShare(`${text}%`) : parseShare(text)),
+  write: (value) => (typeof value === "number" ? exactPercent(value) : value),
   numbers: itself,
+  isUnclear: (text) => typeof parseNumber(text) === "number",
 });
 /** Its slot holds the text, since what a prior means depends on how the others are written. */
 export const PriorInput = typed({ parse: asText, numbers: (text) => parseShare(String(text ?? "")) });

@@ -76,6 +76,8 @@ export function percent(share) {
   return `${number(100 * share, digits)}%`;
 }
 
+export const exactPercent = (share) => `${Number((100 * share).toPrecision(DIGITS_ABOVE_NOISE))}%`;
+
 export function count(value) {
   return value.toLocaleString("en");
 }

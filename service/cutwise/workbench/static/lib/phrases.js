@@ -2,13 +2,19 @@
 //
 // Each is a pattern, and the page's words for it. By then, whatever the message quotes stands as a token: Q matches one.
 
+import { exactPercent } from "./numbers.js";
+
 const Q = "\uE000\\d+\uE001";
 
 /** Fields and choices of one word, which only their place in a sentence tells from plain English. */
 const FIELD = "order|truncate|bootstrap|folds|holdout|guarantee|shrinkage|encoding|decimal|sheet|basis|flows";
 const MODEL = "auto|empirical|kde|histogram|lda|qda|piecewise|independent|minimax|youden";
 
-/** @type {[pattern: string, words: string][]} A name between backticks then becomes its label. */
+/** What leads up to a limit's figure, which the page writes as a percentage. */
+const BEFORE_A_SHARE =
+  "(?:No rule (?:keeps|reaches)|(?:cannot|to) guarantee) .*(?:within|a [a-z]+ of|of at most|reached is|promise|probability)";
+
+/** @type {[pattern: string, words: any][]} A name between backticks then becomes its label. */
 const TABLE = [
   // The store.
   [
@@ -41,6 +47,7 @@ const TABLE = [
   [" Send one complete JSON object, in UTF-8\\.", " Give one complete request, as “Download” writes it."],
 
   // Limits.
+  [`(?<=${BEFORE_A_SHARE}) ([01](?:\\.\\d+)?(?:e-\\d+)?)\\b`, (_, share) => ` ${exactPercent(Number(share))}`],
   ["(?:set )?guarantee: false(?: aims| to aim)", "choose “Only aim at them” to aim"],
   ["With guarantee: false", "With “Only aim at them”"],
   ["set (?:max|max_error|min_\\w+) to that", "set the limit to that"],

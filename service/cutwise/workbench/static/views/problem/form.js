@@ -2,7 +2,7 @@
 
 import { html } from "../../core/preact.js";
 import { actionFields, NAME, orderFields } from "../../forms/actions.js";
-import { addButton, removeButton, ShareInput, TextInput } from "../../forms/controls.js";
+import { addButton, removeButton, TextInput } from "../../forms/controls.js";
 import { criterionFields } from "../../forms/criterion.js";
 import { Box, field, fields, group, more } from "../../forms/form.js";
 import { generated, union } from "../../forms/generated.js";
@@ -68,7 +68,12 @@ function segmentFields(segment, index) {
       ${union(distributionSchema(), slot.at("classes", at, "distribution"), "Distribution")}
     <//>`;
   const spread = !work.state.stakes && [
-    fields(field("Share of all cases", ShareInput, slot.at("share"), { placeholder: "equal", width: "wide" })),
+    fields(
+      priorField("Share of all cases", slot.at("prior").sentAs(slot.at("share").pointer), work.state.segments, index, {
+        placeholder: "equal",
+        width: "wide",
+      }),
+    ),
     classes.map(member),
     priorsNote(classes),
   ];

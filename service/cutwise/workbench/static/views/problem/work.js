@@ -1,7 +1,7 @@
 // The state of a problem described by hand, and the edits that change its shape.
 //
 // With `segments`, `classes` holds only the names, and none can be added or removed. Each segment has its own `classes`
-// in that order, and may have its own `payoffs`.
+// in that order, and may have its own `payoffs`. Its share is typed as a `prior` is.
 
 import { Work } from "../../core/work.js";
 import { isWhole, priorsOf, sum } from "../../model/priors.js";
@@ -37,7 +37,7 @@ function fromRequest({ segments, ...problem }) {
   );
   const segmentFrom = ({ name, share, classes, costs, utilities }) => ({
     name,
-    share: share ?? undefined,
+    prior: share ?? undefined,
     classes: named.map(({ name }) => ({ ...classes.find((each) => each.name === name), name: undefined })),
     payoffs: byIds(state, utilities ?? costs),
     gains: Boolean(utilities),
@@ -54,8 +54,9 @@ function toRequest({ segments, ...state }) {
       prior: priors[at],
     }));
   };
-  const segmentTo = ({ classes, payoffs, gains, ...segment }) => ({
-    ...segment,
+  const segmentTo = ({ name, classes, payoffs, gains }, at) => ({
+    name,
+    share: priorsOf(segments)[at],
     classes: classesTo(classes),
     [gains ? "utilities" : "costs"]: payoffs && inRows(state, (row, column) => payoff({ payoffs, gains }, row, column)),
   });

@@ -32,15 +32,15 @@ function decisionTable(items) {
   const beside = ["segment", "stake"].filter((key) => items.some((item) => key in item));
   const row = (item) => [
     item.id,
-    html`<time>${when(item.at)}</time>`,
-    item.version,
     html`<span>${observed(item.observation)}</span>`,
     ...beside.map((key) => item[key] ?? "–"),
     html`<strong>${item.action ?? "no action"}</strong>`,
     item.label ?? "–",
+    item.version,
+    html`<time>${when(item.at)}</time>`,
   ];
   const headings = beside.map((key) => (key === "stake" ? "Stake" : "Segment"));
-  return table("Decisions", ["Id", "When", "Version", "Observation", ...headings, "Action", "Outcome"], items.map(row));
+  return table("Decisions", ["Id", "Observation", ...headings, "Action", "Outcome", "Version", "When"], items.map(row));
 }
 
 export function Decisions({ name }) {

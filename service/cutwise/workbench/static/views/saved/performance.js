@@ -27,8 +27,7 @@ const chartOf = (_, { name, width, height }) =>
 
 function remediesFor(stored) {
   const refit = { label: "Fit it again", act: () => location.assign("#spreadsheet") };
-  const { label } = reopening(stored) ?? {};
-  const edit = label && { label, act: () => reopen(stored) };
+  const edit = { label: reopening(stored).label, act: () => reopen(stored) };
   const byCode = {
     action_without_outcomes: UPLOAD,
     partly_labelled: UPLOAD,
@@ -89,7 +88,7 @@ function Advice({ history, shown: { advice, stored, drift } }) {
         </div>`
     }
     ${notices(
-      drift?.warnings.filter(({ code }) => code === "distribution_changed"),
+      drift?.warnings.filter(({ code }) => code === "distribution_changed" && !advice.problem),
       () => UPLOAD,
     )}
   <//>`;

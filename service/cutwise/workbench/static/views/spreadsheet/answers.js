@@ -17,7 +17,7 @@ const RANKED_UNASKED = { columns: 40, cells: 200_000 };
 
 const quoted = (names) => names.map((name) => `“${name}”`).join(", ");
 
-const isAbout = (error, pointer) => ApiError.from(error).faults.some((fault) => fault.pointer === pointer);
+const isAbout = (error, pointer) => error.faults?.some((fault) => fault.pointer === pointer);
 
 /** Unless the chosen sheet is there, the first that suits the state best: a workbook often opens with notes. */
 async function readBestSheet(read, sheet) {
