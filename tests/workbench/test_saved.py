@@ -10,9 +10,20 @@ from playwright.sync_api import expect
 
 import cutwise
 from cutwise.trades.tolerance import SHAFTS
-from tests.fraud import CAPPED, payments
+from tests.fraud import CAPPED, TERMS, payments
 from tests.networks.test_serving import CASTINGS
-from tests.workbench.parts import chart, copied_link, crossing, csv_file, downloaded, named, press, request_in, save
+from tests.workbench.parts import (
+    chart,
+    copied_link,
+    crossing,
+    csv_file,
+    downloaded,
+    named,
+    open_request,
+    press,
+    request_in,
+    save,
+)
 
 
 def classes(far):
@@ -49,7 +60,9 @@ def test_versions_are_linked_compared_restored_and_deleted(visit, server, stored
     expect(row(page, "Differences", "Cost of “sound” for “worn”")).to_have_text(["1", "5"])
     expect(row(page, "Differences", "Cost of “worn” for “sound”")).to_have_count(0)
     expect(row(page, "Differences", "Readings of “worn”")).to_have_text([f"Normal: mean {m}, SD 1" for m in (7, 8)])
-    expect(row(page, "Differences", "The rule")).to_contain_text(["from 5.5", f"from {crossing(4, 8, 1 / 5):.6g}"])
+    before, after = (float(text.split()[-1]) for text in row(page, "Differences", "The rule").all_inner_texts())
+    assert before == 5.5
+    assert 0 <= after - crossing(4, 8, 1 / 5) <= 1e-6
 
     page.get_by_role("button", name="Version 1").click()
     expect(page.get_by_text("Version 2 is the one in use")).to_be_visible()
@@ -197,8 +210,18 @@ def test_rules_with_segments_stakes_and_text_are_shown_tried_and_edited(visit, s
     press(page, "Open in the editor")
     expect(chart(page, "stakes")).to_be_visible()
     assert cutwise.solve(request_in(page)).expected_cost == pytest.approx(cutwise.solve(staked.problem).expected_cost)
+    expect(page.get_by_text("of this limit unused")).to_be_visible()
     named(page, "Cost per stake: fraud, approve").fill("2")
     assert request_in(page)["costs_per_stake"] == [[0, 0], [2, 0]]
+    open_request(
+        page,
+        cutwise.fit(rows.score, rows.labels, stakes=rows.amounts, model="normal", **TERMS).problem.model_dump(
+            mode="json"
+        ),
+    )
+    expect(page.get_by_text("of this limit unused")).to_have_count(0)
+    press(page, "Copy link")
+    expect(page.get_by_role("alert")).to_contain_text("holds rows of data")
     page.go_back()
 
     show(page, "texted")

@@ -10,7 +10,8 @@ from tests.workbench.parts import csv_file, named, press
 
 FOR_PROGRAMMERS = re.compile(
     r"\w_\w|`|/[a-z]|\?\w+=|If-|PUT|\bnull\b|: false|P\(|classifier|\bmax\b"
-    r"|(?i:set|remove|widen|raise) (order|truncate|decimal|encoding|bootstrap)|model auto|criterion fixed|(within|reached is|promise|probability) 0\.\d+\b(?!%)"
+    r"|(?i:set|remove|widen|raise) (order|truncate|decimal|encoding|bootstrap)|model auto|criterion fixed"
+    r"|(within|reached is|promise|probability) 0\.\d+\b(?!%)"
 )
 ROWS = {"values": [at % 10 + 20 * (at % 4 == 0) for at in range(40)], "labels": ["low", "high"] * 20}
 LIMITED = {"type": "expected_utility", "limits": [{"given_class": "high", "action": "low", "max": 0.001}]}

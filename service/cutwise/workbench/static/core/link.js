@@ -1,7 +1,7 @@
 // Links that carry a view's state: `#view=state`. The part after # is never sent to a server.
 
 const LONGEST = 60_000;
-const HOLDS_ROWS = /"family":"(empirical|kde|multivariate_empirical)"|"readings":\[/;
+const HOLDS_ROWS = /"family":"(empirical|kde|multivariate_empirical)"|"(readings|cases)":\[/;
 
 /** @param {string} view */
 export function linkTo(view, state) {

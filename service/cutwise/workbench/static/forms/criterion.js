@@ -2,6 +2,7 @@
 
 import { same } from "../core/json.js";
 import { html } from "../core/preact.js";
+import { percent } from "../lib/numbers.js";
 import { withRule } from "../lib/rules.js";
 import { resolved, summary, variants } from "../lib/schema.js";
 import { inWords } from "../lib/words.js";
@@ -70,7 +71,7 @@ function limitList(slot, names, { id }) {
 
 /** A limit as a sentence: at most 1% of worn cases may be treated as sound. */
 function limitFields(slot, { classes, actions, segments }) {
-  const { max, max_gap, segment, ...stated } = slot.value;
+  const { max, max_gap, segment, reserve, ...stated } = slot.value;
   const isGap = Boolean(slot.value.$isGap) || max_gap !== undefined;
   const bound = { max, max_gap, segment, $isGap: isGap || undefined };
   const {
@@ -122,6 +123,7 @@ function limitFields(slot, { classes, actions, segments }) {
     ${choice("of", given_action ? "given_action" : "given_class", populations, population, choosePopulation)}
     ${choice("may", given_action ? "class" : "action", eventsAmong(population), event, (chosen) => slot.set({ ...bound, ...population, ...chosen }))}
     ${isScoped && choice("This limits", "segment", scopes, { segment, $isGap: bound.$isGap }, chooseScope)}
+    ${reserve > 0 && hint(`The fit keeps ${percent(reserve)} of this limit unused, so that it holds on new cases.`)}
   <//>`;
 }
 

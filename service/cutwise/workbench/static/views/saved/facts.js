@@ -1,7 +1,7 @@
 // A stored version as facts in plain words, each under a label that is the same in every version.
 
 import { isObject } from "../../core/json.js";
-import { number } from "../../lib/numbers.js";
+import { exactWriter, number } from "../../lib/numbers.js";
 import { inWords, midSentence } from "../../lib/words.js";
 import { limitInWords } from "../../model/limits.js";
 import { actionsOf, identified, payoff, termsFrom } from "../../model/terms.js";
@@ -40,27 +40,44 @@ class Teller {
     return [kind && inWords(kind), stated.map(part).join(", ")].filter(Boolean).join(": ");
   };
 
-  regions(regions) {
+  /** Its cutoffs are never merely rounded: as written, each gets the action written beside it. */
+  regions(regions, problem) {
+    const write = this.isExact ? String : exactWriter({ problem });
     const start = ({ lower, upper }) =>
-      lower !== null ? `from ${this.words(lower)}` : upper === null ? "always" : `below ${this.words(upper)}`;
+      lower !== null ? `from ${write(lower)}` : upper === null ? "always" : `below ${write(upper)}`;
     return regions.map((region) => `${region.action} ${start(region)}`).join("; ");
   }
 
   /** @returns {Fact[]} What the rule does, and what it promises. */
-  outcome({ regions, segments, policies, expected_utility: utility, error_rate: errors, rules_by_stake: byStake }) {
+  outcome({ problem, solution }) {
+    const {
+      regions,
+      segments,
+      policies,
+      expected_utility: utility,
+      error_rate: errors,
+      rules_by_stake: byStake,
+    } = solution;
     const policy = ([decision, entries]) =>
-      entries.map(({ given, action, regions, readings }) => [
+      entries.map(({ given, action, regions, readings, problem }) => [
         `“${decision}”${Object.entries(given)
           .map(([node, state], at) => `${at ? " and" : " when"} ${node} is ${state}`)
           .join("")}`,
         action ??
           (regions?.length
-            ? this.regions(regions)
+            ? this.regions(regions, problem)
             : `by ${readings.map((name) => `“${name}”`).join(" and ")} together`),
       ]);
-    const inSegment = ([name, own]) => [`The rule in “${name}”`, !own.rules_by_stake && this.regions(own.regions)];
+    const inSegment = ([name, own]) => [
+      `The rule in “${name}”`,
+      !own.rules_by_stake &&
+        this.regions(
+          own.regions,
+          problem.segments.find((each) => each.name === name),
+        ),
+    ];
     return [
-      ["The rule", regions && !byStake && this.regions(regions)],
+      ["The rule", regions && !byStake && this.regions(regions, problem)],
       ...Object.entries(segments ?? {}).map(inSegment),
       ...Object.entries(policies ?? {}).flatMap(policy),
       [`Expected ${utility > 0 ? "gain" : "cost"} per case`, this.words(Math.abs(utility))],
@@ -157,7 +174,7 @@ class Teller {
   }
 
   all(version) {
-    return new Map([...this.outcome(version.solution), ...this.inputs(version)].filter(([, words]) => words));
+    return new Map([...this.outcome(version), ...this.inputs(version)].filter(([, words]) => words));
   }
 }
 

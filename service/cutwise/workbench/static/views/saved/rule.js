@@ -82,7 +82,7 @@ function Network({ problem, solution }) {
     ${factTable(
       "The policy",
       ["Decision", "Action"],
-      ROUNDED.outcome(solution).filter(([, words]) => words),
+      ROUNDED.outcome({ problem, solution }).filter(([, words]) => words),
     )}`;
 }
 
@@ -98,7 +98,7 @@ function Segments({ problem, solution }) {
   return html`${factTable(
     "Every segment",
     ["What", "As saved"],
-    ROUNDED.outcome(solution).filter(([, words]) => words),
+    ROUNDED.outcome({ problem, solution }).filter(([, words]) => words),
   )}
     <div class="toolbar">${field("Segment on show", Select, slot, { choices: textChoices(names), chosen: name })}</div>
     <${Plain} problem=${own} solution=${solution.segments[name]} charted=${charted} />`;
