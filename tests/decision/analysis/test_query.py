@@ -73,3 +73,22 @@ def test_the_default_bins_hold_nearly_everything(posed):
 def test_impossible_evidence_is_refused():
     with pytest.raises(cutwise.InputError, match="/evidence"):
         cutwise.query(CLASSIFIER, {"class": "a", "action": "a", "result": "error"})
+
+
+def test_a_case_is_named_by_its_categories_and_grades():
+    score = {"type": "linear", "weights": [1, 2, 0.5], "offset": 0}
+    text = {"categories": {"site": ["north", "south"]}, "grades": {"stain": ["low", "high"]}}
+    staining = problem(normal(0), normal(2), features=["x", "site", "stain"], score=score, **text)
+    for case in {"x": -1.5, "site": "South", "stain": "high"}, [-1.5, "south", "high"]:
+        # The score is -1.5 + 2 + 0.5 * 2, at which the log likelihood ratio is 1.
+        assert cutwise.query(staining, {"observation": case}).beliefs.class_["b"] == pytest.approx(
+            stats.logistic.cdf(1)
+        )
+    for case, pointer in (
+        ([0, "east", "low"], "/1"),
+        ({"x": 0, "site": "north"}, "/stain"),
+        (["<1", "north", "low"], ""),
+    ):
+        with pytest.raises(cutwise.InputError) as caught:
+            cutwise.query(staining, {"observation": case})
+        assert caught.value.faults[0].pointer == f"/evidence/observation{pointer}"

@@ -7,12 +7,14 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats, Indices, Mask, Numbers
-from cutwise.contract.errors import InputError, listed, unknown, within
+from cutwise.contract.censored import Censored
+from cutwise.contract.errors import Fault, InputError, unknown, within
 from cutwise.contract.fields import Name, Number
 from cutwise.contract.models import Model, Range, Result, examples
+from cutwise.contract.reading import read
 from cutwise.decision.analysis.bins import round_edges
+from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.decision.predict.features import as_array
 from cutwise.decision.problem import THREE_EVENTS, Problem
 
 _RESULTS = ["correct", "error", "abstain"]
@@ -24,7 +26,15 @@ def _form(observation: Any) -> str:
         return "(named)"
     if isinstance(observation, dict | Range):
         return "(range)"
-    return "(row)" if np.iterable(observation) and not isinstance(observation, str) else "(number)"
+    if isinstance(observation, str) or not np.iterable(observation):
+        return "(cell)"
+    return "(cells)" if any(isinstance(cell, str) for cell in observation) else "(row)"
+
+
+_Cell = Annotated[
+    Annotated[Number, Tag("(number)")] | Annotated[Name, Tag("(text)")],
+    Discriminator(lambda cell: "(text)" if isinstance(cell, str) else "(number)"),
+]
 
 
 class Evidence(Model):
@@ -38,16 +48,17 @@ class Evidence(Model):
     """How that action turned out. Any action that is right for no class counts as `abstain`."""
     observation: (
         Annotated[
-            Annotated[Number, Tag("(number)")]
+            Annotated[_Cell, Tag("(cell)")]
             | Annotated[Range, Tag("(range)")]
             | Annotated[Numbers, Tag("(row)")]
-            | Annotated[dict[str, Number], Tag("(named)")],
+            | Annotated[list[_Cell], Field(fail_fast=True), Tag("(cells)")]
+            | Annotated[dict[str, _Cell], Tag("(named)")],
             Discriminator(_form),
         ]
         | None
     ) = None
     """The reading, or a range that holds its lower end and not its upper one. With several features: a row of
-    readings, an object keyed by feature, or a value or range of the score."""
+    readings, an object keyed by feature, or a value or range of the score. A category or a grade is its name."""
 
 
 class Question(Model):
@@ -133,7 +144,7 @@ def query_rule(classifier: Classifier, question: Question) -> QueryAnswer:
     elif isinstance(observation, float) and classifier.problem.has_axis and _has_score(classifier):
         cells, is_probability = _at_a_score(classifier, np.array([observation]), allowed)
     else:
-        cells, is_probability = _at_a_reading(classifier, _as_row(classifier.problem, observation), allowed)
+        cells, is_probability = _at_a_reading(classifier, _coded(classifier, observation), allowed)
     starts, actions, masses = cells
     masses = masses * allowed[:, actions]
     total = float(masses.sum())
@@ -215,33 +226,32 @@ def _over_a_range(classifier: Classifier, known: Range, edges: Floats | None) ->
 
 
 def _has_score(classifier: Classifier) -> bool:
-    return len(classifier.problem.features or ()) > 1 or bool(classifier.coding.categories)
+    return len(classifier.problem.features or ()) > 1 or bool(classifier.coding.names)
 
 
-def _as_row(problem: Problem, observation: float | Floats | dict[str, float]) -> Floats:
-    if not isinstance(observation, dict):
-        return np.array(observation)
-    features = problem.features or []
-    with within("evidence", "observation"):
-        for key in observation:
-            if key not in features:
-                raise InputError(unknown("field", key, [*features, *Range.model_fields]), key)
-        if absent := [name for name in features if name not in observation]:
-            raise InputError(f"{listed(absent)} is missing. Give a reading for every feature.", absent[0])
-    return np.array([observation[name] for name in features])
+def _coded(classifier: Classifier, observation: Any) -> Floats:
+    """One observation, as `classify` would read it."""
+    features, place = classifier.problem.features or [], ("evidence", "observation")
+    if isinstance(observation, dict):
+        for key in observation.keys() - set(features):
+            raise InputError(unknown("field", key, [*features, *Range.model_fields]), *place, key)
+    elif np.size(observation) != (count := len(features) or 1):
+        raise InputError(f"Give one reading for each of the problem's {count} features.", *place)
+    try:
+        sent = read(Batch, {"observations": [observation]}).observations
+        values = classifier.coding.read(sent, refuses_unknown=True).values
+    except InputError as error:
+        raise InputError.of([Fault((*place, *each.path[1:]), each.detail) for each in error.faults]) from None
+    if isinstance(values, Censored) or np.isnan(values).any():
+        raise InputError("Give an exact reading for every feature or, for a stretch, its lower and upper.", *place)
+    return values
 
 
-def _at_a_reading(classifier: Classifier, reading: Floats, allowed: Mask) -> tuple[_Cells, bool]:
+def _at_a_reading(classifier: Classifier, x: Floats, allowed: Mask) -> tuple[_Cells, bool]:
     """The one cell, and whether its masses are probabilities rather than densities."""
     problem, place = classifier.problem, ("evidence", "observation")
-    if problem.categories:
-        detail = f"A query takes numbers, and {listed(problem.categories)} is text. Give a score, or classify the row."
-        raise InputError(detail, *place)
-    if reading.size != (count := len(problem.features or [None])):
-        raise InputError(f"Give one number for each of the problem's {count} features.", *place)
-    x = as_array(reading.reshape(1, -1), problem.features)
     lower, upper = (problem.valid_range or Range()).ends
-    if reading.min() < lower or reading.max() > upper:
+    if x.min() < lower or x.max() > upper:
         raise InputError(
             "This reading is outside valid_range, so it is no evidence. Remove it, or widen the range.", *place
         )
@@ -249,7 +259,7 @@ def _at_a_reading(classifier: Classifier, reading: Floats, allowed: Mask) -> tup
         return _at_a_score(classifier, classifier.scores(x), allowed)
     score, actions = classifier.scores(x) if problem.has_axis else np.zeros(1), classifier.actions(x)
     if problem.is_joint and (population := problem.population()).is_discrete:
-        logs = np.array([law.log_density(reading.reshape(-1, 1)) for law in population.laws])
+        logs = np.array([law.log_density(x.reshape(-1, 1)) for law in population.laws])
         if (masses := classifier.priors[:, None] * np.exp(logs)).any():
             return _Cells(score, actions, masses), True
     return _posterior_cell(classifier, score, actions, classifier.log_likelihoods(x), allowed), False
