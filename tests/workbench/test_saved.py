@@ -213,12 +213,8 @@ def test_rules_with_segments_stakes_and_text_are_shown_tried_and_edited(visit, s
     expect(page.get_by_text("of this limit unused")).to_be_visible()
     named(page, "Cost per stake: fraud, approve").fill("2")
     assert request_in(page)["costs_per_stake"] == [[0, 0], [2, 0]]
-    open_request(
-        page,
-        cutwise.fit(rows.score, rows.labels, stakes=rows.amounts, model="normal", **TERMS).problem.model_dump(
-            mode="json"
-        ),
-    )
+    modelled = cutwise.fit(rows.score, rows.labels, stakes=rows.amounts, model="normal", **TERMS)
+    open_request(page, modelled.problem.model_dump(mode="json"))
     expect(page.get_by_text("of this limit unused")).to_have_count(0)
     press(page, "Copy link")
     expect(page.get_by_role("alert")).to_contain_text("holds rows of data")
