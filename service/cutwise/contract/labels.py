@@ -120,6 +120,16 @@ class Labels:
     def to_list(self) -> list[str | None]:
         return list(np.array([*self.names, None], dtype=object)[self.codes])
 
+    def refuse_slips(self, kind: str) -> Self:
+        """Where letter case does not matter. A slip would silently make a group of its own."""
+        spellings: dict[str, str] = {}
+        for position, name in enumerate(self.names):
+            other = spellings.setdefault(without_slips(name), name)
+            if other.casefold() != name.casefold():
+                detail = f"{listed([other, name])} look like one {kind}. Use one spelling, or names that differ more."
+                raise InputError(detail, int(np.argmax(self.codes == position)))
+        return self
+
     def spelt_as(self, named: Iterable[str]) -> list[str]:
         """Each name's class: the one of `named` that it matches, exactly or else in any letter case, or itself."""
         named = list(dict.fromkeys(named))
@@ -220,15 +230,6 @@ def without_slips(name: str) -> str:
     """The same for names that differ only in letter case, spacing, a stray full stop, or letters in full width."""
     spaced = unicodedata.normalize("NFKC", name).replace("\u200b", "").replace("\ufeff", "")
     return " ".join(spaced.split()).rstrip(".,;:。 ").casefold()
-
-
-def refuse_slips(names: Iterable[str], kind: str) -> None:
-    """Among names that are distinct in any letter case. A slip would silently make a group of its own."""
-    spellings: dict[str, str] = {}
-    for name in names:
-        if (other := spellings.setdefault(without_slips(name), name)) != name:
-            detail = f"{listed([other, name])} look like one {kind}. Use one spelling, or names that differ more."
-            raise InputError(detail, f"{kind}s")
 
 
 def positive_class(positive: str | None, classes: list[str]) -> str | None:

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from cutwise.contract import limits
-from cutwise.contract.errors import InputError, listed, quoted
+from cutwise.contract.errors import InputError, listed, quoted, within
 from cutwise.contract.fields import Count, Flag, Level, Names, Number, Positive, Probability, Weight, require_distinct
-from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name, refuse_slips
+from cutwise.contract.labels import MISSING, ClassName, Labels, SegmentLabels, as_name
 from cutwise.contract.models import Model, examples
 from cutwise.decision.predict.coding import Coding, TextFeatures
 from cutwise.decision.stakes.amounts import require_staked_terms, without_partner
@@ -121,7 +121,7 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         if self.stakes is not None:
             require_staked_terms(self)
         if self.clusters is not None:
-            refuse_beside_clusters(segments=self.segments, stakes=self.stakes)
+            refuse_beside_clusters(self.stakes)
         if self.segments is not None and self.bootstrap:
             detail = "A fit by segment has no bootstrap. Remove it: validation gives each segment's intervals."
             raise InputError(detail, "bootstrap")
@@ -155,10 +155,10 @@ class FitRequest(_Hyperparameters, Terms, _FitSettings):
         """Sorted. Names that differ only in letter case are one, spelt as in a limit or else as in most rows."""
         if self.segments is None:
             return []
-        column = SegmentLabels.of(self.segments)
+        with within("segments"):
+            column = SegmentLabels.of(self.segments).refuse_slips("segment")
         uses = np.bincount(column.codes[column.codes >= 0], minlength=len(column.names)).tolist()
         spellings = {name.casefold(): name for _, name in sorted(zip(uses, column.names, strict=True))}
-        refuse_slips(spellings.values(), "segment")
         stated = {limit.segment.casefold(): limit.segment for limit in self.limits if limit.segment}
         return sorted(stated.get(folded, name) for folded, name in spellings.items())
 

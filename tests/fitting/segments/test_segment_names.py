@@ -87,5 +87,5 @@ def test_a_classified_file_gives_an_unknown_segment_as_a_cause_of_no_action(tmp_
 @pytest.mark.parametrize("slip", ["New  York", "New\u00a0York", "new york.", "New York\u200b"])
 def test_a_slip_in_a_name_makes_no_segment_of_its_own(rows, slip):
     values, labels, _ = rows
-    with pytest.raises(cutwise.InputError, match=r"^/segments: .* look like one segment"):
+    with pytest.raises(cutwise.InputError, match=r"^/segments/\d: .* look like one segment"):
         cutwise.fit(values, labels, segments=[slip, *["New York", " new york", "Oslo"] * 133])

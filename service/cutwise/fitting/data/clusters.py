@@ -32,7 +32,7 @@ class ClusterLabels(Labels):
             # This finds the row.
             return super().coded(spellings, codes)
         positions = [known.setdefault(name.casefold(), len(known)) if name else MISSING for name in names]
-        return cls(list(known), np.array([*positions, MISSING])[codes])
+        return cls(list(known), np.array([*positions, MISSING])[codes]).refuse_slips("cluster")
 
     @classmethod
     def _from_array(cls, array: NDArray[Any]) -> Self:
@@ -75,11 +75,10 @@ class WithClusters(Model):
     a cluster whole, and intervals, p-values and the guarantee allow for its rows being alike."""
 
 
-def refuse_beside_clusters(**others: Any) -> None:
-    for name, given in others.items():
-        if given is not None:
-            detail = f"clusters cannot be combined with {name}. Remove one of them, or keep one row of each cluster."
-            raise InputError(detail, "clusters")
+def refuse_beside_clusters(stakes: object) -> None:
+    if stakes is not None:
+        detail = "clusters cannot be combined with stakes. Remove one of them, or keep one row of each cluster."
+        raise InputError(detail, "clusters")
 
 
 def cluster_parts(

@@ -70,6 +70,8 @@ def overall_design_effect(samples: Sequence[Sample], figures: Sequence[Floats], 
 
 def tail_effect(sample: Sample, shares: Floats, level: float) -> float:
     """The greatest design effect of lying in a tail of one of these shares, on any score."""
+    if not sample.size:
+        return 1.0
     effects = []
     for own in map(sample.with_values, sample.values.T) if sample.values.ndim == 2 else [sample]:
         tails = [own.values <= end for end in own.quantiles(shares)]

@@ -39,14 +39,16 @@ def unknown_segments(column: SegmentColumn | None, positions: Indices) -> list[N
 
 def by_segment(rows: Rows, count: int) -> list[Rows]:
     """The readings of each segment, from rows whose context is their segment's position."""
-    empty = Sample(rows.parted(rows.samples[0].values[:0])[0])
-    parts = [[empty] * len(rows.classes) for _ in range(count)]
+
+    def readings(sample: Sample, cases: Indices) -> Sample:
+        own = sample.subset(cases)
+        return own.with_values(np.ascontiguousarray(rows.parted(own.values)[0]))
+
+    empty = [readings(sample, np.arange(0)) for sample in rows.samples]
+    parts = [list(empty) for _ in range(count)]
     for at, sample in enumerate(rows.samples):
-        readings, context = rows.parted(sample.values)
-        for position, cases in grouped(context["segments"].astype(np.intp)):
-            weights = None if sample.weights is None else sample.weights[cases]
-            own = Sample(readings[cases], weights, None if sample.draws is None else sample.draws[cases])
-            parts[position][at] = own.with_values(own.values)
+        for position, cases in grouped(rows.parted(sample.values)[1]["segments"].astype(np.intp)):
+            parts[position][at] = readings(sample, cases)
     return [replace(rows, samples=samples, context=(), is_univariate=False) for samples in parts]
 
 
@@ -58,11 +60,30 @@ def split_by_segment(
     plan: ValidationPlan, parts: Sequence[Rows], rng: np.random.Generator
 ) -> Iterator[tuple[list[Rows], list[Rows]]]:
     """Each class of each segment is a stratum. A class's strata come together, so that it too is dealt evenly."""
+    if parts[0].samples[0].members:
+        yield from _split_by_cluster(plan, parts, rng)
+        return
     by_class = list(zip(*(part.samples for part in parts), strict=True))
     strata = parts[0].holding(sample for samples in by_class for sample in samples)
     folds = plan.split_count(pooled(parts))
     for split in plan.split(strata, rng, folds):
         training, test = (
             [part.holding(side.samples[at :: len(parts)]) for at, part in enumerate(parts)] for side in split
+        )
+        yield training, test
+
+
+def _split_by_cluster(
+    plan: ValidationPlan, parts: Sequence[Rows], rng: np.random.Generator
+) -> Iterator[tuple[list[Rows], list[Rows]]]:
+    """A cluster may span segments, so only the classes are strata."""
+    everyone = pooled(parts)
+    for held in plan.split(everyone, rng).tests:
+        is_held = np.zeros(max(len(sample.cluster_sizes) for sample in everyone.samples), dtype=np.bool_)
+        for sample in held.samples:
+            is_held[np.flatnonzero(sample.cluster_sizes)] = True
+        training, test = (
+            [part.holding(own.of_clusters(side) for own in part.samples) for part in parts]
+            for side in (~is_held, is_held)
         )
         yield training, test

@@ -16,6 +16,7 @@ from cutwise.decision.segments.population import Segments
 from cutwise.decision.segments.solving import gathered
 from cutwise.decision.solution import Solution
 from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.segments import by_segment, pooled
 from cutwise.fitting.evaluation.assessment import Assessment
 from cutwise.fitting.evaluation.cost import CostEstimate
@@ -80,6 +81,12 @@ class SegmentedAssessment:
         return replace(
             self, whole=replace(self.whole, **changes), parts=[replace(each, **changes) for each in self.parts]
         )
+
+    def in_clusters(self, clustered: Sequence[Sequence[Sample]]) -> Self:
+        """Given each segment's `clustered_actions`."""
+        parts = [replace(own, clustered=each) for own, each in zip(self.parts, clustered, strict=True)]
+        whole = list(map(Sample.joined, zip(*clustered, strict=True)))
+        return replace(self, whole=replace(self.whole, clustered=whole), parts=parts)
 
     @np.errstate(all="ignore")
     def validation(self, solution: Solution, warnings: Sequence[Notice] = ()) -> Validation:

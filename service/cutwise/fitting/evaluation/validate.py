@@ -64,7 +64,7 @@ def validate(request: ValidateRequest) -> Validation:
 def validate_with(classifier: Classifier, test: TestSet) -> Validation:
     """Count the errors and the cost of a rule in use on labelled rows, with intervals."""
     if test.clusters is not None:
-        refuse_beside_clusters(segments=classifier.segments or None, stakes=test.stakes)
+        refuse_beside_clusters(test.stakes)
     with within("values"):
         values, _, warnings = classifier.coding.read(test.values)
         if isinstance(values, Censored):
@@ -118,19 +118,16 @@ def _by_segment(classifier: Classifier, test: TestSet, values: Floats, valid_ran
     if test.stakes is not None or test.costs_per_stake is not None:
         raise InputError("A rule by segment is counted in money only if it was fitted with stakes. Do that.", "stakes")
     solution, positions = classifier.solution, classifier.segment_index.positions(test.segments, len(values))
-    context = {"segments": positions.astype(float)}
-    rows = test.sorted_into(
-        only_where_known(values, positions), solution.classes, valid_range=valid_range, context=context
-    )
+    values, context = only_where_known(values, positions), {"segments": positions.astype(float)}
+    rows = test.sorted_into(values, solution.classes, valid_range=valid_range, context=context, clusters=test.clusters)
     parts = by_segment(rows, len(classifier.segments))
-    each = zip(parts, classifier.segments.values(), strict=True)
-    counts = np.array(
-        [action_counts(part, _or_fallback(rule.actions, rule), len(solution.actions)) for part, rule in each]
-    )
+    rules = [_or_fallback(rule.actions, rule) for rule in classifier.segments.values()]
+    counts = np.array([action_counts(*each, len(solution.actions)) for each in zip(parts, rules, strict=True)])
     warnings = [*rows.warnings, *unknown_segments(test.segments, positions)]
     _require_some(counts, rows.dropped)
     terms = classifier.problem.criterion, positive_class(test.positive, solution.classes), test.level
-    return SegmentedAssessment.of(classifier.population, parts, counts, *terms).validation(solution, warnings)
+    assessment = SegmentedAssessment.of(classifier.population, parts, counts, *terms)
+    return assessment.in_clusters(list(map(clustered_actions, parts, rules))).validation(solution, warnings)
 
 
 def _or_fallback(actions_at: Callable[[Floats], Indices], classifier: Classifier) -> Callable[[Floats], Indices]:

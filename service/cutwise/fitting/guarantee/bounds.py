@@ -49,6 +49,9 @@ class Strata(NamedTuple):
             overall = max(overall, overall_design_effect(samples, is_own, level))
         return cls(sizes, stated_priors, np.maximum(overall / effects, 1))
 
+    def of_classes(self, kept: Mask) -> "Strata":
+        return Strata(self.sizes[kept], self.stated_priors, np.broadcast_to(self.shared_effects, kept.shape)[kept])
+
     def scaled(self, factor: float) -> "Strata":
         return self._replace(sizes=self.sizes * factor)
 
@@ -105,7 +108,7 @@ class LimitedRate:
 
 def _effective_size(sample: Sample) -> float:
     """Kish's size is Σw / (Σw² / Σw). A limit rests on a tail's rows, so if those are heavier they set it."""
-    if sample.is_whole:
+    if sample.is_whole or not sample.size:
         return sample.size
     if sample.values.ndim == 2:
         return min(_effective_size(sample.with_values(column)) for column in sample.values.T)

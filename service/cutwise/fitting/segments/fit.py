@@ -12,7 +12,7 @@ from cutwise.decision.rule import Rule
 from cutwise.decision.segments.solving import describe_segments
 from cutwise.fitting.answer import Fit, FitIntervals
 from cutwise.fitting.data.rows import Rows
-from cutwise.fitting.data.sample import tally
+from cutwise.fitting.data.sample import Sample, tally
 from cutwise.fitting.data.segments import by_segment, pooled, split_by_segment
 from cutwise.fitting.evaluation.auc import fitted_auc
 from cutwise.fitting.evaluation.cross_validation import TooFewRowsError, as_unseen, require_two_rows_each
@@ -38,6 +38,7 @@ def fit_segments(plain: Learner, notices: Sequence[Notice]) -> Fit:
     on_rows = SegmentedAssessment.of(
         segments, parts, learnt.counts(readings), request.criterion, request.positive, request.level
     ).changed(is_mix_by_design=bool(request.priors), is_in_sample=True)
+    on_rows = on_rows.in_clusters(learnt.clustered(readings))
     warnings, validation = [*rows.warnings, *notices, *_notices(learner, learnt, readings)], None
     try:
         if plan.split_count(rows):
@@ -81,17 +82,21 @@ def _cross_validated(
     require_two_rows_each(rows)
     plan, rng = request.validation, np.random.default_rng(request.seed)
     counts, repeats = np.zeros((len(parts), *on_rows.whole.counts.shape)), plan.repeat_count(rows)
-    for _ in range(repeats):
+    decided = []
+    for repeat in range(repeats):
         for training, test in split_by_segment(plan, parts, rng):
             try:
                 learnt = learner.fit(training, is_fold=True)
             except InputError as error:
                 raise TooFewRowsError(f"On a part of the rows the fit fails. {error.faults[0].detail}") from None
-            counts += learnt.counts(on_axis(test, learnt.problem.score)) / repeats
+            readings = on_axis(test, learnt.problem.score)
+            counts += learnt.counts(readings) / repeats
+            decided += [] if repeat else [learnt.clustered(readings)]
             progress.step()
     unseen = [as_unseen(own, each, plan) for own, each in zip(on_rows.parts, counts, strict=True)]
     whole = as_unseen(on_rows.whole, np.sum([each.counts for each in unseen], axis=0), plan)
-    return replace(on_rows, whole=whole, parts=unseen)
+    clustered = [list(map(Sample.joined, zip(*folds, strict=True))) for folds in zip(*decided, strict=True)]
+    return replace(on_rows, whole=whole, parts=unseen).in_clusters(clustered)
 
 
 def _short_thresholds(learnt: Learnt, readings: Sequence[Rows]) -> Iterator[float]:

@@ -23,15 +23,17 @@ class Evidence:
 
     segments: Segments
     parts: Sequence[Rows]
+    limits: Sequence[Limit]
     priors: Floats
     stated_priors: bool
     level: float
 
     @cached_property
-    def _effective_sizes(self) -> dict[str | None, Floats]:
-        """By class, in each segment and, under None, in all. Survey weights may well differ by segment."""
+    def _strata(self) -> dict[str | None, Strata]:
+        """In each segment and, under None, in all. Survey weights and clusters may well differ by segment."""
+        rates = [LimitedRate.of(limit, self.segments.parts[0]) for limit in self.limits]
         rows = zip([None, *self.segments.names], [pooled(self.parts), *self.parts], strict=True)
-        return {name: Strata.of(own.samples, [], self.level, stated_priors=True).sizes for name, own in rows}
+        return {name: Strata.of(own.samples, rates, self.level, stated_priors=self.stated_priors) for name, own in rows}
 
     def _rate(self, counts: Floats, limit: Limit, alpha: float, *, of_others: bool = False) -> tuple[float, float]:
         """The limited probability on the rows, or that `of_others` than its action, and its upper confidence bound."""
@@ -44,19 +46,19 @@ class Evidence:
         if not present.any() or (limit.given_class and not (present & rate.counted).any()):
             return 0.0, 1.0
         rate = replace(rate, counted=rate.counted[present], weights=rate.weights[present])
-        shares, sizes = own[present, rate.action] / totals[present], self._effective_sizes[limit.segment][present]
+        shares, strata = own[present, rate.action] / totals[present], self._strata[limit.segment].of_classes(present)
         shares = 1 - shares if of_others else shares
         # Each further cutoff is free to dodge a row of the class that is counted, so it is charged one.
         dodged = 0 if limit.segment or rate.counted.all() else len(self.segments.names) - 1
-        charged = np.minimum(shares + dodged * rate.counted / sizes, 1)
-        bound = rate.upper_bound(charged[:, None], Strata(sizes, self.stated_priors), alpha)
+        charged = np.minimum(shares + dodged * rate.counted / strata.sizes, 1)
+        bound = rate.upper_bound(charged[:, None], strata, alpha)
         return float(rate.estimate(shares[:, None])[0]), float(bound[0])
 
     def excess(self, counts: Floats, limit: Limit, position: int) -> float:
         """By how much the bound lies above the limit. Refuses rows that are too few for any rule."""
         observed, bound = self._rate(counts, limit, 1 - self.level)
         if bound > limit.max and not observed:
-            raise too_few_for(limit, position, bound, float(self._effective_sizes[None].sum()))
+            raise too_few_for(limit, position, bound, float(self._strata[None].sizes.sum()))
         return bound - limit.max
 
     def guarantee(self, counts: Floats, limits: Sequence[Limit]) -> Guarantee:

@@ -16,12 +16,14 @@ from cutwise.decision.problem import Problem
 from cutwise.decision.segments.population import Segments
 from cutwise.decision.segments.programme import limited_value
 from cutwise.decision.segments.solving import choose_in_each
+from cutwise.fitting.data.design_effects import effective_size
 from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.segments import pooled, split_by_segment
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.estimators.base import EmpiricalRisk
 from cutwise.fitting.estimators.multivariate.out_of_fold import can_spare_rows
-from cutwise.fitting.evaluation.assessment import action_counts
+from cutwise.fitting.evaluation.assessment import action_counts, clustered_actions
 from cutwise.fitting.guarantee.bounds import LOWERINGS
 from cutwise.fitting.guarantee.promise import Guarantee
 from cutwise.fitting.learner import Learner
@@ -47,6 +49,10 @@ class Learnt(NamedTuple):
         actions = len(self.segments.payoffs.actions)
         each = zip(parts, self.choices, strict=True)
         return np.array([action_counts(part.ranked(), choice.rule.actions_at, actions) for part, choice in each])
+
+    def clustered(self, parts: Sequence[Rows]) -> list[list[Sample]]:
+        each = zip(parts, self.choices, strict=True)
+        return [clustered_actions(part.ranked(), choice.rule.actions_at) for part, choice in each]
 
 
 def on_axis(parts: Sequence[Rows], score: Any) -> list[Rows]:
@@ -117,7 +123,7 @@ class SegmentLearner:
                         part.classes,
                         (shares / shares.sum()).tolist(),
                         each.distributions,
-                        part.sizes.tolist(),
+                        map(effective_size, part.samples),
                         strict=True,
                     )
                 ],
@@ -134,7 +140,9 @@ class SegmentLearner:
 
     def evidence(self, segments: Segments, parts: Sequence[Rows]) -> Evidence:
         request = self.plain.request
-        return Evidence(segments, parts, self.plain.template.priors, bool(request.priors), request.level)
+        return Evidence(
+            segments, parts, request.limits, self.plain.template.priors, bool(request.priors), request.level
+        )
 
     def _guaranteed(self, learnt: Learnt, readings: Sequence[Rows], unseen: Sequence[Rows]) -> Learnt:
         """Each limit's reserve grows until its upper confidence bound on the rows is within its `max`.
@@ -182,5 +190,5 @@ def _differ_in_order(segments: Segments, parts: Sequence[Rows]) -> bool:
     return any(
         compiled._replace(order="auto").rule_space("auto").order == (compiled.rule_space("auto").order or [])[::-1]
         for compiled, part in zip(segments.parts, parts, strict=True)
-        if part.sizes.min() >= 2 * EVEN_TRUST and len(set(compiled.order or ())) == len(compiled.order or ())
+        if part.least_size >= 2 * EVEN_TRUST and len(set(compiled.order or ())) == len(compiled.order or ())
     )
