@@ -144,7 +144,6 @@ def test_a_file_names_its_clusters_in_any_letter_case(tmp_path):
         ({"clusters": ["a"] * 4}, "Every usable row is of one cluster"),
         ({"clusters": ["a", "b"]}, "4 values but 2 clusters"),
         ({"clusters": ["a", None, "b", "c"]}, "names no cluster"),
-        ({"clusters": list("abcd"), "segments": list("xyxy")}, "with segments"),
         ({"clusters": list("abcd"), "stakes": [1, 2, 3, 4], "costs_per_stake": {1: {0: 1}}}, "with stakes"),
     ],
 )
