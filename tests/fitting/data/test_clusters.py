@@ -124,16 +124,17 @@ def test_counts_are_the_rows_that_they_stand_for():
         assert width_of(own(grouped)) == pytest.approx(width_of(own(spelt_out)))
 
 
-def test_a_file_names_its_clusters_in_any_letter_case(tmp_path):
+def test_a_file_names_its_clusters_in_any_letter_case_or_width(tmp_path):
     values, labels, clusters = patients(width=2)
-    lines = [f"{'pP'[at % 2]}{clusters[at]},{a},{b},{labels[at]}" for at, (a, b) in enumerate(values)]
-    (path := tmp_path / "rows.csv").write_text("\n".join(["patient,a,b,ill", *lines]))
+    letters = "pP\uff30"
+    lines = [f"{letters[at % 3]}{clusters[at]},{a},{b},{labels[at]}" for at, (a, b) in enumerate(values)]
+    (path := tmp_path / "rows.csv").write_text("\n".join(["patient,a,b,ill", *lines]), "utf-8")
     form = {"label": "ill", "cluster": "patient"}
     own = fit_file(path, form | {"features": ["a"]})
     assert own.validation == cutwise.fit(values[:, 0], labels, clusters=clusters).validation
     compared = compare_file(path, form | {"features": ["a", "b"]})
     assert compared.pairs == cutwise.compare(values, labels, clusters=clusters, features=["a", "b"]).pairs
-    path.write_text(path.read_text().replace("\nP0,", "\n,", 1))
+    path.write_bytes(path.read_bytes().replace(b"\nP0,", b"\n,", 1))
     with pytest.raises(cutwise.InputError, match=r"patient.*row 3.*names no cluster"):
         fit_file(path, form | {"features": ["a"]})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Self
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ _TOO_FEW = "The clusters are too few to leave some out and keep every class. Add
 
 
 class ClusterLabels(Labels):
-    """A column that names each row's cluster. Names are read as labels are, and letter case does not matter."""
+    """A column that names each row's cluster. Names are read as labels are, in any letter case or width."""
 
     limit = limits.ROWS
 
@@ -31,7 +32,8 @@ class ClusterLabels(Labels):
         except InputError:
             # This finds the row.
             return super().coded(spellings, codes)
-        positions = [known.setdefault(name.casefold(), len(known)) if name else MISSING for name in names]
+        folded = (name and normalize("NFKC", name).casefold() for name in names)
+        positions = [known.setdefault(name, len(known)) if name else MISSING for name in folded]
         return cls(list(known), np.array([*positions, MISSING])[codes]).refuse_slips("cluster")
 
     @classmethod
