@@ -47,6 +47,7 @@ SETTINGS = {
     "one feature, far apart, a miss costs 20": Setting((40, 20), normal([3]), 20),
     "one feature, skewed and rare, a miss costs 10": Setting((200, 20), skewed([1.5]), 10),
     "one feature, a hard edge, a miss costs 20": Setting((60, 30), lambda rng, y: rng.exponential(1, len(y)) + y, 20),
+    "one feature, five rare rows, a miss costs 10": Setting((35, 5), skewed([1.5]), 10),
     "one feature, 5,000 rows": Setting((4000, 1000), skewed([1.5]), 4),
     "6 features, skewed noise": Setting((30, 30), skewed([0] * 6)),
     "6 features, normal": Setting((30, 30), normal([0.9] * 6)),

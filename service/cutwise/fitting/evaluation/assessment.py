@@ -258,7 +258,7 @@ class Assessment:
     def _moved_class(self) -> int | None:
         """The rarest class whose share differs from its prior, by exact binomial tests with Bonferroni's correction."""
         level = 1 - (1 - self.level) / (len(self.priors) if len(self.priors) > 2 else 1)
-        for position in self.priors.argsort().tolist():
+        for position in (at for at in self.priors.argsort().tolist() if self._mix[at] != self.priors[at]):
             is_own = np.zeros(self.counts.shape)
             is_own[position] = 1
             lower, upper = Rate(self._mix[position], self._overall_size(is_own)).ends(level)

@@ -96,7 +96,7 @@ class CostEstimate:
     def _spreads(self) -> list[_Spread]:
         return list(map(_Spread.of, self.strata))
 
-    @property
+    @cached_property
     def _range(self) -> tuple[float, float]:
         least = sum(each.share * each.least for each in self._spreads)
         return least, sum(each.share * (each.least + each.extent) for each in self._spreads)

@@ -22,8 +22,8 @@ from cutwise.fitting.solving.template import ProblemTemplate, Solved
 
 # Few enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 30_000
-# With fewer rows in a class, a fold's fit lies more than a step away. Set by `benchmarks/folds.py`.
-_FEWEST_ROWS = 20
+# In each class, and on average. With fewer rows, a fold's fit lies more than a step away. See `benchmarks/folds.py`.
+_FEWEST_ROWS, _FEWEST_ON_AVERAGE = 5, 20
 
 
 @dataclass
@@ -48,7 +48,8 @@ class SmoothedSamples(Estimate):
         return self.smoothed
 
     def in_folds(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit] | None:
-        is_near = min(sample.independent_size for sample in self.samples) >= _FEWEST_ROWS
+        sizes = [sample.independent_size for sample in self.samples]
+        is_near = min(sizes) >= _FEWEST_ROWS and sum(sizes) >= _FEWEST_ON_AVERAGE * len(sizes)
         return self.fold_rules(partitions, template) if is_near else None
 
     def fold_rules(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit]:
