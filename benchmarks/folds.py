@@ -54,7 +54,7 @@ SETTINGS = {
     "6 features, unequal spreads": Setting((30, 30), normal([0.9] * 6, 1.4)),
     "6 features, heavy tails": Setting((30, 30), heavy([1.3] * 6)),
     "6 features, skewed and rare, a miss costs 10": Setting((300, 30), skewed([0.7] * 6), 10),
-    "6 features, logistic regression": Setting((30, 30), normal([0.9] * 6), model="logistic_regression"),
+    "6 features, logistic regression": Setting((60, 60), normal([0.5] * 6), model="logistic_regression"),
     "6 features, weak": Setting((400, 400), skewed([0.17] * 6)),
     "20 features, skewed": Setting((100, 100), skewed([0.3] * 20)),
 }

@@ -184,11 +184,20 @@ def test_probabilities_of_numbered_classes_in_a_models_own_order(kind):
     assert np.mean(predicted == classes[shares.argmax(axis=1)]) > 0.95
 
 
-@pytest.mark.parametrize(("shift", "count", "is_kept"), [(1, 200, True), (0, 200, False), (1, 50, False)])
-def test_folds_keep_the_form_only_of_a_clear_score_on_enough_rows(shift, count, is_kept):
+@pytest.mark.parametrize(
+    ("model", "shift", "count", "is_kept"),
+    [
+        ("auto", 1, 200, True),
+        ("auto", 0, 200, False),
+        ("auto", 1, 50, False),
+        ("logistic_regression", 1, 200, True),
+        ("logistic_regression", 2, 200, False),
+    ],
+)
+def test_folds_keep_the_form_only_of_a_clear_score_on_enough_rows(model, shift, count, is_kept):
     labels = np.arange(count) % 2
     values = np.random.default_rng(0).normal(size=(count, 4)) + shift * labels[:, None]
-    estimate, _, learner = Learner.of(read(FitRequest, {"values": values, "labels": labels})).fit()
+    estimate, _, learner = Learner.of(read(FitRequest, {"values": values, "labels": labels, "model": model})).fit()
     partition = ValidationPlan().split(learner.rows, np.random.default_rng(0))
     assert (estimate.in_folds([partition], learner.template) is not None) == is_kept
 

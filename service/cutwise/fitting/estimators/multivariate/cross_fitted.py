@@ -53,7 +53,7 @@ def held_out_scores(whole: Folds, transforms: list[Transform], forms: Forms, fit
     enough = _DOUBTFUL_ROWS_PER_COEFFICIENT * coefficients / len(whole.rows.classes)
     if whole.rows.least_size > enough:
         own = whole.as_rows(whole.scores([forms]))
-        if min(map(_doubtful_rows, own.samples)) > enough:
+        if min(map(doubtful_rows, own.samples)) > enough:
             return HeldOut.alike(own)
     folds = Folds.of(whole.rows, inner_parts(whole.rows), transforms)
     unseen, final = folds.scores(fit(folds)), forms.at(folds.cases.points)
@@ -65,7 +65,7 @@ def held_out_scores(whole: Folds, transforms: list[Transform], forms: Forms, fit
     return HeldOut(folds.as_rows(unseen), folds.as_rows(np.where(is_crowd[points], final[:, firsts[points]], unseen)))
 
 
-def _doubtful_rows(scores: Sample) -> float:
+def doubtful_rows(scores: Sample) -> float:
     """Σ (1 - the likeliest class's probability), from an even sample."""
     stride = len(scores.values) // _ROWS_SAMPLED + 1
     shares, normalisers = probabilities_of(scores.values[::stride].T)

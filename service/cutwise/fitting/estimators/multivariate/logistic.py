@@ -10,13 +10,14 @@ from cutwise.decision.multivariate.discriminants import Forms, Transform
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.covariance import CovarianceEstimator
-from cutwise.fitting.estimators.multivariate.cross_fitted import estimate_of, held_out_scores
+from cutwise.fitting.estimators.multivariate.cross_fitted import doubtful_rows, estimate_of, held_out_scores
 from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, ROUGH, Cases, LogisticModel
 from cutwise.fitting.estimators.multivariate.transforms import standardised
 from cutwise.fitting.solving.estimates import Estimate
 
 _MOST_COEFFICIENTS = 1000
+_DOUBTFUL_ROWS_PER_COEFFICIENT = 4
 SEPARATED = Notice(
     code="separated",
     detail="The features part some or all rows of the classes perfectly, so no weights are the most likely. They were "
@@ -57,7 +58,9 @@ class LogisticRegression(Estimator):
         if len(rows.classes) > 2:
             forms.offsets -= cases.log_shares
             held_out = held_out.changed(lambda scores: scores - cases.log_shares)
-        estimate = estimate_of(transforms, forms, rows, held_out, refit)
+        # Near separation, the folds' scores differ so much in scale that one's cutoff does not suit another.
+        is_steady = sum(map(doubtful_rows, held_out.unseen.samples)) >= _DOUBTFUL_ROWS_PER_COEFFICIENT * count
+        estimate = estimate_of(transforms, forms, rows, held_out, refit if is_steady else None)
         estimate.warnings = [*scatter.warnings, *([] if unpenalised else [SEPARATED])]
         return estimate
 
