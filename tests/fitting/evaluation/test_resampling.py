@@ -119,8 +119,10 @@ def test_a_holdout_takes_its_share_of_each_class():
 def test_folds_deal_every_row_once(weights):
     sample = Sample(np.arange(4.0), weights and np.array(weights, dtype=float))
     sizes = [sample.units // 2, sample.units - sample.units // 2]
-    parts = sample.parts(sizes, np.random.default_rng(0))
-    assert sum(np.bincount(part.values.astype(int), part.weights, 4) for part in parts) == pytest.approx(sample.counts)
+    dealt = sample.parts(sizes, np.random.default_rng(0))
+    for parts in dealt, *([part, sample.without(part)] for part in dealt):
+        total = sum(np.bincount(part.values.astype(int), part.weights, 4) for part in parts)
+        assert total == pytest.approx(sample.counts)
 
 
 def test_every_step_is_reported():

@@ -180,6 +180,12 @@ class Sample:
             return [type(self)(self.values.compress(dealt == part, axis=0)) for part in range(len(sizes))]
         return list(map(self._with_units, self._deal(self._units_by_value, sizes, rng)))
 
+    def without(self, part: "Sample") -> Self:
+        """All but one of its `parts`, for single values without clusters."""
+        units = self._units_by_value.copy()
+        units[self.values.searchsorted(part.values)] -= part._units_by_value
+        return type(self)(self.values.compress(units > 0)) if self.weights is None else self._with_units(units)
+
     def _deal(self, units: _Counts, sizes: Sequence[int], rng: np.random.Generator) -> Iterator[_Counts]:
         if self.units <= _ROWS_DEALT_SINGLY + 4 * len(units):
             dealt, places = _shuffled_parts(sizes, rng), np.arange(len(units)).repeat(units)

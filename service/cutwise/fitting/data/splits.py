@@ -27,10 +27,15 @@ class Partition:
     parts: list[Rows]
     tested: int
     """How many of the parts are tested, each after a fit to all the others."""
+    whole: Rows | None = None
+    """For single values: all the rows in order, which spares sorting each training part."""
 
     def __iter__(self) -> Iterator[tuple[Rows, Rows]]:
         for at, test in enumerate(self.tests):
-            yield joined(self.parts[:at] + self.parts[at + 1 :]), test
+            if self.whole:
+                yield self.whole.holding(map(Sample.without, self.whole.samples, test.samples)), test
+            else:
+                yield joined(self.parts[:at] + self.parts[at + 1 :]), test
 
     @property
     def tests(self) -> list[Rows]:
@@ -95,4 +100,5 @@ class ValidationPlan(Model):
                 held = min(max(round(self.holdout * sample.units), 1), max(sample.units - 1, 0))
                 sizes = [held, sample.units - held]
             by_class.append(sample.parts(sizes, rng))
-        return Partition(list(map(rows.holding, zip(*by_class, strict=True))), folds)
+        parts = list(map(rows.holding, zip(*by_class, strict=True)))
+        return Partition(parts, folds, rows if rows.samples[0].values.ndim == 1 else None)

@@ -104,7 +104,7 @@ class _CrossFitted(Scored):
             with np.errstate(all="ignore"):
                 fits = self.fit(Folds.of(self.rows, partition.parts, self.transforms))
             scorers += (own := [partial(_scores, transforms, forms) for forms in fits])
-            held_out.append(replace(partition, parts=list(map(scored, partition.parts, own))))
+            held_out.append(Partition(list(map(scored, partition.parts, own)), partition.tested))
         yield from map(Refit.on_score, self.of_scores.fold_rules(held_out, template), scorers)
 
 
