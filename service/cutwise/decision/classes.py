@@ -33,6 +33,11 @@ class Class(Model):
     sample_size: Positive | None = None
     """How many rows the distribution was estimated from, if it was. Tests of drift and of shape allow for it."""
 
+    @property
+    def labelled_rows(self) -> float:
+        """The rows that tell this class from the others. A gauge and a specification do that for a `measured` one."""
+        return 0.0 if self.distribution.family == "measured" else self.sample_size or 0.0
+
 
 Classes = Annotated[list[Class], Field(min_length=2, fail_fast=True)]
 

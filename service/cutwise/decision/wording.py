@@ -46,7 +46,7 @@ def cutoffs_at(problem: Problem, thresholds: Sequence[float]) -> Cutoffs:
     if conditionals.discrete:
         # A fitted problem may hold only some of its rows.
         return Cutoffs.among(thresholds, [conditionals.points()], are_all=False)
-    if any(each.sample_size for each in problem.classes):
+    if any(each.labelled_rows for each in problem.classes):
         return Cutoffs()
     spread = float((conditionals.quantiles(0.25, upper=True) - conditionals.quantiles(0.25)).min())
     # Near the end of a support, a small step can cross much of a class.

@@ -182,12 +182,12 @@ def tolerance(request: ToleranceRequest) -> Tolerance:
         fit, notices = fit_process(
             request.readings, request.model or "normal", request.noise_sd, request.specification, request.valid_range
         )
-        answer = _for_process(request, fit.process)
+        answer = _for_process(request, fit.process, fit.n)
         return answer.model_copy(update={"process_fit": fit, "warnings": [*notices, *answer.warnings]})
 
 
-def _for_process(request: ToleranceRequest, process: Distribution) -> Tolerance:
-    problem, fee = _problem(request, process), request.retest_cost
+def _for_process(request: ToleranceRequest, process: Distribution, readings: int | None = None) -> Tolerance:
+    problem, fee = _problem(request, process, readings), request.retest_cost
     return _with_one_reading(request, problem) if fee is None else _with_retest(request, process, problem, fee)
 
 
@@ -246,8 +246,10 @@ def _bounds(interval: Interval) -> Bounds | None:
     return None if interval == NOTHING else Bounds.of(*interval)
 
 
-def _problem(request: ToleranceRequest, process: Distribution) -> Problem:
+def _problem(request: ToleranceRequest, process: Distribution, readings: int | None) -> Problem:
     classes, fails_both_ways = conformance(process, request.specification, request.noise_sd)
+    # All the readings went into each class's distribution.
+    classes = [each | {"sample_size": readings} for each in classes]
     terms = {name: getattr(request, name) for name in Terms.model_fields}
     terms["actions"] = request.actions or [ACCEPT, REJECT]
     if request.costs is None and request.utilities is None:

@@ -1,12 +1,10 @@
 """A rule's figures as a station meets them, where readings outside `valid_range` get the fallback action."""
 
-import math
-from bisect import bisect_right
-
 from cutwise.contract.errors import InputError, quoted
-from cutwise.contract.models import Notice, Range
+from cutwise.contract.models import Notice
 from cutwise.decision.compiled import Choice
 from cutwise.decision.describe import describe
+from cutwise.decision.predict.in_use import overruled
 from cutwise.decision.problem import Problem
 from cutwise.decision.rule import Rule
 from cutwise.decision.solution import Solution
@@ -23,7 +21,7 @@ def within_valid_range(problem: Problem, solution: Solution, withheld: str) -> t
         return solution, []
     compiled, chosen, fallback = problem.compile(), Rule.of(solution), problem.fallback_action or withheld
     action = solution.actions.index(fallback)
-    rule = _overruled(chosen, problem.valid_range, action)
+    rule = overruled(chosen, problem.valid_range, action)
     confusion = compiled.confusion(rule)
     moved = (confusion - solution.confusion_table())[:, action]
     if moved[compiled.priors > 0].max() < _NEGLIGIBLE:
@@ -39,12 +37,3 @@ def within_valid_range(problem: Problem, solution: Solution, withheld: str) -> t
             )
     detail = f"{cause}. The limits, risks and cost include that. The criterion chose its cutoffs without it."
     return describe(compiled, Choice(rule, rule.actions)), [Notice(code="valid_range_overrules", detail=detail)]
-
-
-def _overruled(rule: Rule, valid_range: Range, fallback: int) -> Rule:
-    # A range holds its upper end, and a region does not.
-    lower, upper = valid_range.ends[0], math.nextafter(valid_range.ends[1], math.inf)
-    first, last = bisect_right(rule.thresholds, lower), bisect_right(rule.thresholds, upper)
-    return Rule.tidy(
-        [lower, *rule.thresholds[first:last], upper], [fallback, *rule.actions[first : last + 1], fallback]
-    )

@@ -128,6 +128,13 @@ def test_poor_calibration_lowers_the_decision_curve_unless_it_is_set_aside():
     assert recalibrated == pytest.approx(good, abs=0.01)
 
 
+def test_log_odds_and_percentages_are_not_taken_for_probabilities():
+    risks, ill = _predictions(0)
+    for readings in np.column_stack([1 - risks, risks]), 100 * risks:
+        with pytest.raises(cutwise.InputError, match="/probabilities"):
+            _decision_curve(readings, ill, "auto", probabilities=True)
+
+
 def test_sensitivity_shows_each_prior_and_error_cost_once():
     spec = cutwise.chart("sensitivity", TWO)
     titles = [panel["layer"][1]["encoding"]["x"]["axis"]["title"] for panel in spec["concat"]]

@@ -27,6 +27,7 @@ from cutwise.fitting.drift.goodness_of_fit import GoodnessOfFit, goodness_of_fit
 from cutwise.fitting.drift.limits import Mix, broken_limits
 from cutwise.fitting.drift.prior_shift import estimate_priors, prior_intervals
 from cutwise.fitting.drift.repricing import segments_solved_under, solved_under
+from cutwise.fitting.drift.truncation import Truncation
 from cutwise.fitting.estimators.smoothing import smoothed
 from cutwise.fitting.evaluation.validate import WithProblem
 from cutwise.fitting.solving.empirical import binned
@@ -71,7 +72,7 @@ class Drift(Result):
     dropped: int
     """The observations left out, such as those that were missing or out of `valid_range`."""
     priors: dict[str, float]
-    """The classes' most likely shares of the observations."""
+    """The classes' most likely shares of the observations, with those that they put outside `valid_range`."""
     intervals: DriftIntervals
     """How sure the new priors are."""
     goodness_of_fit: GoodnessOfFit
@@ -121,13 +122,17 @@ def drift_with(rule: Classifier, new: NewRows) -> Drift:
     if impossible := int(sample.size - counts.sum()):
         detail = f"No class can produce {impossible:,} of the observations. They count only in goodness_of_fit."
         warnings.append(Notice(code="impossible_observations", detail=detail))
-    priors = estimate_priors(likelihoods, counts, classifier.priors)
-    bounds = _intervals(classifier, sample, likelihoods, counts, priors, new.level, censoring)
+    span = censoring.widest if censoring else NO_RANGE
+    truncation = Truncation.of(classifier, span)
+    likelihoods /= truncation.within[:, None]
+    shares = estimate_priors(likelihoods, counts, classifier.priors)
+    bounds = _intervals(classifier, sample, likelihoods, counts, shares, new.level, censoring)
+    priors, bounds = truncation.priors(shares), truncation.bounds(shares, bounds)
     if vague := [name for name, (lower, upper) in zip(classes, bounds, strict=True) if upper - lower > 0.5]:
         detail = f"These observations say little about the share of {listed(vague)}. Collect more before acting."
         warnings.append(Notice(code="priors_uncertain", detail=detail))
 
-    test = goodness_of_fit(classifier, sample, priors, censoring.widest if censoring else NO_RANGE)
+    test = goodness_of_fit(classifier, sample, priors, span, truncation)
     if sign := _sign_of_change(classifier, sample, test):
         detail = (
             f"No mix of the classes explains these observations ({sign}), so the distributions "

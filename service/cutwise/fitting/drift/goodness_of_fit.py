@@ -18,6 +18,7 @@ from cutwise.distributions.families.catalogue import Distribution
 from cutwise.distributions.families.multivariate import Independent, MultivariateEmpirical
 from cutwise.distributions.families.unbounded import Normal
 from cutwise.fitting.data.sample import Sample
+from cutwise.fitting.drift.truncation import Truncation
 
 _EXACT_UP_TO = 10_000
 _LARGEST = sys.float_info.max
@@ -41,7 +42,9 @@ def on_the_axis(classifier: Classifier, sample: Sample) -> Sample:
     return Sample.of(classifier.scores(sample.values), sample.weights) if problem.is_joint or problem.score else sample
 
 
-def goodness_of_fit(classifier: Classifier, sample: Sample, priors: Floats, span: tuple[float, float]) -> GoodnessOfFit:
+def goodness_of_fit(
+    classifier: Classifier, sample: Sample, priors: Floats, span: tuple[float, float], truncation: Truncation
+) -> GoodnessOfFit:
     """The shares are compared within `span`, beyond which readings are censored."""
     # A fitted score's classes are the scores of held-out rows, which lie near the rule's own and not on them.
     gap = _largest_gap_between if classifier.problem.score else _largest_gap
@@ -54,8 +57,11 @@ def goodness_of_fit(classifier: Classifier, sample: Sample, priors: Floats, span
             for column, marginals in zip(columns, by_feature, strict=True)
             if any(each != marginals[0] for each in marginals)
         ] or [0.0]
-    else:
+    elif classifier.problem.score:
         gaps = [gap(on_the_axis(classifier, sample), classifier.compiled.conditionals, priors, span)]
+    else:
+        on_axis = on_the_axis(classifier, sample)
+        gaps = [_largest_gap(on_axis, classifier.compiled.conditionals, priors, span, truncation)]
     size = 1 / (1 / sample.size + float(priors**2 @ (1 / sample_sizes(classifier))))
     if size > _EXACT_UP_TO:
         chance = float(kolmogorov(math.sqrt(size) * max(gaps)))
@@ -88,14 +94,19 @@ def _largest_gap_between(
 
 
 def _largest_gap(
-    sample: Sample, conditionals: Conditionals, priors: Floats, span: tuple[float, float] = NO_RANGE
+    sample: Sample,
+    conditionals: Conditionals,
+    priors: Floats,
+    span: tuple[float, float] = NO_RANGE,
+    truncation: Truncation | None = None,
 ) -> float:
     """By branch and bound: both shares only rise, so their values at a block's ends bound the gap within it."""
     lowest, highest = max(span[0], -_LARGEST), min(span[1], _LARGEST)
 
     def shares_below(points: Floats) -> tuple[Floats, Floats]:
         cuts, places = np.unique(np.fmax(np.fmin(points, highest), lowest), return_inverse=True)
-        expected = (priors @ conditionals.masses_between(cuts)).cumsum()
+        masses = conditionals.masses_between(cuts)
+        expected = truncation.shares_below(priors, masses) if truncation else (priors @ masses).cumsum()
         return (sample.below(cuts) / sample.size).take(places), expected.take(places)
 
     # Chance alone leaves a gap of about √n rows, so most blocks of far fewer are ruled out.

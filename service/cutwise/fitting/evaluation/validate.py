@@ -14,9 +14,11 @@ from cutwise.contract.labels import ClassName, positive_class
 from cutwise.contract.models import Model, Range, examples
 from cutwise.decision.predict.censored import undecided_notice
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.predict.in_use import cost_in_use
 from cutwise.decision.predict.segments import require_none
 from cutwise.decision.predict.stakes import payoffs_at_stake
 from cutwise.decision.problem import THREE_EVENTS, Problem
+from cutwise.decision.solution import Solution
 from cutwise.fitting.data.clusters import refuse_beside_clusters
 from cutwise.fitting.data.context import ContextualRows
 from cutwise.fitting.data.segments import by_segment, only_where_known, unknown_segments
@@ -90,7 +92,7 @@ def _validated(classifier: Classifier, test: TestSet, values: Floats) -> Validat
         context["segments"] = positions.astype(float)
     else:
         require_none(test.segments)
-    payoffs, promised_cost = classifier.payoffs, solution.expected_cost
+    payoffs, promised_cost = classifier.payoffs, cost_in_use(classifier)
     if any(each is not None for each in (test.stakes, test.costs_per_stake, problem.costs_per_stake)):
         payoffs = payoffs_at_stake(problem, payoffs, test.stakes, test.costs_per_stake)
         # The solution has made no promise about money that it did not count.
@@ -127,7 +129,14 @@ def _by_segment(classifier: Classifier, test: TestSet, values: Floats, valid_ran
     _require_some(counts, rows.dropped)
     terms = classifier.problem.criterion, positive_class(test.positive, solution.classes), test.level
     assessment = SegmentedAssessment.of(classifier.population, parts, counts, *terms)
-    return assessment.in_clusters(list(map(clustered_actions, parts, rules))).validation(solution, warnings)
+    return assessment.in_clusters(list(map(clustered_actions, parts, rules))).validation(
+        _promised(classifier), warnings
+    )
+
+
+def _promised(classifier: Classifier) -> Solution:
+    segments = {name: _promised(own) for name, own in classifier.segments.items()}
+    return classifier.solution.model_copy(update={"expected_cost": cost_in_use(classifier), "segments": segments})
 
 
 def _or_fallback(actions_at: Callable[[Floats], Indices], classifier: Classifier) -> Callable[[Floats], Indices]:

@@ -12,6 +12,7 @@ from cutwise.contract.arrays import Floats, Indices, Mask
 from cutwise.contract.models import finite_or_none
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.predict.classifier import Classifier
+from cutwise.decision.predict.in_use import cost_in_use
 from cutwise.fitting.evaluation.cost import CostEstimate, Stratum
 from cutwise.fitting.evaluation.rates import Rate
 from cutwise.fitting.performance.answer import Figures, FiguresIntervals
@@ -33,7 +34,7 @@ class SegmentTerms(NamedTuple):
 def terms_by_segment(rule: Classifier) -> dict[str | None, SegmentTerms]:
     """Under None are those of the whole rule."""
     leaves_stakes_out = rule.problem.costs_per_stake is not None and rule.problem.stakes is None
-    whole = SegmentTerms(rule.payoffs, np.nan if leaves_stakes_out else rule.solution.expected_cost)
+    whole = SegmentTerms(rule.payoffs, np.nan if leaves_stakes_out else cost_in_use(rule))
     return {None: whole} | {name: terms_by_segment(own)[None] for name, own in rule.segments.items()}
 
 

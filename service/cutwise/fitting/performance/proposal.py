@@ -39,7 +39,7 @@ def costs_of(rule: Classifier, cases: Cases, actions: Indices) -> Floats:
 def fitted_rows(rule: Classifier) -> float:
     """How many rows the problem was fitted to; infinite if it was stated."""
     problems = [own.problem for own in rule.segments.values()] or [rule.problem]
-    return sum(each.sample_size or 0.0 for problem in problems for each in problem.classes) or np.inf
+    return sum(each.labelled_rows for problem in problems for each in problem.classes) or np.inf
 
 
 def may_be_guaranteed(rule: Classifier) -> bool:

@@ -117,8 +117,8 @@ def decision_curve(classifier: Classifier, drawing: Drawing) -> Spec:
 def _reads_probabilities(classifier: Classifier, drawing: Drawing) -> bool:
     """As the drawing says or else, for two classes, whether every reading lies from 0 to 1."""
     problem = classifier.problem
-    if drawing.probabilities and problem.is_joint:
-        raise InputError("The readings are several features, not one probability. Remove this.", "probabilities")
+    if drawing.probabilities:
+        _require_probabilities(classifier)
     if drawing.probabilities is not None:
         return drawing.probabilities
     if problem.is_joint or len(problem.classes) > 2:
@@ -126,7 +126,24 @@ def _reads_probabilities(classifier: Classifier, drawing: Drawing) -> bool:
     if kernels := [each.distribution.values for each in problem.classes if isinstance(each.distribution, Kde)]:
         # Kernels spill over the ends, though the rows do not.
         return all(values.min() >= 0 and values.max() <= 1 for values in kernels)
-    return not classifier.compiled.conditionals.masses_between(np.array([0, np.nextafter(1, 2)]))[:, ::2].any()
+    return not _beyond_probabilities(classifier).any()
+
+
+def _require_probabilities(classifier: Classifier) -> None:
+    problem = classifier.problem
+    if problem.is_joint or (problem.score and _beyond_probabilities(classifier).any()):
+        detail = "This rule cuts a score of several features, which is no probability."
+        raise InputError(f"{detail} Remove this, or fit the one column of probabilities.", "probabilities")
+    # A family that was fitted to probabilities spills over their ends, but not this far.
+    if (share := classifier.priors @ _beyond_probabilities(classifier)) > 0.5:
+        detail = f"{share:.0%} of the readings lie outside 0 to 1."
+        raise InputError(f"{detail} Remove this or, if they are percentages, divide them by 100.", "probabilities")
+
+
+def _beyond_probabilities(classifier: Classifier) -> Floats:
+    """Each class's mass below 0 or above 1."""
+    masses = classifier.compiled.conditionals.masses_between(np.array([0, np.nextafter(1, 2)]))
+    return np.asarray(masses[:, ::2].sum(axis=1))
 
 
 def _reaching_each_risk(classifier: Classifier, is_complement: bool) -> Floats:
