@@ -20,9 +20,6 @@ def test_a_tolerance_stays_with_its_version(client, kind, asked):
     assert (stored["version"], stored["problem"], stored["solution"]) == (2, bare["problem"], bare["solution"])
     assert stored["tolerance"]["specification"] == SHAFTS["specification"]
     assert not stored["tolerance"].get("readings")
-    # The stored tolerance states the fitted process.
-    for each in problem.get("classes", ()):
-        assert each.pop("sample_size", None) == (len(asked["readings"]) if "readings" in asked else None)
     assert client.post("/v1/tolerance", json=stored["tolerance"]).json()["problem"] == problem
     assert client.put(path, json=stored["tolerance"]).status_code == 200
 

@@ -21,6 +21,7 @@ def tolerance(
     process: Family | Fields | None = None,
     readings: ArrayLike | None = None,
     model: ProcessFamily | None = None,
+    sample_size: float | None = None,
     specification: Range | Fields | None = None,
     noise_sd: float | None = None,
     actions: Sequence[str] | None = None,

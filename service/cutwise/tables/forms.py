@@ -31,7 +31,7 @@ _CompareFields: Any = _without_rows(CompareRequest)
 _TestFields: Any = _without_rows(TestSet)
 _DriftFields: Any = _without_rows(NewRows)
 _ToleranceFields: Any = with_fields_of(
-    ToleranceRequest, "ToleranceFields", ToleranceRequest.model_fields.keys() - {"process", "readings"}
+    ToleranceRequest, "ToleranceFields", ToleranceRequest.model_fields.keys() - {"process", "sample_size", "readings"}
 )
 
 

@@ -53,6 +53,8 @@ class _Inspection(Model):
     """This gauge's readings of unsorted parts, one each. The process is fitted to them, with the noise taken out."""
     model: ProcessFamily | None = None
     """With `readings`: the process's family. Default: `normal`."""
+    sample_size: Positive | None = None
+    """With `process`: how many readings it was estimated from, if it was. Tests of drift allow for it."""
     specification: Range
     """The true values that conform, ends included. Give one limit or both."""
     noise_sd: Positive
@@ -80,6 +82,8 @@ class ToleranceRequest(Terms, _Inspection):
             raise InputError("Give either the process, or readings to fit it to.", "process")
         if self.model is not None and self.readings is None:
             raise InputError("model is the family to fit to readings, and the process is given. Remove it.", "model")
+        if self.sample_size is not None and self.process is None:
+            raise InputError("The readings are counted, so they need no sample_size. Remove it.", "sample_size")
         return self
 
     @model_validator(mode="after")
@@ -112,6 +116,11 @@ class ToleranceRequest(Terms, _Inspection):
             detail = "With retest_cost, the limits are those at which accepting, rejecting and retesting cost least."
             raise InputError(f"{detail} Remove {name} or retest_cost.", name)
         return self
+
+    def stating(self, fit: ProcessFit) -> Self:
+        """The same request, with the fitted process in place of the readings."""
+        stated = {"process": fit.process, "sample_size": float(fit.n), "readings": None, "model": None}
+        return self.model_copy(update=stated)
 
     @property
     def states_shape(self) -> bool:
@@ -182,12 +191,12 @@ def tolerance(request: ToleranceRequest) -> Tolerance:
         fit, notices = fit_process(
             request.readings, request.model or "normal", request.noise_sd, request.specification, request.valid_range
         )
-        answer = _for_process(request, fit.process, fit.n)
+        answer = _for_process(request.stating(fit), fit.process)
         return answer.model_copy(update={"process_fit": fit, "warnings": [*notices, *answer.warnings]})
 
 
-def _for_process(request: ToleranceRequest, process: Distribution, readings: int | None = None) -> Tolerance:
-    problem, fee = _problem(request, process, readings), request.retest_cost
+def _for_process(request: ToleranceRequest, process: Distribution) -> Tolerance:
+    problem, fee = _problem(request, process), request.retest_cost
     return _with_one_reading(request, problem) if fee is None else _with_retest(request, process, problem, fee)
 
 
@@ -246,10 +255,10 @@ def _bounds(interval: Interval) -> Bounds | None:
     return None if interval == NOTHING else Bounds.of(*interval)
 
 
-def _problem(request: ToleranceRequest, process: Distribution, readings: int | None) -> Problem:
+def _problem(request: ToleranceRequest, process: Distribution) -> Problem:
     classes, fails_both_ways = conformance(process, request.specification, request.noise_sd)
     # All the readings went into each class's distribution.
-    classes = [each | {"sample_size": readings} for each in classes]
+    classes = [each | {"sample_size": request.sample_size} for each in classes]
     terms = {name: getattr(request, name) for name in Terms.model_fields}
     terms["actions"] = request.actions or [ACCEPT, REJECT]
     if request.costs is None and request.utilities is None:

@@ -193,9 +193,7 @@ def _solved(body: Storable) -> Draft:
 def _derived(request: ToleranceRequest) -> tuple[Subject, ToleranceRequest]:
     """A tolerance's problem, and the request that gives it without any readings."""
     answer = tolerance(request)
-    if answer.process_fit:
-        request = request.model_copy(update={"process": answer.process_fit.process, "readings": None, "model": None})
-    return answer.problem, request
+    return answer.problem, request.stating(answer.process_fit) if answer.process_fit else request
 
 
 def _unchanged(request: Rollback) -> Rollback:
