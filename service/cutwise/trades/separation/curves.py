@@ -7,7 +7,6 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import finite_or_none
-from cutwise.trades.separation.least_squares import least_squares
 from cutwise.trades.separation.result import FittedCurve, GradeCurve
 
 PartitionModel = Callable[[Floats, Floats | float], Floats]
@@ -67,13 +66,12 @@ def _projected(corrected: Floats, measured: Floats) -> tuple[Floats, Floats]:
     return bypass, excess - bypass * room
 
 
-def _steepness(log: Floats | float) -> Floats:
-    return np.exp(np.minimum(np.maximum(log, _LOG_STEEPNESS[0]), _LOG_STEEPNESS[1]))
-
-
 def fit_curve(shape: PartitionModel, sizes: Floats, grade: Floats, first: int) -> FittedCurve | None:
     """Least squares from class `first` up: a grid, then Levenberg-Marquardt, with the linear bypass projected out."""
-    used = first + np.isfinite(grade[first:]).nonzero()[0]
+    from scipy.optimize import leastsq
+
+    used = np.flatnonzero(~np.isnan(grade))
+    used = used[used >= first]
     if len(used) < _PARAMETERS or grade[used[-1]] - grade[used].min() <= _ROUNDING:
         return None
     all_logs = np.log(sizes)
@@ -84,13 +82,18 @@ def fit_curve(shape: PartitionModel, sizes: Floats, grade: Floats, first: int) -
     _, residuals = _projected(shape(logs[some] - cuts[:, None, None], np.exp(_STEEPNESS_GRID)[:, None]), measured[some])
     row, column = divmod(int(np.vecdot(residuals, residuals).argmin()), len(_STEEPNESS_GRID))
 
-    def residuals_at(log_cuts: Floats, log_steepnesses: Floats) -> Floats:
-        return _projected(shape(logs - log_cuts, _steepness(log_steepnesses)), measured)[1]
+    def parameters(step: Floats) -> tuple[float, float]:
+        """Steps count from 1, because MINPACK sizes its differences by the parameter, and 0 is an ordinary value."""
+        log_steepness = min(max(_STEEPNESS_GRID[column] + step[1] - 1, _LOG_STEEPNESS[0]), _LOG_STEEPNESS[1])
+        return cuts[row] + step[0] - 1, math.exp(log_steepness)
 
-    log_cut, log_steepness = least_squares(residuals_at, float(cuts[row]), float(_STEEPNESS_GRID[column]))
+    def residuals_at(step: Floats, /, *_: object, **__: object) -> Floats:
+        log_cut, steepness = parameters(step)
+        return _projected(shape(logs - log_cut, steepness), measured)[1]
+
+    log_cut, steepness = parameters(leastsq(residuals_at, np.ones(2), full_output=True, xtol=1e-10, maxfev=150)[0])
     if not logs[0] <= log_cut <= logs[-1]:
         return None
-    steepness = float(_steepness(log_steepness))
     corrected = shape(all_logs - log_cut, steepness)
     (bypass,), residuals = _projected(corrected[used], measured)
     return FittedCurve(
