@@ -48,6 +48,44 @@ def test_a_plateau_ends_at_one_percent_of_the_value_of_observing():
     )
 
 
+@pytest.mark.parametrize(
+    "criterion",
+    [
+        {"type": "neyman_pearson", "class": "b", "max_error": 0.02},
+        {"type": "rule_in_out", "positive": "b", "min_sensitivity": 0.98, "min_specificity": 0.95},
+        {"type": "expected_utility", "limits": [{"class": "b", "action": "a", "max": 0.01}]},
+        {"type": "expected_utility", "limits": [{"class": "b", "given_action": "a", "max": 0.04011}]},
+    ],
+)
+def test_a_plateau_ends_where_a_limit_would_break(criterion):
+    answer = cutwise.sensitivity(TWO | {"criterion": criterion}, [])
+    cut, plateau = answer.thresholds[0], answer.plateaus[0]
+    assert cut == pytest.approx(stats.norm.ppf(0.02, 2), abs=0.01)
+    assert plateau.upper == pytest.approx(cut, abs=1e-7)
+    assert plateau.lower < cut - 1e-3
+
+
+def test_a_limit_with_room_leaves_the_plateau_that_room():
+    limits = [{"action": "a", "given_class": "b", "max": 0.17}]
+    (plateau,) = cutwise.sensitivity(TWO | {"criterion": {"type": "expected_utility", "limits": limits}}, []).plateaus
+    assert cost(plateau.lower) == pytest.approx(cost(1) + 0.01 * (0.5 - cost(1)))
+    assert plateau.upper == pytest.approx(stats.norm.ppf(0.17, 2))
+
+
+def test_a_plateau_keeps_the_margin_of_a_guarantee():
+    x = np.random.default_rng(0).normal([[0], [2]], 1, (2, 300)).ravel()
+    limits = [{"action": "a", "given_class": "b", "max": 0.05}]
+    fit = cutwise.fit(x, ["a"] * 300 + ["b"] * 300, model="normal", criterion=cutwise.ExpectedUtility(limits=limits))
+    assert cutwise.sensitivity(fit.problem, []).plateaus[0].upper == pytest.approx(fit.solution.thresholds[0])
+
+
+def test_a_plateau_does_not_run_from_youdens_cutoff_to_the_cheapest():
+    posed = TWO | {"costs": [[0, 1], [9, 0]], "criterion": {"type": "youden"}}
+    (plateau,) = cutwise.sensitivity(posed, []).plateaus
+    own, room = cost(1, miss=9), 0.01 * (cost(1, miss=9) - 0.5)
+    assert [cost(plateau.lower, miss=9), cost(plateau.upper, miss=9)] == pytest.approx([own - room, own + room])
+
+
 def test_a_plateau_on_samples_ends_at_the_values_that_matter():
     (plateau,) = cutwise.sensitivity(problem(sample([1, 2, 3], [500, 500, 1]), sample([6, 9])), []).plateaus
     assert (plateau.lower, plateau.upper) == (2, 6)

@@ -93,7 +93,7 @@ def sensitivity(answer: "Sensitivity") -> Iterator[Block]:
     digits = _digits_for(answer.thresholds + places)
     if answer.thresholds:
         yield Table(
-            "Moving one threshold within these ends costs under 1% of the observation's value",
+            "Moving one threshold within these ends costs under 1% of the observation's value, and breaks no limit",
             ["threshold", "lowest", "highest"],
             (
                 [cutoff(threshold), number(ends.lower, digits), number(ends.upper, digits)]

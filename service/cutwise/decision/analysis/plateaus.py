@@ -1,29 +1,54 @@
 """How far each threshold can move before it matters."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.models import Bounds
+from cutwise.decision.analysis.reopening import Margins
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.conditionals import Conditionals, Cumulative
+from cutwise.decision.criteria import ExpectedUtility, Fixed
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.roots import root_between
 
+# Of a limit: a threshold that leaves it as it is must not break it by rounding.
+_ROUNDING = 1e-9
+
 
 def plateaus(compiled: CompiledProblem, rule: Rule, budget: float) -> list[Bounds]:
-    """For each threshold alone, the stretch around it within which the loss grows by less than `budget`."""
-    conditionals, losses = compiled.conditionals, compiled.losses
+    """For each threshold alone, the stretch around it within which the rule keeps all its allowances."""
+    conditionals, allowances = compiled.conditionals, list(_allowances(compiled, rule, budget))
     cuts = conditionals.every_cut().cuts[1:-1] if conditionals.discrete else conditionals.points()
     table = conditionals.cumulative(np.union1d(cuts, rule.thresholds))
     places = [0, *table.cuts.searchsorted(rule.thresholds).tolist(), len(table.cuts) - 1]
     found = []
     for position in range(len(rule.thresholds)):
         first, own, last = places[position : position + 3]
-        step = losses[:, rule.actions[position]] - losses[:, rule.actions[position + 1]]
-        ceiling = float(step @ table.below[:, own]) + budget
-        walks = np.arange(own, first - 1, -1), np.arange(own, last + 1)
-        found.append(Bounds.of(*(_end(conditionals, table, step, ceiling, walk) for walk in walks)))
+        walks, ends = (np.arange(own, first - 1, -1), np.arange(own, last + 1)), []
+        for losses, room in allowances:
+            step = losses[:, rule.actions[position]] - losses[:, rule.actions[position + 1]]
+            ceiling = float(step @ table.below[:, own]) + room
+            ends.append([_end(conditionals, table, step, ceiling, walk) for walk in walks])
+        found.append(Bounds.of(max(lower for lower, _ in ends), min(upper for _, upper in ends)))
     return found
+
+
+def _allowances(compiled: CompiledProblem, rule: Rule, budget: float) -> Iterator[tuple[Floats, float]]:
+    """Weights on the confusion table, and by how much each weighted sum may grow."""
+    yield compiled.losses, budget
+    criterion = compiled.criterion
+    purpose = criterion.chosen_for or ExpectedUtility() if isinstance(criterion, Fixed) else criterion
+    if not isinstance(purpose, ExpectedUtility):
+        # Such a rule gets cheaper only by leaving what it was chosen for.
+        yield -compiled.losses, budget
+    if margins := Margins.of(compiled):
+        purpose = purpose.tightened(margins.sizes)
+    for limit in purpose.stated_limits(compiled.payoffs):
+        counted, among = limit.fraction(compiled)
+        weights, most = (counted, limit.aim) if among is None else (counted - limit.aim * among, 0.0)
+        yield weights, max(most - float(np.vdot(weights, compiled.confusion(rule))), 0) + _ROUNDING * limit.max + 1e-15
 
 
 def _end(conditionals: Conditionals, table: Cumulative, step: Floats, ceiling: float, walk: Indices) -> float:

@@ -95,7 +95,8 @@ class Sensitivity(Result):
     thresholds: list[float]
     """The original rule's thresholds."""
     plateaus: list[Bounds]
-    """For each of them, the stretch within which moving it alone costs less than 1% of `value_of_observation`."""
+    """For each of them, the stretch within which moving it alone costs less than 1% of `value_of_observation`, and
+    breaks no limit. If the rule was not chosen for its cost, it saves less than that too."""
     sweeps: list[Sweep]
     """In the order of `vary` or, without it, from the largest regret down."""
     warnings: list[Notice]
