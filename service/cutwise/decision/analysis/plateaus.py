@@ -9,7 +9,7 @@ from cutwise.contract.models import Bounds
 from cutwise.decision.analysis.reopening import Margins
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.conditionals import Conditionals, Cumulative
-from cutwise.decision.criteria import ExpectedUtility, Fixed
+from cutwise.decision.criteria import ExpectedUtility, purpose_of
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.roots import root_between
 
@@ -38,8 +38,7 @@ def plateaus(compiled: CompiledProblem, rule: Rule, budget: float) -> list[Bound
 def _allowances(compiled: CompiledProblem, rule: Rule, budget: float) -> Iterator[tuple[Floats, float]]:
     """Weights on the confusion table, and by how much each weighted sum may grow."""
     yield compiled.losses, budget
-    criterion = compiled.criterion
-    purpose = criterion.chosen_for or ExpectedUtility() if isinstance(criterion, Fixed) else criterion
+    purpose = purpose_of(compiled.criterion)
     if not isinstance(purpose, ExpectedUtility):
         # Such a rule gets cheaper only by leaving what it was chosen for.
         yield -compiled.losses, budget

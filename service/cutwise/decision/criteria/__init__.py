@@ -10,4 +10,9 @@ from cutwise.decision.criteria.optimising import Optimising
 
 Criterion = Annotated[Optimising | Fixed, Field(discriminator="type")]
 
-__all__ = ["Criterion", "ExpectedUtility", "Fixed"]
+__all__ = ["Criterion", "ExpectedUtility", "Fixed", "purpose_of"]
+
+
+def purpose_of(criterion: Criterion) -> Criterion:
+    """A fixed rule was chosen for its cost, unless it says otherwise."""
+    return criterion.chosen_for or ExpectedUtility() if isinstance(criterion, Fixed) else criterion

@@ -9,9 +9,9 @@ from scipy.special import ndtri
 from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice
 from cutwise.decision.compiled import CompiledProblem
+from cutwise.decision.criteria import purpose_of
 from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.predict.classifier import Classifier
-from cutwise.fitting.evaluation.significance import purpose_of
 
 _ROUNDING = 1e-9
 

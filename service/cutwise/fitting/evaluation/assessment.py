@@ -10,7 +10,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.errors import listed, quoted
 from cutwise.contract.models import Bounds, Notice, finite_or_none
-from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
+from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed, purpose_of
 from cutwise.decision.payoffs import Payoffs
 from cutwise.decision.positive import default_positive
 from cutwise.fitting.data.design_effects import design_effects, overall_design_effect
@@ -19,7 +19,7 @@ from cutwise.fitting.data.sample import Sample, tally
 from cutwise.fitting.evaluation.cost import CostEstimate, Stratum
 from cutwise.fitting.evaluation.intervals import widened
 from cutwise.fitting.evaluation.rates import Diagnostics, DiagnosticsIntervals, DiagnosticTest, Rate
-from cutwise.fitting.evaluation.significance import aim_of, minimises_errors, purpose_of
+from cutwise.fitting.evaluation.significance import aim_of, minimises_errors
 from cutwise.fitting.evaluation.validation import Observed, Validation, ValidationIntervals
 from cutwise.fitting.stakes.ledger import Ledger
 

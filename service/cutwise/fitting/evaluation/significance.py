@@ -12,7 +12,7 @@ import numpy as np
 from cutwise.contract.arrays import Floats
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.constrained.column_generation import best_mix_of_actions
-from cutwise.decision.criteria import Criterion, ExpectedUtility, Fixed
+from cutwise.decision.criteria import Criterion, ExpectedUtility
 from cutwise.decision.criteria.minimax import Minimax
 from cutwise.decision.criteria.scores import FBeta
 from cutwise.decision.payoffs import Payoffs
@@ -29,11 +29,6 @@ class Aim(NamedTuple):
     def baseline(self) -> float:
         """The least loss without a reading."""
         return float(self.losses.sum(axis=0).min())
-
-
-def purpose_of(criterion: Criterion) -> Criterion:
-    """A fixed rule was chosen for its cost, unless it says otherwise."""
-    return criterion.chosen_for or ExpectedUtility() if isinstance(criterion, Fixed) else criterion
 
 
 def minimises_errors(criterion: Criterion, payoffs: Payoffs) -> bool:

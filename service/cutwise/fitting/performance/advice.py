@@ -8,9 +8,9 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.censored import numbers_of
 from cutwise.contract.errors import InputError, listed
+from cutwise.decision.criteria import purpose_of
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.fitting.data.rows import outside_of, unusable
-from cutwise.fitting.evaluation.significance import purpose_of
 from cutwise.fitting.performance.answer import Advice, Saving
 from cutwise.fitting.performance.change import find_change
 from cutwise.fitting.performance.history import Cases, codes_of, own_segments

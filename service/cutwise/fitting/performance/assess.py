@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from cutwise.contract.errors import InputError, listed
 from cutwise.contract.models import Notice
 from cutwise.contract.reading import read
+from cutwise.decision.criteria import purpose_of
 from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.fitting.drift.detect import Drift, NewRows, drift_with
 from cutwise.fitting.evaluation.rates import Rate
-from cutwise.fitting.evaluation.significance import purpose_of
 from cutwise.fitting.performance.advice import advise
 from cutwise.fitting.performance.answer import Figures, Performance, Period, PeriodLength
 from cutwise.fitting.performance.history import Cases, History

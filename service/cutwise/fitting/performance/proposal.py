@@ -7,11 +7,10 @@ import numpy as np
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.labels import Labels
 from cutwise.contract.reading import read
-from cutwise.decision.criteria import ExpectedUtility, Fixed
+from cutwise.decision.criteria import ExpectedUtility, Fixed, purpose_of
 from cutwise.decision.predict.batch import Batch
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.terms import Terms
-from cutwise.fitting.evaluation.significance import purpose_of
 from cutwise.fitting.fit import fit
 from cutwise.fitting.performance.history import Cases, codes_of
 from cutwise.fitting.performance.priced import terms_by_segment

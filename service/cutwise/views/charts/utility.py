@@ -4,7 +4,7 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
-from cutwise.decision.criteria import Fixed
+from cutwise.decision.criteria import purpose_of
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.search.auto_order import auto_order
 from cutwise.views.charts.along import along_the_line, mark_rule
@@ -49,8 +49,7 @@ def utility(classifier: Classifier, drawing: Drawing) -> Spec:
     figure.dots("rule", ({"x": cut, "y": solution.expected_utility} for cut in span.inside(np.array(thresholds))))
     worth = f"{'gains' if solution.expected_utility > 0 else 'costs'} {written(abs(solution.expected_utility))}"
     figure.notes.insert(0, f"Higher is better. The rule {worth} per case.")
-    criterion = classifier.problem.criterion
-    if not (criterion.is_plain or (isinstance(criterion, Fixed) and not criterion.chosen_for)):
+    if not purpose_of(classifier.problem.criterion).is_plain:
         figure.notes.insert(1, "It was not chosen for that alone: a higher point may miss its criterion or limits.")
     return figure.spec(drawing.title or "What the cutoff is worth")
 
