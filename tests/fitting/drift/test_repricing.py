@@ -115,3 +115,38 @@ def test_with_stakes_the_regret_is_in_money():
     )
     assert answer.regret == pytest.approx((old - np.minimum(review, approve)).mean(), rel=0.25)
     assert broken(cutwise.drift(limited, new.score[kept]))
+
+
+def _normals(count, prior, seed=0):
+    rng = np.random.default_rng(seed)
+    is_bad = rng.random(count) < prior
+    return rng.normal(2 * is_bad), is_bad.astype(int)
+
+
+def _error_rate(cut, prior):
+    return (1 - prior) * stats.norm.sf(cut) + prior * stats.norm.cdf(cut, 2)
+
+
+@pytest.mark.parametrize("purpose", [None, {"type": "expected_utility"}])
+@pytest.mark.parametrize("segments", [None, ["a", "b"] * 2000])
+def test_fixed_cutoffs_are_priced_against_the_cheapest(purpose, segments):
+    classes = [{"name": str(at), "distribution": cutwise.Normal(mean=2 * at, sd=1)} for at in range(2)]
+    posed = {"segments": [{"name": name, "classes": classes} for name in "ab"]} if segments else {"classes": classes}
+    posed["criterion"] = {"type": "fixed", "thresholds": [1], "actions": ["0", "1"], "chosen_for": purpose}
+    answer = cutwise.drift(posed, _normals(4000, 0.1)[0], segments=segments)
+    assert answer.regret == pytest.approx(_error_rate(1, 0.1) - _error_rate(1 + np.log(9) / 2, 0.1), rel=0.1)
+
+
+@pytest.mark.parametrize(("prior", "cut"), [(0.05, 1 + np.log(19) / 2), (0.5, 1.4)])
+def test_a_cutoff_at_a_detection_limit_moves_only_away_from_it(prior, cut):
+    def reported(x):
+        return ["<1.4" if each < 1.4 else each for each in x.tolist()]
+
+    x, labels = _normals(6000, 0.5)
+    problem = cutwise.fit(reported(x), labels, model="normal", validation={"folds": 0}).problem
+    assert problem.criterion.thresholds == [1.4]
+    answer = cutwise.drift(problem, reported(_normals(6000, prior, 1)[0]))
+    (point,) = cutwise.sensitivity(problem, [{"pointer": "/classes/1/prior", "values": [prior]}]).sweeps[0].points
+    for thresholds, regret in (answer.solution.thresholds, answer.regret), (point.thresholds, point.regret):
+        assert thresholds == pytest.approx([cut], rel=0.06)
+        assert regret == pytest.approx(_error_rate(1.4, prior) - _error_rate(cut, prior), rel=0.2, abs=1e-9)

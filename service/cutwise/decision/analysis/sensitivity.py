@@ -127,7 +127,7 @@ def sweep_solved(problem: Problem, sweeper: Sweeper, vary: list[Variation] | Non
         return Sensitivity(thresholds=[], plateaus=[], sweeps=sweeps, warnings=warnings)
     compiled, rule = sweeper.compiled, sweeper.rule
     value_of_observation = float(compiled.losses.sum(axis=0).min()) - compiled.loss(rule)
-    stretches = plateaus(compiled, rule, _PLATEAU_SHARE * abs(value_of_observation))
+    stretches = plateaus(compiled, problem.criterion, rule, _PLATEAU_SHARE * abs(value_of_observation))
     return Sensitivity(thresholds=rule.thresholds, plateaus=stretches, sweeps=sweeps, warnings=warnings)
 
 

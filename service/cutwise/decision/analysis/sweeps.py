@@ -41,7 +41,7 @@ class ThresholdSweeper:
         else:
             compiled = varied.problem.compile()
         if self._margins:
-            compiled = compiled._replace(criterion=self._margins.reopened(varied.problem.criterion))
+            compiled = compiled._replace(criterion=self._margins.reopened(varied.problem.criterion, compiled))
         rule = compiled.criterion.choose(compiled).rule
         loss = compiled.loss(rule)
         return Reoptimized(rule, loss, compiled.loss(self.rule) - loss)

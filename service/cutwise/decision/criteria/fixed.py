@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Name, Number
-from cutwise.contract.models import omitted
+from cutwise.contract.models import Range, omitted
 from cutwise.decision.compiled import Choice, CompiledProblem
 from cutwise.decision.criteria.base import BaseCriterion, example
 from cutwise.decision.criteria.optimising import Optimising
@@ -28,6 +28,8 @@ class Fixed(BaseCriterion):
     """The action below the first cutoff, between each pair, and from the last one up."""
     chosen_for: Annotated[Optimising, Field(discriminator="type")] | None = omitted()
     """The criterion that led to these cutoffs, which a fit fills in. `validate` judges them by it. Default: by cost."""
+    within: Range | None = omitted()
+    """Where `drift` and `sensitivity` may put the cutoffs when they choose again. A fit gives its detection limits."""
 
     @model_validator(mode="after")
     def _is_a_rule(self) -> Self:

@@ -12,8 +12,14 @@ from cutwise.decision.rule import Rule
 
 
 def range_on_axis(problem: Problem) -> Range | None:
-    """The valid range, if the classes say how many readings lie outside it. Those of a score do not."""
-    return None if problem.is_joint or problem.score else problem.valid_range
+    """The valid range, if the classes say how many readings lie outside it.
+
+    Those of a score do not, and nor do those of a fit, which saw only the rows within it.
+    """
+    if problem.valid_range is None or problem.is_joint or problem.score:
+        return None
+    classes = problem.segments[0].classes if problem.segments else problem.classes
+    return None if any(each.labelled_rows for each in classes) else problem.valid_range
 
 
 def overruled(rule: Rule, valid_range: Range, fallback: int) -> Rule:

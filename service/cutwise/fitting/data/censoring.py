@@ -14,7 +14,7 @@ from scipy.special import ndtr, ndtri
 from cutwise.contract.arrays import Floats, Indices, Mask
 from cutwise.contract.censored import Censored
 from cutwise.contract.errors import InputError, listed, quoted
-from cutwise.contract.models import Notice
+from cutwise.contract.models import Bounds, Notice, Range
 from cutwise.contract.signs import written
 from cutwise.decision.rule import Rule
 from cutwise.fitting.data.sample import Sample, tally
@@ -72,6 +72,12 @@ class Censoring:
         """The least and the greatest threshold that is inside no reading's stretch."""
         cuts, is_below = self.limits.cuts, self.limits.signs < 0
         return float(cuts[is_below].max(initial=-np.inf)), float(cuts[~is_below].min(initial=np.inf))
+
+    @property
+    def cuttable(self) -> Range | None:
+        """Where a threshold parts neither tied stretch. None if that is one point."""
+        lower, upper = np.nextafter(self.ends[0], np.inf) if np.isfinite(self.ends[0]) else -np.inf, self.ends[1]
+        return Range(**dict(Bounds.of(float(lower), float(upper)))) if lower < upper else None
 
     @property
     def tied_limits(self) -> tuple[float | None, float | None]:

@@ -2,7 +2,7 @@
 
 from cutwise.contract.arrays import Floats
 from cutwise.decision.analysis.reopening import Margins
-from cutwise.decision.criteria import Fixed
+from cutwise.decision.criteria import Fixed, purpose_of
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.solution import Solution
 from cutwise.decision.solve import solve
@@ -15,8 +15,11 @@ def solved_under(priors: Floats, rule: Classifier) -> tuple[Solution, float]:
     classes = [
         each.model_copy(update={"prior": prior}) for each, prior in zip(problem.classes, priors.tolist(), strict=True)
     ]
-    margins = Margins.of(rule.compiled) if isinstance(problem.criterion, Fixed) else None
-    criterion = margins.reopened(problem.criterion) if margins else problem.criterion
+    criterion = problem.criterion
+    if isinstance(criterion, Fixed) and not criterion.chosen_for:
+        criterion = purpose_of(criterion)
+    elif isinstance(criterion, Fixed) and (margins := Margins.of(rule.compiled)):
+        criterion = margins.reopened(criterion, rule.compiled._replace(priors=priors))
     solution = solve(problem.model_copy(update={"classes": classes, "criterion": criterion}))
     if problem.stakes:
         return solution, regret_with_stakes(problem.stakes, rule.payoffs, rule.solution, solution)
@@ -30,7 +33,8 @@ def segments_solved_under(sizes: Floats, priors: Floats, rule: Classifier) -> tu
         by_name = dict(zip(rule.solution.classes, own, strict=True))
         classes = [each.model_copy(update={"prior": by_name[each.name]}) for each in segment.classes]
         segments.append(segment.model_copy(update={"classes": classes, "share": size or 0.5}))
-    solution = solve(rule.problem.model_copy(update={"segments": segments}))
+    criterion = purpose if (purpose := purpose_of(rule.problem.criterion)).is_plain else rule.problem.criterion
+    solution = solve(rule.problem.model_copy(update={"segments": segments, "criterion": criterion}))
     solved = zip((solution.segments or {}).items(), priors, strict=True)
     return solution, {name: _extra_cost(rule.segments[name], new, own) for (name, new), own in solved}
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutwise.contract.models import Notice
+from cutwise.decision.analysis.reopening import tied_beyond
 from cutwise.decision.conditionals import SampleConditionals
-from cutwise.decision.rule import Rule, midpoint
+from cutwise.decision.rule import Rule
 from cutwise.fitting.data.censoring import Censoring
 from cutwise.fitting.solving.estimates import Densities, Refit, best_rule
 from cutwise.fitting.solving.template import ProblemTemplate, Solved
-
-_TAILS = np.concatenate([np.geomspace(1e-9, 1e-3, 60), np.linspace(1e-3, 0.5, 500)])
 
 
 @dataclass
@@ -43,14 +42,7 @@ class CensoredDensities(Densities):
 
     def conditionals(self, template: ProblemTemplate) -> SampleConditionals:
         """The densities on a fine grid, in which each stretch is one point."""
-        model, (low, high) = super().conditionals(template), self.censoring.ends
-        quantiles = [law.quantiles(_TAILS, upper=upper) for law in model.laws for upper in (False, True)]
-        points = np.concatenate([*quantiles, np.nextafter([low, high], [np.inf, -np.inf])])
-        points = np.unique([*points[(low < points) & (points < high)], low, high])
-        points = points[np.abs(points) < np.finfo(np.float64).max]
-        masses = model.masses_between(midpoint(points[:-1], points[1:]))
-        # A trace keeps the points next to the limits, so that a cutoff there is the limit itself.
-        return SampleConditionals(points, np.maximum(masses, 1e-300))
+        return tied_beyond(super().conditionals(template), *self.censoring.ends)
 
     @np.errstate(all="ignore")
     def _best_whole(self, template: ProblemTemplate) -> Refit:

@@ -61,7 +61,9 @@ class ProblemTemplate:
         """With this rule as a `fixed` criterion, so that no later solve can move it."""
         own, actions = self.terms.criterion, [self.payoffs.actions[action] for action in rule.actions]
         purpose = own.chosen_for if isinstance(own, Fixed) else own
-        return self.with_terms(criterion=Fixed(thresholds=rule.thresholds, actions=actions, chosen_for=purpose))
+        within = self.rows.censoring.cuttable if self.rows.censoring else None
+        fixed = Fixed(thresholds=rule.thresholds, actions=actions, chosen_for=purpose, within=within)
+        return self.with_terms(criterion=fixed)
 
     def pruner(self, sizes: Floats) -> Pruner | None:
         """For samples of these sizes. None until the order is a list."""

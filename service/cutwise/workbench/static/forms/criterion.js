@@ -50,7 +50,9 @@ export function criterionFields(schema, rule, segments) {
   };
   const onChoose = (type) => slot.set(switched(slot.value, "type", type, () => fresh(type)));
   const choices = [...members.keys()].map((type) => [type, inWords(type)]);
-  const keys = Object.keys(member.properties).filter((key) => !["type", "chosen_for", "limits"].includes(key));
+  const keys = Object.keys(member.properties).filter(
+    (key) => !["type", "chosen_for", "within", "limits"].includes(key),
+  );
   return group(
     "What counts as best",
     slot,

@@ -110,7 +110,7 @@ export function termsFrom(request, classes, rightActions = classes.map((member) 
   const own = { classes, actions, gains: Boolean(utilities) };
   // `chosen_for` says why the cutoffs were fixed, which is no longer so once they can be edited. A grey zone needs it.
   // It stays among the criteria that were tried, so that choosing it again brings back its limits.
-  const { chosen_for: purpose, ...chosen } = rest.criterion ?? {};
+  const { chosen_for: purpose, within: _within, ...chosen } = rest.criterion ?? {};
   const $tried = purpose && { [purpose.type]: purpose };
   const criterion = { type: "expected_utility", ...chosen, chosen_for: greyZoneOf(purpose), $tried };
   const tables = { payoffs: byIds(own, utilities ?? costs), per_stake: byIds(own, costs_per_stake) };
