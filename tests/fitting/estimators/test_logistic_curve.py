@@ -51,3 +51,20 @@ def test_log_odds_that_are_not_linear_get_a_warning():
     values, is_ill = drawn(1)
     straight, bent = (cutwise.fit(x, is_ill, **MODEL).warnings for x in (values[:, 0], np.exp(values[:, 0] / 4)))
     assert "poor_fit" in {each.code for each in bent} - {each.code for each in straight}
+
+
+@pytest.mark.parametrize("width", [1, 2])
+@pytest.mark.parametrize("codes", [[9999999], [-999, 9999, 9999, 1e30]])
+def test_fault_codes_have_no_say_in_the_weights(width, codes):
+    values, is_ill = drawn(width)
+    peer = PEER.fit(values, is_ill)
+    faulty, labels = np.r_[values, np.c_[codes, values[: len(codes), 1:]]], np.r_[is_ill, np.less(codes, 0)]
+    fit = cutwise.fit(faulty.squeeze(), labels, model="logistic_regression")
+    assert (fit.problem.score or fit.log_odds["true"]).weights == pytest.approx(peer.coef_[0])
+    assert fit.validation.expected_cost == pytest.approx(1 - peer.score(values, is_ill), abs=0.03)
+    assert "stray_readings" in [each.code for each in fit.warnings]
+
+
+def test_a_class_that_lies_far_away_is_no_fault_code():
+    x, is_ill = np.r_[np.arange(50.0), 20, 9000, 9500], np.arange(53) >= 50
+    assert "stray_readings" not in [each.code for each in cutwise.fit(x, is_ill, **MODEL).warnings]

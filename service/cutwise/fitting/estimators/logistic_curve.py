@@ -10,8 +10,8 @@ from cutwise.decision.problem import Problem
 from cutwise.distributions.families.tabulated import Empirical
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.estimators.base import Estimator
-from cutwise.fitting.estimators.multivariate.logistic import SEPARATED
-from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, Cases, LogisticModel, probabilities_of
+from cutwise.fitting.estimators.multivariate.logistic import most_likely
+from cutwise.fitting.estimators.multivariate.logistic_model import Cases, probabilities_of
 from cutwise.fitting.estimators.per_class import poor_fits
 from cutwise.fitting.estimators.smoothing import points_of
 from cutwise.fitting.solving.estimates import Densities, Refit
@@ -25,16 +25,15 @@ class LogisticCurve(Estimator):
     positive: str | None = None
 
     def fit(self, rows: Rows) -> Densities:
-        model = LogisticModel(Cases.of(rows.holding(own.with_values(own.values[:, None]) for own in rows.samples)))
-        unpenalised = model.most_likely(EXACT)
-        forms, observed = unpenalised or model.penalised(EXACT)[0], points_of(rows.samples)
+        cases = Cases.of(rows.holding(own.with_values(own.values[:, None]) for own in rows.samples))
+        (forms, _, notices), observed = most_likely(cases), points_of(rows.samples)
         later, normalisers = probabilities_of(forms.at(observed.values[None]))
         masses = np.vstack([np.exp(-normalisers), later]) * (Cases.factors(rows) @ observed.counts)
         sign, names = (-1, rows.classes[:1]) if [self.positive] == rows.classes[:-1] else (1, rows.classes[1:])
         lines = zip(names, (sign * forms.weights + 0.0).tolist(), (sign * forms.offsets + 0.0).tolist(), strict=True)
         return _Curve(
             [Empirical(values=observed.values[own > 0], weights=own[own > 0]) for own in masses],
-            warnings=[] if unpenalised else [SEPARATED],
+            warnings=notices,
             reports={"log_odds": {name: LinearScore(weights=slope, offset=offset) for name, slope, offset in lines}},
         )
 

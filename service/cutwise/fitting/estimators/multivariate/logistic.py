@@ -13,12 +13,13 @@ from cutwise.fitting.estimators.multivariate.covariance import CovarianceEstimat
 from cutwise.fitting.estimators.multivariate.cross_fitted import doubtful_rows, estimate_of, held_out_scores
 from cutwise.fitting.estimators.multivariate.folds import Folds
 from cutwise.fitting.estimators.multivariate.logistic_model import EXACT, ROUGH, Cases, LogisticModel
+from cutwise.fitting.estimators.multivariate.strays import STRAYS, without_strays
 from cutwise.fitting.estimators.multivariate.transforms import standardised
 from cutwise.fitting.solving.estimates import Estimate
 
 _MOST_COEFFICIENTS = 1000
 _DOUBTFUL_ROWS_PER_COEFFICIENT = 4
-SEPARATED = Notice(
+_SEPARATED = Notice(
     code="separated",
     detail="The features part some or all rows of the classes perfectly, so no weights are the most likely. They were "
     "penalised, as by a standard normal prior on each standardised weight.",
@@ -46,13 +47,13 @@ class LogisticRegression(Estimator):
         transforms = [Transform()] * len(scatter.centre) if is_plane else standardised(rows, scatter)
         whole = Folds.single(rows, None if is_plane else transforms)
         cases = whole.cases
-        model = LogisticModel(cases)
-        unpenalised = model.most_likely(EXACT)
+        fitted, unpenalised, notices = most_likely(cases)
         sign = -1 if [self.positive] == rows.classes[:-1] else 1
-        forms = _signed(unpenalised or model.penalised(EXACT)[0], sign)
+        forms = _signed(fitted, sign)
 
         def refit(folds: Folds) -> list[Forms]:
-            return [_signed(each, sign) for each in LogisticModel(folds.cases, folds.is_training).near(unpenalised)]
+            model = LogisticModel(without_strays(folds.cases) if STRAYS in notices else folds.cases, folds.is_training)
+            return [_signed(each, sign) for each in model.near(unpenalised)]
 
         held_out = held_out_scores(whole, transforms, forms, refit)
         if len(rows.classes) > 2:
@@ -61,8 +62,16 @@ class LogisticRegression(Estimator):
         # Near separation, the folds' scores differ so much in scale that one's cutoff does not suit another.
         is_steady = sum(map(doubtful_rows, held_out.unseen.samples)) >= _DOUBTFUL_ROWS_PER_COEFFICIENT * count
         estimate = estimate_of(transforms, forms, rows, held_out, refit if is_steady else None)
-        estimate.warnings = [*scatter.warnings, *([] if unpenalised else [SEPARATED])]
+        estimate.warnings = [*scatter.warnings, *notices]
         return estimate
+
+
+def most_likely(cases: Cases) -> tuple[Forms, Forms | None, list[Notice]]:
+    """The log odds, the same again if they needed no penalty, and warnings."""
+    model = LogisticModel(believed := without_strays(cases))
+    unpenalised = model.most_likely(EXACT)
+    notices = [STRAYS] * (believed is not cases) + [_SEPARATED] * (unpenalised is None)
+    return unpenalised or model.penalised(EXACT)[0], unpenalised, notices
 
 
 def _signed(forms: Forms, sign: int) -> Forms:
