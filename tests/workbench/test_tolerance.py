@@ -101,6 +101,19 @@ def test_a_retest_is_drawn_tried_and_saved(visit, server):
     expect(named(page, "This part")).to_have_text("reject")
 
 
+def test_a_saved_process_keeps_the_count_of_its_readings_until_others_replace_it(visit, server):
+    readings = np.random.default_rng(0).normal(25, 0.03, 80).round(3)
+    page = visit("tolerance", refusals=[422])
+    open_request(page, {"process": {"family": "normal", "mean": 25, "sd": 0.04}, "sample_size": 500, **TERMS})
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    press(page, "Paste readings")
+    named(page, "Readings").fill(" ".join(map(str, readings)))
+    expect(named(page, "Readings used")).to_have_text("80")
+    save(page, "counted")
+    expect(page.get_by_text("as version 1")).to_be_visible()
+    assert server.client.get("/v1/classifiers/counted").json()["tolerance"]["sample_size"] == 80
+
+
 def test_the_process_is_fitted_to_pasted_readings_or_to_a_file(visit):
     def true_sd(readings):
         return pytest.approx(np.sqrt(np.var(readings, ddof=1) - 0.012**2), rel=5e-3)

@@ -48,7 +48,8 @@ async function answered(asked, outdated) {
     ? (await sendFile("v1/tolerance/file", upload(file, fields), "Fitting the process", outdated)).json()
     : await post("v1/tolerance", fields);
   const { readings, model, features, sheet, decimal, ...terms } = fields;
-  const tolerance = { ...terms, process: answer.process_fit?.process ?? terms.process };
+  const fit = answer.process_fit;
+  const tolerance = { ...terms, ...(fit && { process: fit.process, sample_size: fit.n }) };
   return { ...(await withClasses(answer, tolerance)), asked };
 }
 

@@ -50,11 +50,11 @@ function fromRequest(request) {
   };
 }
 
-function toRequest({ source, process, readings, model, table, goal, target, ...state }) {
+function toRequest({ source, process, sample_size, readings, model, table, goal, target, ...state }) {
   const { actions, ...terms } = termsTo(state);
   const unpriced = Object.entries(terms).filter(([key]) => !PRICED.includes(key));
   return {
-    ...(source ? { model } : { process }),
+    ...(source ? { model } : { process, sample_size }),
     specification: {},
     ...(goal === "risk"
       ? { ...Object.fromEntries(unpriced), criterion: criterionFor(target) }
@@ -65,11 +65,11 @@ function toRequest({ source, process, readings, model, table, goal, target, ...s
 
 /** A request says neither how its file is read, nor what belongs to the choice that is not in use. */
 function carry(before, state) {
-  const { table, process, target, payoffs, gains, criterion, retest_cost } = before;
+  const { table, process, sample_size, target, payoffs, gains, criterion, retest_cost } = before;
   return {
     ...state,
     table,
-    ...(state.source && { process }),
+    ...(state.source && { process, sample_size }),
     ...(state.goal === "risk" ? { payoffs, gains, criterion, retest_cost } : { target }),
   };
 }
