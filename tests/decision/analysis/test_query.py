@@ -92,3 +92,4 @@ def test_a_case_is_named_by_its_categories_and_grades():
         with pytest.raises(cutwise.InputError) as caught:
             cutwise.query(staining, {"observation": case})
         assert caught.value.faults[0].pointer == f"/evidence/observation{pointer}"
+        assert "null" not in str(caught.value)

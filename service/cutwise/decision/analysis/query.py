@@ -8,7 +8,7 @@ from pydantic import Discriminator, Field, Tag, model_validator
 from cutwise.contract import limits
 from cutwise.contract.arrays import Floats, Indices, Mask, Numbers
 from cutwise.contract.censored import Censored
-from cutwise.contract.errors import Fault, InputError, unknown, within
+from cutwise.contract.errors import Fault, InputError, listed, unknown, within
 from cutwise.contract.fields import Name, Number
 from cutwise.contract.models import Model, Range, Result, examples
 from cutwise.contract.reading import read
@@ -235,6 +235,8 @@ def _coded(classifier: Classifier, observation: Any) -> Floats:
     if isinstance(observation, dict):
         for key in observation.keys() - set(features):
             raise InputError(unknown("field", key, [*features, *Range.model_fields]), *place, key)
+        if absent := [name for name in features if name not in observation]:
+            raise InputError(f"{listed(absent)} is missing. Give a reading for every feature.", *place, absent[0])
     elif np.size(observation) != (count := len(features) or 1):
         raise InputError(f"Give one reading for each of the problem's {count} features.", *place)
     try:
