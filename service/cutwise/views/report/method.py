@@ -68,6 +68,8 @@ def of_fit(request: FitRequest, fit: Fit, comparison: Comparison | None) -> Iter
     rows = rows_of(request)
     yield from _rows(request, rows)
     yield from _model(request)
+    if any(each.code == "stray_readings" for each in fit.warnings):
+        yield "Rows with a reading over ten times the others' range beyond them were left out of the regression."
     if request.model == "logistic_regression" and fit.problem.score and len(rows.classes) == 2:
         yield f"The score is the log odds of {fit.positive!r} in these rows, so its weights are log odds ratios."
     if rows.censoring:
