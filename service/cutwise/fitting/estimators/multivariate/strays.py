@@ -17,8 +17,8 @@ _MOST_CODES, _FEWEST_OTHER_VALUES, _MOST_OF_A_CLASS = 3, 3, 0.25
 _ROWS_SAMPLED = 1000
 STRAYS = Notice(
     code="stray_readings",
-    detail="Some readings lie far from all the others, as fault codes do. Their rows had no say in the weights, but the "
-    "rule takes such a reading at its word. If it is no measurement, leave it out with valid_range.",
+    detail="Some readings lie far from all the others, as fault codes do. Their rows had no say in the weights, but "
+    "the rule takes such a reading at its word. If it is no measurement, leave it out with valid_range.",
 )
 
 
