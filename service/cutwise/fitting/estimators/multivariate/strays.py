@@ -44,7 +44,7 @@ def _are_stray(readings: Floats, cases: Cases) -> Mask:
             below, least, most, above = kept[[0, 1, -2, -1]].tolist()
             is_apart = min(least - below, above - most) > _RANGES * (most - least)
             if is_apart and _are_few(is_stray := (readings < least) | (readings > most), cases):
-                return is_stray
+                return np.asarray(is_stray)
     return np.zeros(len(readings), dtype=np.bool_)
 
 
