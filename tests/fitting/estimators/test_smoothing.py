@@ -24,6 +24,20 @@ def test_it_costs_less_on_new_rows_than_the_samples_own_optimum():
     assert excess["auto"] < 0.5 * excess["empirical"]
 
 
+def test_it_also_does_where_a_good_gauge_finds_faults_on_both_sides():
+    rng, true, costs = np.random.default_rng(0), np.linspace(-8, 8, 3201), {"auto": 0, "empirical": 0}
+    mass, is_bad = stats.logistic.pdf(true) / 200, np.abs(true - 0.4) > 3.6
+    for _ in range(8):
+        parts = rng.choice(len(true), 3000, p=mass / mass.sum())
+        readings = rng.normal(true[parts], 0.1)
+        for model in costs:
+            terms = {"classes": [0, 1], "costs": [[0, 1], [10, 0]], "order": ["1", "0", "1"], "validation": OFF}
+            lower, upper = cutwise.fit(readings, 1 * is_bad[parts], model=model, **terms).solution.thresholds
+            passed = stats.norm.cdf(upper, true, 0.1) - stats.norm.cdf(lower, true, 0.1)
+            costs[model] += mass @ np.where(is_bad, 10 * passed, 1 - passed)
+    assert costs["auto"] < costs["empirical"]
+
+
 def test_it_finds_a_jump_as_sharply_as_the_rows_allow():
     values, labels = draw([stats.expon(), stats.expon(1)], 20_000, np.random.default_rng(1))
     assert cutwise.fit(values, labels, model="auto", validation=OFF).solution.thresholds == pytest.approx([1], abs=1e-3)

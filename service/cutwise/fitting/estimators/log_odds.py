@@ -123,6 +123,9 @@ def _models(x: Floats, low: Floats, high: Floats) -> list[_Candidate]:
         _Candidate(1.3, up_to_an_edge, high_starts=True),
         _Candidate(0.0, up_to_an_edge, low_ends=True),
         _Candidate(1.0, [2.5 * arcsinh, *(5 * by_arcsinh)], high_starts=True, low_ends=True),
+        # A good gauge parts the classes sharply, and often on both sides.
+        _Candidate(-3.0, [12 * plain, 12 * (plain * plain - 1), np.full(len(x), 12.0)]),
+        _Candidate(-3.0, [25 * scores, 25 * (scores * scores - 1), np.full(len(x), 25.0)]),
     ]
 
 
