@@ -120,7 +120,7 @@ def test_folds_deal_every_row_once(weights):
     sample = Sample(np.arange(4.0), weights and np.array(weights, dtype=float))
     sizes = [sample.units // 2, sample.units - sample.units // 2]
     dealt = sample.parts(sizes, np.random.default_rng(0))
-    for parts in dealt, *([part, sample.without(part)] for part in dealt):
+    for parts in [part.sample for part in dealt], *([part.sample, sample.without(part)] for part in dealt):
         total = sum(np.bincount(part.values.astype(int), part.weights, 4) for part in parts)
         assert total == pytest.approx(sample.counts)
 

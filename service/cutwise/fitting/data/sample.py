@@ -30,6 +30,14 @@ class Members(NamedTuple):
     """Numbered across all the classes."""
 
 
+class Part(NamedTuple):
+    """Some of a sample's rows."""
+
+    sample: "Sample"
+    places: Indices
+    """Of its values, among those of the whole sample."""
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Single values are sorted and distinct, so a table of counts gives the same results as the rows behind it."""
@@ -173,18 +181,24 @@ class Sample:
             return self._with_units(np.bincount(rng.integers(self.units, size=self.units), minlength=self.units))
         return self._with_units(rng.multinomial(self.units, self._units_by_value / self.units))
 
-    def parts(self, sizes: Sequence[int], rng: np.random.Generator) -> list[Self]:
+    def parts(self, sizes: Sequence[int], rng: np.random.Generator) -> list[Part]:
         """A random partition into parts of these sizes."""
         if self.weights is None:
             dealt = _shuffled_parts(sizes, rng)
-            return [type(self)(self.values.compress(dealt == part, axis=0)) for part in range(len(sizes))]
-        return list(map(self._with_units, self._deal(self._units_by_value, sizes, rng)))
+            places = (np.flatnonzero(dealt == part) for part in range(len(sizes)))
+            return [Part(Sample(self.values.take(own, axis=0)), own) for own in places]
+        drawn = self._deal(self._units_by_value, sizes, rng)
+        return [Part(self._with_units(units), np.flatnonzero(units)) for units in drawn]
 
-    def without(self, part: "Sample") -> Self:
-        """All but one of its `parts`, for single values without clusters."""
+    def without(self, part: Part) -> Self:
+        """All but one of its `parts`."""
+        if self.weights is None:
+            is_kept = np.ones(len(self.values), dtype=np.bool_)
+            is_kept[part.places] = False
+            return type(self)(self.values.compress(is_kept, axis=0))
         units = self._units_by_value.copy()
-        units[self.values.searchsorted(part.values)] -= part._units_by_value
-        return type(self)(self.values.compress(units > 0)) if self.weights is None else self._with_units(units)
+        units[part.places] -= part.sample._units_by_value
+        return self._with_units(units)
 
     def _deal(self, units: _Counts, sizes: Sequence[int], rng: np.random.Generator) -> Iterator[_Counts]:
         if self.units <= _ROWS_DEALT_SINGLY + 4 * len(units):

@@ -27,15 +27,12 @@ class Partition:
     parts: list[Rows]
     tested: int
     """How many of the parts are tested, each after a fit to all the others."""
-    whole: Rows | None = None
-    """For single values: all the rows in order, which spares sorting each training part."""
+    trainings: Callable[[int], Rows] | None = None
+    """All but the part at this place, where joining the other parts would mean sorting them again."""
 
     def __iter__(self) -> Iterator[tuple[Rows, Rows]]:
         for at, test in enumerate(self.tests):
-            if self.whole:
-                yield self.whole.holding(map(Sample.without, self.whole.samples, test.samples)), test
-            else:
-                yield joined(self.parts[:at] + self.parts[at + 1 :]), test
+            yield self.trainings(at) if self.trainings else joined(self.parts[:at] + self.parts[at + 1 :]), test
 
     @property
     def tests(self) -> list[Rows]:
@@ -100,5 +97,10 @@ class ValidationPlan(Model):
                 held = min(max(round(self.holdout * sample.units), 1), max(sample.units - 1, 0))
                 sizes = [held, sample.units - held]
             by_class.append(sample.parts(sizes, rng))
-        parts = list(map(rows.holding, zip(*by_class, strict=True)))
-        return Partition(parts, folds, rows if rows.samples[0].values.ndim == 1 else None)
+        by_part = list(zip(*by_class, strict=True))
+
+        def training(at: int) -> Rows:
+            return rows.holding(map(Sample.without, rows.samples, by_part[at]))
+
+        parts = [rows.holding(each.sample for each in own) for own in by_part]
+        return Partition(parts, folds, training if rows.samples[0].values.ndim == 1 else None)
