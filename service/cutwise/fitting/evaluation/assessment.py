@@ -116,8 +116,11 @@ class Assessment:
     @property
     def _cost_bounds(self) -> Bounds | None:
         own = self.cost.bounds(self.level) if self.cost else None
-        # Only near the cheapest cutoff is the cost much the same wherever a refit puts it.
-        return widened(own, self.final._cost_bounds) if self.final and not self.criterion.is_plain else own
+        # Only near a smooth minimum is the cost much the same wherever a refit puts the cutoff. A class that is hardly
+        # ever mistaken may have a hard edge, from which a fit to fewer rows keeps farther away.
+        is_at_edge = (self.counts * self.payoffs.errors).sum(axis=1).min() <= 1
+        is_flat = self.criterion.is_plain and not is_at_edge
+        return widened(own, self.final._cost_bounds) if self.final and not is_flat else own
 
     @property
     def rate_intervals(self) -> dict[str, Any]:
