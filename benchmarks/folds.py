@@ -47,6 +47,10 @@ SETTINGS = {
     "one feature, far apart, a miss costs 20": Setting((40, 20), normal([3]), 20),
     "one feature, skewed and rare, a miss costs 10": Setting((200, 20), skewed([1.5]), 10),
     "one feature, a hard edge, a miss costs 20": Setting((60, 30), lambda rng, y: rng.exponential(1, len(y)) + y, 20),
+    "one feature, a ceiling, a false alarm costs 20 misses": Setting(
+        (30, 60), lambda rng, y: y - rng.exponential(1, len(y)), 0.05
+    ),
+    "one feature, rare noise, a miss costs 10": Setting((100, 10), normal([0]), 10),
     "one feature, five rare rows, a miss costs 10": Setting((35, 5), skewed([1.5]), 10),
     "one feature, 5,000 rows": Setting((4000, 1000), skewed([1.5]), 4),
     "6 features, skewed noise": Setting((30, 30), skewed([0] * 6)),
@@ -81,4 +85,7 @@ if __name__ == "__main__":
     count, word = int(sys.argv[1]) if sys.argv[1:] else SAMPLES, " ".join(sys.argv[2:])
     for name, own in SETTINGS.items():
         if word in name:
-            print("{:48} optimism {:5.2f}, coverage {:.3f}, p < 0.05 {:.3f}".format(name, *simulated(own, count)))
+            print(
+                "{:54} optimism {:5.2f}, coverage {:.3f}, p < 0.05 {:.3f}".format(name, *simulated(own, count)),
+                flush=True,
+            )

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy.stats import mannwhitneyu
 
+import cutwise
 from cutwise.contract.reading import read
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.learner import Learner
@@ -68,3 +70,25 @@ def test_a_fold_does_not_know_how_far_its_test_rows_reach():
     derived, whole = fold_cutoffs(Learner.of(request).fit()[2])
     assert (derived > 1.001).tolist() == (whole > 1.001).tolist()
     assert (derived > 1.001).sum() == 4
+
+
+@pytest.mark.parametrize(("shift", "count", "is_stepped"), [(0, 60, False), (1.5, 60, True), (0, 200, True)])
+def test_folds_of_few_rows_that_may_be_noise_are_fitted_from_the_start(shift, count, is_stepped):
+    labels = np.arange(count) % 2
+    values = np.random.default_rng(0).normal(size=count) + shift * labels
+    estimate, _, learner = Learner.of(read(FitRequest, {"values": values, "labels": labels})).fit()
+    each, statistic = count / 2, mannwhitneyu(values[::2], values[1::2]).statistic
+    assert estimate.separation == pytest.approx(abs(statistic - each**2 / 2) / (each**2 * count / 12) ** 0.5)
+    partition = ValidationPlan().split(learner.rows, np.random.default_rng(0))
+    assert (estimate.in_folds([partition], learner.template) is not None) == is_stepped
+
+
+def test_the_cost_at_a_hard_edge_lies_in_the_folds_interval():
+    rng, labels, held = np.random.default_rng(0), np.repeat([0, 1], [30, 60]), []
+    for _ in range(50):
+        fit = cutwise.fit(labels - rng.exponential(1, 90), labels, costs={0: {1: 20}, 1: {0: 1}})
+        [cut] = fit.solution.thresholds or [np.inf]
+        cost = 20 / 3 * (1 - np.exp(min(cut, 0))) + 2 / 3 * np.exp(min(cut - 1, 0))
+        bounds = fit.validation.intervals.expected_cost
+        held.append(bounds.lower <= cost <= bounds.upper)
+    assert np.mean(held) >= 0.93

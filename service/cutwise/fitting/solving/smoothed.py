@@ -24,6 +24,8 @@ from cutwise.fitting.solving.template import ProblemTemplate, Solved
 _CELLS_AT_ONCE = 30_000
 # In each class, and on average. With fewer rows, a fold's fit lies more than a step away. See `benchmarks/folds.py`.
 _FEWEST_ROWS, _FEWEST_ON_AVERAGE = 5, 20
+# A step does not undo all that the test rows taught. That flatters a fit to noise, unless every class has many rows.
+_LEAST_SEPARATION, _MANY_ROWS = 2, 100
 
 
 @dataclass
@@ -48,11 +50,22 @@ class SmoothedSamples(Estimate):
         return self.smoothed
 
     def in_folds(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit] | None:
-        sizes = [sample.independent_size for sample in self.samples]
-        is_near = min(sizes) >= _FEWEST_ROWS and sum(sizes) >= _FEWEST_ON_AVERAGE * len(sizes)
-        return self.fold_rules(partitions, template) if is_near else None
+        least = self._sizes.min()
+        is_near = least >= _FEWEST_ROWS and self._sizes.mean() >= _FEWEST_ON_AVERAGE
+        is_clear = least >= _MANY_ROWS or self.separation > _LEAST_SEPARATION
+        return self.fold_rules(partitions, template) if is_near and is_clear else None
+
+    @property
+    def separation(self) -> float:
+        """The gap between the lowest and the highest class's mean ranks, in standard errors: Mann and Whitney's z."""
+        shares = self.observed.counts / self.observed.counts.sum(axis=1, keepdims=True)
+        pooled = shares.mean(axis=0)
+        ranks = shares @ (pooled.cumsum() - pooled / 2)
+        variance = (1 / self._sizes[[ranks.argmin(), ranks.argmax()]]).sum() / 12
+        return float(np.ptp(ranks) / variance**0.5)
 
     def fold_rules(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit]:
+        """The rule for each fold, by one step from this fit. The parts' values count at its nearest points."""
         folds = (own for each in partitions for own in self._training_counts(each))
         while batch := list(islice(folds, self._at_once)):
             for refit in self._rules(np.stack(batch, axis=1), template):
@@ -66,6 +79,10 @@ class SmoothedSamples(Estimate):
             size = min(left, self._at_once)
             drawn = [rng.multinomial(round(own.sum()), own / own.sum(), size) for own in self.observed.counts]
             yield from self._rules(np.array(drawn, dtype=np.float64), template)
+
+    @property
+    def _sizes(self) -> Floats:
+        return np.array([sample.independent_size for sample in self.samples])
 
     @property
     def _at_once(self) -> int:

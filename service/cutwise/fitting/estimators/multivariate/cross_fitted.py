@@ -27,7 +27,8 @@ _DOUBTFUL_ROWS_PER_COEFFICIENT = 200
 _ROWS_SAMPLED = 5000
 # With fewer rows in a class, a form that was chosen on them all flatters the folds. Set by `benchmarks/folds.py`.
 _FEWEST_ROWS, _ROWS_PER_FEATURE = 30, 5
-_STANDARD_ERRORS = 5
+# The test rows helped to score the other folds. That flatters a score that may be no more than luck.
+_LEAST_SEPARATION = 5
 
 
 class HeldOut(NamedTuple):
@@ -86,25 +87,18 @@ class _CrossFitted(Scored):
     fit: FormsFitter
 
     def in_folds(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit] | None:
-        if self.rows.least_size < max(_FEWEST_ROWS, _ROWS_PER_FEATURE * len(self.transforms)) or not self._is_clear:
-            return None
-        return self._prevalidated(partitions, template)
-
-    @property
-    def _is_clear(self) -> bool:
-        """The test rows helped to score the other folds. That flatters only a score that may be no more than luck."""
-        assert self.held_out
-        low, high = self.held_out.samples
-        variance = (1 / low.independent_size + 1 / high.independent_size) / 12
-        return bool(abs(high.mean(low.share_below(high.values)) - 0.5) > _STANDARD_ERRORS * variance**0.5)
+        has_rows = self.rows.least_size >= max(_FEWEST_ROWS, _ROWS_PER_FEATURE * len(self.transforms))
+        is_clear = self.of_scores.separation > _LEAST_SEPARATION
+        return self._prevalidated(partitions, template) if has_rows and is_clear else None
 
     def _prevalidated(self, partitions: Sequence[Partition], template: ProblemTemplate) -> Iterator[Refit]:
         transforms, scorers, held_out = Transforms(self.transforms), [], []
         for partition in partitions:
             with np.errstate(all="ignore"):
                 fits = self.fit(Folds.of(self.rows, partition.parts, self.transforms))
-            scorers += (own := [partial(_scores, transforms, forms) for forms in fits])
+            own = [partial(_scores, transforms, forms) for forms in fits]
             held_out.append(Partition(list(map(scored, partition.parts, own)), partition.tested))
+            scorers += own
         yield from map(Refit.on_score, self.of_scores.fold_rules(held_out, template), scorers)
 
 
