@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutwise.contract.models import Notice
+from cutwise.decision.conditionals import SampleConditionals
 from cutwise.decision.multivariate.scores import LinearScore
 from cutwise.decision.problem import Problem
-from cutwise.distributions.families.tabulated import Empirical
 from cutwise.fitting.data.rows import Rows
 from cutwise.fitting.estimators.base import Estimator
 from cutwise.fitting.estimators.multivariate.logistic import most_likely
 from cutwise.fitting.estimators.multivariate.logistic_model import Cases, probabilities_of
 from cutwise.fitting.estimators.per_class import poor_fits
 from cutwise.fitting.estimators.smoothing import points_of
-from cutwise.fitting.solving.estimates import Densities, Refit
+from cutwise.fitting.solving.estimates import Densities, Refit, as_distributions
 from cutwise.fitting.solving.template import ProblemTemplate
 
 
@@ -32,7 +32,7 @@ class LogisticCurve(Estimator):
         sign, names = (-1, rows.classes[:1]) if [self.positive] == rows.classes[:-1] else (1, rows.classes[1:])
         lines = zip(names, (sign * forms.weights + 0.0).tolist(), (sign * forms.offsets + 0.0).tolist(), strict=True)
         return _Curve(
-            [Empirical(values=observed.values[own > 0], weights=own[own > 0]) for own in masses],
+            as_distributions(SampleConditionals(observed.values, masses)),
             warnings=notices,
             reports={"log_odds": {name: LinearScore(weights=slope, offset=offset) for name, slope, offset in lines}},
         )
