@@ -13,7 +13,7 @@ import numpy as np
 import cutwise
 from benchmarks.coverage import holds
 
-SAMPLES, NEW_ROWS = 400, 5000
+SAMPLES, NEW_ROWS = 400, 40_000
 
 
 class Setting(NamedTuple):
