@@ -229,7 +229,7 @@ class Assessment:
             detail = f"On these rows the rule does worse than {rival}, beyond chance. Do not use it as it is."
             return p_value, [Notice(code="worse_than_not_measuring", detail=detail)]
         detail = (
-            f"These rows do not show that the rule {in_words} than {rival} (p = {p_value:.2g}). Either the "
+            f"These rows do not show that the rule {in_words} than {rival} (one-sided p = {p_value:.2g}). Either the "
             "measurement is of little use for this, or it takes more rows to tell."
         )
         return p_value, [Notice(code="test_set_too_small", detail=detail)]
