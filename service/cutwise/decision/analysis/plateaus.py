@@ -6,10 +6,9 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats, Indices
 from cutwise.contract.models import Bounds
-from cutwise.decision.analysis.reopening import Margins
 from cutwise.decision.compiled import CompiledProblem
 from cutwise.decision.conditionals import Conditionals, Cumulative
-from cutwise.decision.criteria import Criterion, ExpectedUtility, purpose_of
+from cutwise.decision.criteria import Criterion, ExpectedUtility
 from cutwise.decision.rule import Rule
 from cutwise.decision.search.roots import root_between
 
@@ -17,9 +16,9 @@ from cutwise.decision.search.roots import root_between
 _ROUNDING = 1e-9
 
 
-def plateaus(compiled: CompiledProblem, criterion: Criterion, rule: Rule, budget: float) -> list[Bounds]:
+def plateaus(compiled: CompiledProblem, purpose: Criterion, rule: Rule, budget: float) -> list[Bounds]:
     """For each threshold alone, the stretch around it within which the rule keeps all its allowances."""
-    conditionals, allowances = compiled.conditionals, list(_allowances(compiled, criterion, rule, budget))
+    conditionals, allowances = compiled.conditionals, list(_allowances(compiled, purpose, rule, budget))
     cuts = conditionals.every_cut().cuts[1:-1] if conditionals.discrete else conditionals.points()
     table = conditionals.cumulative(np.union1d(cuts, rule.thresholds))
     places = [0, *table.cuts.searchsorted(rule.thresholds).tolist(), len(table.cuts) - 1]
@@ -36,16 +35,13 @@ def plateaus(compiled: CompiledProblem, criterion: Criterion, rule: Rule, budget
 
 
 def _allowances(
-    compiled: CompiledProblem, criterion: Criterion, rule: Rule, budget: float
+    compiled: CompiledProblem, purpose: Criterion, rule: Rule, budget: float
 ) -> Iterator[tuple[Floats, float]]:
     """Weights on the confusion table, and by how much each weighted sum may grow."""
     yield compiled.losses, budget
-    purpose = purpose_of(criterion)
     if not isinstance(purpose, ExpectedUtility):
         # Such a rule gets cheaper only by leaving what it was chosen for.
         yield -compiled.losses, budget
-    if (margins := Margins.of(compiled)) and margins.sizes:
-        purpose = purpose.tightened(margins.sizes)
     for limit in purpose.stated_limits(compiled.payoffs):
         counted, among = limit.fraction(compiled)
         weights, most = (counted, limit.aim) if among is None else (counted - limit.aim * among, 0.0)

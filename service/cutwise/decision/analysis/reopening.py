@@ -41,11 +41,13 @@ class Margins(NamedTuple):
             sizes.append(max(min(limit.aim - kept, 2 * (loose - kept)), 0))
         return cls(fixed.thresholds, sizes)
 
+    def applied_to(self, purpose: Criterion) -> Criterion:
+        return purpose.tightened(self.sizes) if self.sizes else purpose
+
     def reopened(self, criterion: Criterion, compiled: CompiledProblem) -> Criterion:
         """What the thresholds were chosen for, with these margins. Other thresholds are someone's own, and stay."""
         if isinstance(criterion, Fixed) and criterion.chosen_for and criterion.thresholds == self.thresholds:
-            purpose = criterion.chosen_for.tightened(self.sizes) if self.sizes else criterion.chosen_for
-            return _kept_within(criterion.within, purpose, compiled)
+            return _kept_within(criterion.within, self.applied_to(criterion.chosen_for), compiled)
         return criterion
 
 

@@ -12,6 +12,7 @@ from cutwise.contract.models import Bounds, Model, Notice, Result, omitted
 from cutwise.decision.analysis.parameters import Scenario, SweptParameter, default_parameters, parameter_setter
 from cutwise.decision.analysis.plateaus import plateaus
 from cutwise.decision.analysis.sweeps import DiscriminantSweeper, ScoreSampleSweeper, Sweeper, ThresholdSweeper
+from cutwise.decision.criteria import purpose_of
 from cutwise.decision.problem import Problem
 
 _PLATEAU_SHARE = 0.01
@@ -127,7 +128,9 @@ def sweep_solved(problem: Problem, sweeper: Sweeper, vary: list[Variation] | Non
         return Sensitivity(thresholds=[], plateaus=[], sweeps=sweeps, warnings=warnings)
     compiled, rule = sweeper.compiled, sweeper.rule
     value_of_observation = float(compiled.losses.sum(axis=0).min()) - compiled.loss(rule)
-    stretches = plateaus(compiled, problem.criterion, rule, _PLATEAU_SHARE * abs(value_of_observation))
+    purpose = purpose_of(problem.criterion)
+    purpose = sweeper.margins.applied_to(purpose) if sweeper.margins else purpose
+    stretches = plateaus(compiled, purpose, rule, _PLATEAU_SHARE * abs(value_of_observation))
     return Sensitivity(thresholds=rule.thresholds, plateaus=stretches, sweeps=sweeps, warnings=warnings)
 
 

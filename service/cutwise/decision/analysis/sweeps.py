@@ -31,7 +31,7 @@ class ThresholdSweeper:
 
     def __init__(self, problem: Problem, compiled: CompiledProblem, rule: Rule) -> None:
         self._problem, self.compiled, self.rule = problem, compiled, rule
-        self.confusion, self._margins = compiled.confusion(rule), Margins.of(compiled)
+        self.confusion, self.margins = compiled.confusion(rule), Margins.of(compiled)
 
     def run(self, varied: Scenario) -> Reoptimized:
         if varied.problem is self._problem:
@@ -40,8 +40,8 @@ class ThresholdSweeper:
             return _with_other_classes(self._original, varied)
         else:
             compiled = varied.problem.compile()
-        if self._margins:
-            compiled = compiled._replace(criterion=self._margins.reopened(varied.problem.criterion, compiled))
+        if self.margins:
+            compiled = compiled._replace(criterion=self.margins.reopened(varied.problem.criterion, compiled))
         rule = compiled.criterion.choose(compiled).rule
         loss = compiled.loss(rule)
         return Reoptimized(rule, loss, compiled.loss(self.rule) - loss)
