@@ -9,7 +9,7 @@ from cutwise.contract.labels import Labels
 from cutwise.contract.models import Bounds, Notice, Result, omitted
 from cutwise.decision import wording
 from cutwise.decision.cutoffs import Cutoffs
-from cutwise.decision.multivariate.scores import LinearScore
+from cutwise.decision.multivariate.scores import LinearScore, Score
 from cutwise.decision.predict.classifier import Classifier
 from cutwise.decision.problem import Problem
 from cutwise.decision.solution import Solution
@@ -94,6 +94,11 @@ class Fit(Result):
             return grades
         rules = (self.solution.segments or {"": self.solution}).values()
         return Cutoffs.written_as([cut for rule in rules for cut in rule.thresholds], self.short_thresholds)
+
+    @property
+    def score(self) -> Score | None:
+        """The solution's score or, for a logistic regression on one feature, its first line of `log_odds`."""
+        return next(iter((self.log_odds or {}).values()), self.solution.score)
 
     def summary(self) -> list[str]:
         """In sentences: the rule, its cost on unseen rows beside not measuring, its promises and its assumptions."""

@@ -123,7 +123,7 @@ def _accuracy(fit: Fit, level: float) -> Iterator[str]:
 def _odds_ratios(request: FitRequest, fit: Fit) -> Iterator[Table]:
     if request.model != "logistic_regression" or len(fit.counts) != 2:
         return
-    score = next(iter((fit.log_odds or {}).values()), fit.solution.score)
+    score = fit.score
     terms, weights = fit.problem.coding.terms or ["the reading"], getattr(score, "weights", [])
     if isinstance(score, DiscriminantScore):  # which holds censored readings at their limits
         weights = [each / own.scale for each, own in zip(score.formulas[0].weights, score.transforms, strict=True)]

@@ -101,11 +101,8 @@ def _estimates(fit: "Fit") -> list[list[object]]:
     rows: list[list[object]] = [] if fit.auc is None else [["AUC", Area(fit.auc), Interval(bounds.auc, Area)]]
     for threshold, ends in zip(solution.thresholds, bounds.thresholds or [], strict=False):
         rows.append(["threshold", Numeral(fit.cutoffs(threshold)), Interval(ends)])
-    score, terms = (
-        next(iter((fit.log_odds or {}).values()), solution.score),
-        fit.problem.coding.terms or ["the reading"],
-    )
-    for feature, weight, span in zip(terms, getattr(score, "weights", []), bounds.weights or [], strict=False):
+    terms = fit.problem.coding.terms or ["the reading"]
+    for feature, weight, span in zip(terms, getattr(fit.score, "weights", []), bounds.weights or [], strict=False):
         rows.append([f"weight of {feature}", weight, Interval(span)])
     return rows
 
