@@ -221,3 +221,7 @@ def _survey_weights(rows: Rows) -> Notice:
         detail="Some weights are not whole numbers, so each row is taken as one sampled case. Together they say as "
         f"much as this many rows of equal weight: {sizes}.",
     )
+
+
+def pooled(parts: Sequence[Rows]) -> Rows:
+    return parts[0].holding(map(Sample.joined, zip(*(part.samples for part in parts), strict=True)))

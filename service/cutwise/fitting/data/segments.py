@@ -12,7 +12,7 @@ from cutwise.contract.errors import listed
 from cutwise.contract.labels import UNKNOWN
 from cutwise.contract.models import Notice
 from cutwise.decision.predict.segments import SegmentColumn, as_list, grouped
-from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.data.sample import Sample
 from cutwise.fitting.data.splits import ValidationPlan
 
@@ -50,10 +50,6 @@ def by_segment(rows: Rows, count: int) -> list[Rows]:
         for position, cases in grouped(rows.parted(sample.values)[1]["segments"].astype(np.intp)):
             parts[position][at] = readings(sample, cases)
     return [replace(rows, samples=samples, context=(), is_univariate=False) for samples in parts]
-
-
-def pooled(parts: Sequence[Rows]) -> Rows:
-    return parts[0].holding(map(Sample.joined, zip(*(part.samples for part in parts), strict=True)))
 
 
 def split_by_segment(

@@ -11,7 +11,7 @@ from cutwise.contract.errors import InputError
 from cutwise.contract.fields import Count, Number
 from cutwise.contract.models import Model
 from cutwise.fitting.data.clusters import cluster_parts
-from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.data.sample import Sample
 
 DEFAULT_FOLDS = 5
@@ -32,7 +32,7 @@ class Partition:
 
     def __iter__(self) -> Iterator[tuple[Rows, Rows]]:
         for at, test in enumerate(self.tests):
-            yield self.trainings(at) if self.trainings else joined(self.parts[:at] + self.parts[at + 1 :]), test
+            yield self.trainings(at) if self.trainings else pooled(self.parts[:at] + self.parts[at + 1 :]), test
 
     @property
     def tests(self) -> list[Rows]:
@@ -40,10 +40,6 @@ class Partition:
 
     def mapped(self, change: Callable[[Rows], Rows]) -> Self:
         return type(self)(list(map(change, self.parts)), self.tested)
-
-
-def joined(parts: list[Rows]) -> Rows:
-    return parts[0].holding(map(Sample.joined, zip(*(part.samples for part in parts), strict=True)))
 
 
 class ValidationPlan(Model):

@@ -15,9 +15,9 @@ from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.segments.population import Segments
 from cutwise.decision.segments.solving import gathered
 from cutwise.decision.solution import Solution
-from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.data.segments import by_segment, pooled
+from cutwise.fitting.data.segments import by_segment
 from cutwise.fitting.evaluation.assessment import Assessment
 from cutwise.fitting.evaluation.cost import CostEstimate
 from cutwise.fitting.evaluation.validation import Validation

@@ -11,9 +11,8 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.errors import InputError
 from cutwise.decision.conditionals import SampleConditionals
 from cutwise.distributions.families.tabulated import Empirical
-from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.data.segments import pooled
 from cutwise.fitting.estimators.base import EmpiricalRisk, Estimator
 from cutwise.fitting.estimators.smoothing import PosteriorSmoother, smoothed
 from cutwise.fitting.solving.empirical import binned

@@ -11,9 +11,9 @@ from cutwise.decision.cutoffs import Cutoffs
 from cutwise.decision.rule import Rule
 from cutwise.decision.segments.solving import describe_segments
 from cutwise.fitting.answer import Fit, FitIntervals
-from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.data.sample import Sample, tally
-from cutwise.fitting.data.segments import by_segment, pooled, split_by_segment
+from cutwise.fitting.data.segments import by_segment, split_by_segment
 from cutwise.fitting.evaluation.auc import fitted_auc
 from cutwise.fitting.evaluation.cross_validation import TooFewRowsError, as_unseen, require_two_rows_each
 from cutwise.fitting.evaluation.segments import SegmentedAssessment

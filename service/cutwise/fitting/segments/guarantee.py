@@ -10,8 +10,7 @@ from cutwise.contract.arrays import Floats
 from cutwise.contract.models import Notice
 from cutwise.decision.criteria.limit import Limit
 from cutwise.decision.segments.population import Segments
-from cutwise.fitting.data.rows import Rows
-from cutwise.fitting.data.segments import pooled
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.guarantee.bounds import LimitedRate, Strata
 from cutwise.fitting.guarantee.promise import Guarantee, Promise
 from cutwise.fitting.guarantee.tightening import too_few_for

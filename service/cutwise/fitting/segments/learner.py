@@ -17,9 +17,9 @@ from cutwise.decision.segments.population import Segments
 from cutwise.decision.segments.programme import limited_value
 from cutwise.decision.segments.solving import choose_in_each
 from cutwise.fitting.data.design_effects import effective_size
-from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.data.segments import pooled, split_by_segment
+from cutwise.fitting.data.segments import split_by_segment
 from cutwise.fitting.data.splits import ValidationPlan
 from cutwise.fitting.estimators.base import EmpiricalRisk
 from cutwise.fitting.estimators.multivariate.out_of_fold import can_spare_rows

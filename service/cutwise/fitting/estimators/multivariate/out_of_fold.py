@@ -7,9 +7,9 @@ import numpy as np
 
 from cutwise.contract.arrays import Floats
 from cutwise.decision.multivariate.population import Population, ratio
-from cutwise.fitting.data.rows import Rows
+from cutwise.fitting.data.rows import Rows, pooled
 from cutwise.fitting.data.sample import Sample
-from cutwise.fitting.data.splits import Partition, ValidationPlan, joined
+from cutwise.fitting.data.splits import Partition, ValidationPlan
 from cutwise.fitting.solving.estimates import Estimate, JointDensities, Scored
 
 Scorer = Callable[[Floats], Floats]
@@ -40,7 +40,7 @@ def out_of_fold(rows: Rows, fit: Callable[[Rows], Scorer], folds: int | None = N
     """The rows with scores in place of their features."""
     parts = inner_parts(rows, folds)
     splits = Partition(parts, len(parts)) if len(parts) > 1 else [(rows, rows)]
-    return joined([scored(test, fit(training)) for training, test in splits])
+    return pooled([scored(test, fit(training)) for training, test in splits])
 
 
 def scored(rows: Rows, scorer: Scorer) -> Rows:
